@@ -20,7 +20,7 @@ pub enum Failure {
     StaleHandle,
     #[error("the native handle is in use by another thread")]
     BusyHandle,
-    #[error("more than {0} calls are open at once in this connection or executor")]
+    #[error("more than {0} calls are open at once in this JVM")]
     TooManyHandles(usize),
     #[error("a file is larger than the limit of {} MiB", limits::FILE_BYTES.most >> 20)]
     LargeFile,

@@ -91,7 +91,3 @@ pub fn count() -> usize {
 pub fn parses() -> usize {
     PARSES.load(Ordering::Relaxed)
 }
-
-pub fn clear() {
-    *lock(&ENTRIES) = Vec::new();
-}

@@ -76,12 +76,6 @@ impl<T> Handles<T> {
         let ledger = lock(&self.ledger);
         ledger.reached - ledger.vacant.len()
     }
-
-    pub fn clear(&self) {
-        let mut ledger = lock(&self.ledger);
-        self.slots[..ledger.reached].iter().for_each(|slot| *lock(&slot.0) = None);
-        *ledger = Ledger { reached: 0, vacant: Vec::new() };
-    }
 }
 
 #[inline]
@@ -108,11 +102,12 @@ mod tests {
     }
 
     #[test]
-    fn a_full_table_refuses_until_it_is_cleared() {
+    fn a_full_table_refuses_until_a_handle_is_removed() {
         static TABLE: Handles<()> = Handles::new();
+        let first = TABLE.insert(()).unwrap();
         while TABLE.insert(()).is_ok() {}
         assert_eq!(TABLE.count(), SLOTS);
-        TABLE.clear();
+        TABLE.remove(first).unwrap();
         assert!(TABLE.insert(()).is_ok());
     }
 }

@@ -53,9 +53,7 @@ impl ShortText {
     }
 }
 
-/// The levels of one feature. Tables other than the exact one are built on first use, in
-/// cells that never park a thread: that would leave a destructor behind in the JVM's thread, to be
-/// called after the library is unloaded.
+/// The levels of one feature. Tables other than the exact one are built on first use.
 #[derive(Debug)]
 pub(super) struct LevelIndex {
     names: Vec<String>,

@@ -2,6 +2,7 @@ package scoredata.bridge;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.ToLongFunction;
 
 /**
  * A model bound to columns, with the buffers for one row and its reply. For one thread at a time.
@@ -17,15 +18,15 @@ public final class NativeCall implements AutoCloseable {
   public static final int NULL_RESULT = 4;
 
   private final long id;
-  private final Handle handle;
   private final int[] usedColumns;
   private RowBuffer row;
   private ByteBuffer attachedRow;
   private ByteBuffer reply;
+  private boolean closed;
 
-  NativeCall(long id) {
-    this.id = id;
-    handle = Handle.track(this, id);
+  /** The opener is given the owner of the handle that it returns. */
+  NativeCall(ToLongFunction<Object> opener) {
+    id = opener.applyAsLong(this);
     usedColumns = NativeMethods.usedColumns(this, id);
   }
 
@@ -76,8 +77,12 @@ public final class NativeCall implements AutoCloseable {
     return NativeMethods.audit(this, id, state, rows, length);
   }
 
+  /** Frees the native call now, where it would otherwise wait for a garbage collection. */
   @Override
-  public void close() {
-    handle.release();
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      NativeMethods.release(this, id);
+    }
   }
 }

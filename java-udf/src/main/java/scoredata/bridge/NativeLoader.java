@@ -10,10 +10,9 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 
 /**
- * Loads the native library, once for each class loader.
+ * Finds the native library, and loads it unless this JVM has it already.
  *
- * <p>A JVM gives a library file to one class loader only, and HiveServer2 has a loader for each
- * connection. So each loader takes a private copy, which is deleted as soon as it is mapped.
+ * <p>The JAR's library is loaded from a temporary copy, which is deleted as soon as it is mapped.
  */
 final class NativeLoader {
   /** The system property that names a library to use instead of the JAR's own. */
@@ -32,18 +31,13 @@ final class NativeLoader {
       OwnClasses.loadAll();
       String installed = installedLibrary();
       if (installed.isEmpty()) {
-        loadPacked(Platform.current());
+        URL library = packed(Platform.current());
+        SharedLibrary.join(library, () -> loadCopy(library));
       } else {
-        loadInstalled(Paths.get(installed).toAbsolutePath());
+        Path library = Paths.get(installed).toAbsolutePath();
+        SharedLibrary.join(urlOfInstalled(library), () -> loadInstalled(library));
       }
       loaded = true;
-    }
-    if (NativeMethods.protocol() != NativeMethods.PROTOCOL) {
-      throw new ScoreDataException(
-          "the native library is from another release of scoredata than these classes. Check the"
-              + " property "
-              + PATH_PROPERTY
-              + "; if the JAR was replaced, open a new connection");
     }
   }
 
@@ -55,7 +49,7 @@ final class NativeLoader {
         .reduce("", (earlier, option) -> option.substring(prefix.length()));
   }
 
-  private static void loadPacked(Platform platform) {
+  private static URL packed(Platform platform) {
     URL library = NativeLoader.class.getResource("/" + platform.libraryResource());
     if (library == null) {
       throw new ScoreDataException(
@@ -64,26 +58,31 @@ final class NativeLoader {
                   + " 'mvn package -Prelease', or start the JVM with -D%s=LIBRARY",
               platform, PATH_PROPERTY));
     }
-    loadCopy(library, platform);
+    return library;
   }
 
-  /** Loads in place, which needs no temporary folder, unless another class loader has done so. */
-  private static void loadInstalled(Path library) {
+  private static URL urlOfInstalled(Path library) {
     if (!Files.isRegularFile(library)) {
       throw new ScoreDataException(PATH_PROPERTY + " names " + library + ", which is not a file");
     }
+    return ModelFile.urlOf(library.toFile());
+  }
+
+  /** Loads in place, which needs no temporary folder, unless an earlier file there was loaded. */
+  private static void loadInstalled(Path library) {
     try {
       System.load(library.toString());
     } catch (UnsatisfiedLinkError takenOrUnfit) {
-      loadCopy(ModelFile.urlOf(library.toFile()), Platform.current());
+      loadCopy(urlOfInstalled(library));
     }
   }
 
-  private static void loadCopy(URL library, Platform platform) {
+  private static void loadCopy(URL library) {
     Path folder =
         Paths.get(System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir")));
     try {
-      Path copy = Files.createTempFile(folder, "libscoredata_jni-", platform.librarySuffix());
+      Path copy =
+          Files.createTempFile(folder, "libscoredata_jni-", Platform.current().librarySuffix());
       try {
         copy(library, copy);
         System.load(copy.toAbsolutePath().toString());

@@ -16,8 +16,6 @@ final class NativeMethods {
 
   private NativeMethods() {}
 
-  static native int protocol();
-
   /** Returns the model's name, the levels file's name and the binding, or null for plain text. */
   static native String[] readArgument(String text);
 
@@ -28,6 +26,7 @@ final class NativeMethods {
    * that digest is cached.
    */
   static native long open(
+      Object owner,
       String function,
       boolean followsTemplate,
       String argument,
@@ -51,7 +50,7 @@ final class NativeMethods {
 
   static native byte[] reportAudit(byte[] state);
 
-  static native void release(long handle);
+  static native void release(Object owner, long handle);
 
   /** Returns the number of open handles, of cached models, and of models parsed so far. */
   static native long[] statistics();

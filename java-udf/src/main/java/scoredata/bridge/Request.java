@@ -38,20 +38,21 @@ public final class Request {
    */
   public NativeCall open(String[] names, String[] types) {
     NativeLoader.load();
-    Handle.releaseAbandoned();
     try (InputStream modelBytes = model.open();
         InputStream levelsBytes = levels == null ? null : levels.open()) {
       return new NativeCall(
-          NativeMethods.open(
-              function.name(),
-              followsTemplate,
-              argument.text(),
-              model.name(),
-              model.sha256(),
-              modelBytes,
-              levelsBytes,
-              names,
-              types));
+          owner ->
+              NativeMethods.open(
+                  owner,
+                  function.name(),
+                  followsTemplate,
+                  argument.text(),
+                  model.name(),
+                  model.sha256(),
+                  modelBytes,
+                  levelsBytes,
+                  names,
+                  types));
     } catch (IOException e) {
       throw model.unreadable(e);
     }

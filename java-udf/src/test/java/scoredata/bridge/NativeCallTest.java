@@ -51,9 +51,9 @@ class NativeCallTest {
     for (long forged : new long[] {0, 1, -1, Long.MIN_VALUE, real + 1, real ^ 1L << 40}) {
       assertFails("not open", () -> NativeMethods.evaluate(this, forged));
       assertFails("not open", () -> NativeMethods.usedColumns(this, forged));
-      assertFails("not open", () -> NativeMethods.release(forged));
+      assertFails("not open", () -> NativeMethods.release(this, forged));
     }
-    NativeMethods.release(real);
+    NativeMethods.release(this, real);
   }
 
   @Test
@@ -76,7 +76,7 @@ class NativeCallTest {
     assertFails("overlap", () -> NativeMethods.attach(this, id, small, small));
     NativeMethods.attach(this, id, small, NativeCall.allocate(16));
     assertFails("internal error", () -> NativeMethods.evaluate(this, id));
-    NativeMethods.release(id);
+    NativeMethods.release(this, id);
   }
 
   @Test
@@ -179,12 +179,12 @@ class NativeCallTest {
     return Probe.open(Probe.request(SqlFunction.SCORE, options, Probe.MODEL));
   }
 
-  private static long openHandle(InputStream model, String options) throws IOException {
+  private long openHandle(InputStream model, String options) throws IOException {
     String digest = new ModelFile("m.zip", ModelFile.urlOf(Probe.MODEL.toFile())).sha256();
     String[] types = nCopies(12, "int").toArray(new String[0]);
     try (InputStream in = model) {
       return NativeMethods.open(
-          "SCORE", false, "?" + options, "m.zip", digest, in, null, null, types);
+          this, "SCORE", false, "?" + options, "m.zip", digest, in, null, null, types);
     }
   }
 

@@ -1,30 +1,33 @@
 package scoredata.bridge;
 
+import static java.lang.management.ManagementFactory.getPlatformMBeanServer;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Collections.nCopies;
-import static java.util.stream.Collectors.toSet;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
+import javax.management.JMX;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -39,45 +42,65 @@ class NativeLoaderTest {
 
   @TempDir Path folder;
 
-  /** The second version's library differs in its last bytes, and comes first on its class path. */
   @Test
   void twoVersionsInOneJvmEachUseTheirOwnLibrary() throws Exception {
-    Path library =
-        Files.createDirectories(folder.resolve(RESOURCE).getParent())
-            .resolve(LIBRARY.getFileName());
-    Files.write(library, "not a library".getBytes(UTF_8));
-    Callable<?> first = probe();
+    Callable<?> first = probe(version("first"));
+    Files.write(libraryIn(folder), "not a library".getBytes(UTF_8));
     Callable<?> second = probe(folder);
     assertEquals(1L, first.call());
     Exception failure = assertThrows(RuntimeException.class, second::call);
     assertTrue(failure.getMessage().contains("cannot load the native library"), failure::toString);
-    Files.write(library, Files.readAllBytes(LIBRARY));
-    Files.write(library, "another version".getBytes(UTF_8), StandardOpenOption.APPEND);
+    Files.copy(libraryIn(version("second")), libraryIn(folder), REPLACE_EXISTING);
     assertEquals(1L, second.call(), "the first version's open call is not counted here");
+    assertEquals(2L, first.call());
   }
 
-  /** A thread-local destructor in the library would crash the JVM when these threads end. */
+  /** As in HiveServer2, the loaders of closed connections are still there. */
   @Test
   @EnabledOnOs(OS.LINUX)
-  void theLibraryGoesWithItsClassLoaderWhileItsThreadsLiveOn() throws Exception {
-    Set<String> before = mappedCopies();
-    ExecutorService pool = Executors.newFixedThreadPool(8);
-    for (int connection = 0; connection < 3; connection++) {
-      scoreInNewLoader(pool);
+  void classLoadersThatStartAtOnceShareOneLibraryAndItsModels() throws Exception {
+    Path version = version("shared");
+    long before = mappedCopies();
+    List<Callable<Object>> connections = new ArrayList<>();
+    for (int i = 0; i < 8; i++) {
+      connections.add(probe(version)::call);
     }
-    Await.collected(() -> before.containsAll(mappedCopies()));
-    pool.shutdown();
-    assertTrue(pool.awaitTermination(1, TimeUnit.MINUTES));
+    ExecutorService pool = Executors.newFixedThreadPool(connections.size());
+    try {
+      for (Future<Object> outcome : pool.invokeAll(connections)) {
+        outcome.get();
+      }
+    } finally {
+      pool.shutdown();
+    }
+    assertEquals(before + 1, mappedCopies());
+    assertEquals(1, bean(version).getModelLoads());
+    assertEquals(1, bean(version).getCachedModels());
+    assertEquals(connections.size(), bean(version).getOpenCalls());
   }
 
-  private static void scoreInNewLoader(ExecutorService pool) throws Exception {
-    Set<String> before = mappedCopies();
-    Class<?> type = probe().getClass();
-    Callable<Object> task = () -> ((Callable<?>) type.getConstructor().newInstance()).call();
-    for (Future<Object> outcome : pool.invokeAll(nCopies(8, task))) {
-      outcome.get();
-    }
-    assertEquals(1, mappedCopies().stream().filter(copy -> !before.contains(copy)).count());
+  @Test
+  void aLaterClassLoaderIsCollectedAndAnotherFreesItsCalls() throws Exception {
+    Path version = version("collected");
+    Callable<?> staying = probe(version);
+    staying.call();
+    Reference<?> gone = scoreInNewLoader(version);
+    Await.collected(() -> gone.get() == null);
+    staying.call();
+    assertEquals(2, bean(version).getOpenCalls(), "only the two of the loader that stays");
+  }
+
+  private static Reference<?> scoreInNewLoader(Path version) throws Exception {
+    Callable<?> probe = probe(version);
+    assertEquals(2L, probe.call());
+    return new WeakReference<>(probe.getClass().getClassLoader());
+  }
+
+  @Test
+  void aLibraryLinksNoClassesOfAnotherProtocol() throws Exception {
+    NativeLoader.load();
+    assertFalse(bean(CLASSES).link(NativeMethods.class, NativeMethods.PROTOCOL + 1));
+    assertTrue(bean(CLASSES).link(NativeMethods.class, NativeMethods.PROTOCOL));
   }
 
   /** The JVM's checks of JNI print their warnings, so the output must be only the probe's. */
@@ -151,11 +174,28 @@ class NativeLoaderTest {
         URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
-  private static Set<String> mappedCopies() throws Exception {
+  /** A class path folder whose library differs from all others in its last bytes. */
+  private Path version(String name) throws Exception {
+    Path root = folder.resolve(name);
+    Files.write(Files.copy(LIBRARY, libraryIn(root)), name.getBytes(UTF_8), APPEND);
+    return root;
+  }
+
+  private static Path libraryIn(Path root) throws Exception {
+    Files.createDirectories(root.resolve(RESOURCE).getParent());
+    return root.resolve(RESOURCE);
+  }
+
+  private static SharedLibraryMBean bean(Path version) throws Exception {
+    String digest = new ModelFile("", ModelFile.urlOf(libraryIn(version).toFile())).sha256();
+    ObjectName name = new ObjectName("scoredata:type=Library,sha256=" + digest);
+    return JMX.newMBeanProxy(getPlatformMBeanServer(), name, SharedLibraryMBean.class);
+  }
+
+  private static long mappedCopies() throws Exception {
     return Files.readAllLines(Paths.get("/proc/self/maps")).stream()
-        .filter(line -> line.contains("libscoredata_jni-"))
-        .map(line -> line.substring(line.indexOf('/')))
-        .collect(toSet());
+        .filter(line -> line.matches(".* r-xp .*libscoredata_jni-.*"))
+        .count();
   }
 
   private static void assertMentions(String text, String... parts) {

@@ -25,7 +25,7 @@ public final class Probe implements Callable<Long> {
   private static final int FEATURES = 12;
 
   /** Kept open, as hosts leave their calls. */
-  private NativeCall call;
+  private final List<NativeCall> calls = new ArrayList<>();
 
   /** Tests create it by reflection. */
   public Probe() {}
@@ -42,7 +42,8 @@ public final class Probe implements Callable<Long> {
   /** Checks H2O's scores, and returns the number of calls open in this copy of the library. */
   @Override
   public Long call() {
-    call = open(request(SqlFunction.SCORE, "", MODEL));
+    NativeCall call = open(request(SqlFunction.SCORE, "", MODEL));
+    calls.add(call);
     check(call);
     return NativeMethods.statistics()[0];
   }

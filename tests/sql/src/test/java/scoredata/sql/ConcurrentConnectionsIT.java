@@ -31,7 +31,7 @@ class ConcurrentConnectionsIT extends SqlTest {
     champion = host.doubles("SELECT h2o FROM wage");
   }
 
-  /** Each connection has its own class loader, library and file named {@code model.zip}. */
+  /** Each connection has its own class loader and its own file named {@code model.zip}. */
   @Test
   void eachUserGetsTheirOwnModelAndOnlyTheirOwnFailures() throws Exception {
     Path broken = Repository.path("hive-scripts/demo/expected.tsv");

@@ -48,12 +48,14 @@ class FunctionObjectIT {
 
   private final Path models = ModelJar.withDefault("wage.zip", Wage.MOJO);
 
-  /** Another class loader has another copy of the library, in which no handle of this one works. */
+  /** A handle that travelled would be stale, since the original is closed. */
   @Test
-  void aUsedFunctionSurvivesSerializationIntoAnotherLibrary() throws Exception {
+  void aUsedFunctionSurvivesSerializationIntoAnotherClassLoader() throws Exception {
     GenericUDF used = initialized(create());
     assertEquals(H2O, scores(used));
-    assertEquals(H2O, scores(initialized(shipped(used, models))));
+    GenericUDF copy = shipped(used, models);
+    used.close();
+    assertEquals(H2O, scores(initialized(copy)));
   }
 
   @Test
