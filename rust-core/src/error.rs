@@ -57,21 +57,26 @@ impl Error {
 ///
 /// A query's author may not be entitled to a file's content, so no message holds more than this.
 pub fn quote(text: impl AsRef<[u8]>) -> String {
+    format!("'{}'", shorten(text))
+}
+
+/// What [`quote`] puts between its quotation marks.
+pub(crate) fn shorten(text: impl AsRef<[u8]>) -> String {
     const MOST_CHARS: usize = 48;
     let bytes = text.as_ref();
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(4 * MOST_CHARS + 4)]);
-    let mut quoted = String::from("'");
+    let mut short = String::new();
     for (position, letter) in head.chars().enumerate() {
         if position == MOST_CHARS {
-            quoted.push_str("...");
+            short.push_str("...");
             break;
         } else if letter.is_control() {
-            quoted.extend(letter.escape_default());
+            short.extend(letter.escape_default());
         } else {
-            quoted.push(letter);
+            short.push(letter);
         }
     }
-    quoted + "'"
+    short
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ pub mod audit;
 mod engine;
 mod error;
 pub mod explain;
+pub mod file_name;
 mod formats;
 pub mod info;
 pub mod input;

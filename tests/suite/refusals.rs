@@ -1,7 +1,8 @@
 //! What is not scored is refused by name, with the way out.
 
 use memchr::memmem;
-use scoredata_core::{Error, Options, Scorer, read_model};
+use scoredata_core::input::{bind_by_name, bind_by_position};
+use scoredata_core::{Error, Options, Scorer, ValueType, read_model};
 use scoredata_tests::{archive, fixture};
 
 #[track_caller]
@@ -88,5 +89,22 @@ fn no_message_quotes_more_than_a_short_token() {
     ] {
         let message = read_model(&file).unwrap_err().to_string();
         assert!(message.matches("secret").count() <= 7, "{message}");
+    }
+}
+
+#[test]
+fn a_list_of_columns_holds_only_the_start_of_a_long_name() {
+    let name = format!("feature_names={}", "secret".repeat(100));
+    let file = edited("lgb_binary", "feature_names=", name);
+    let scorer = Scorer::load(&file, &Options::default(), None).unwrap();
+    let schema = scorer.model().schema();
+    for error in [
+        bind_by_position(schema, 0).unwrap_err(),
+        bind_by_name(schema, &["other"]).unwrap_err(),
+        scorer.encoder().check_type(1, ValueType::Other, "binary").unwrap_err(),
+    ] {
+        let message = error.to_string();
+        assert!(message.contains(&format!(": {}..., ", "secret".repeat(8))), "{message}");
+        assert!(!message.contains(&"secret".repeat(9)), "{message}");
     }
 }

@@ -5,14 +5,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use scoredata_core::file_name::{MODEL_EXTENSIONS, is_bare, is_of_a_model};
 use scoredata_core::{LevelSource, Options, Predictor, Scorer, Spelling, limits, read_model};
 
 use crate::error::{Error, Result};
 
 const POLICIES: [&str; 3] = ["missing", "null", "error"];
-
-/// The endings by which the SQL functions tell a model's name from a feature's value.
-const SQL_ENDINGS: [&str; 7] = [".zip", ".mojo", ".java", ".json", ".ubj", ".txt", ".onnx"];
 
 /// The options, as flags. The library reads their values; the lists here serve help and completion.
 #[derive(Debug, clap::Args)]
@@ -134,20 +132,19 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 /// The last part of a path, by which a query names an added file.
 pub fn file_name(path: &Path) -> Result<&str> {
     let name = path.file_name().and_then(|name| name.to_str());
-    name.filter(|name| !name.contains(['?', '\\', ':']) && !name.contains(char::is_control))
-        .ok_or_else(|| {
-            Error::Usage(format!("a query could not name the file {path:?}; give it a plain name"))
-        })
+    name.filter(|name| is_bare(name) && !name.contains('?')).ok_or_else(|| {
+        Error::Usage(format!("a query could not name the file {path:?}; give it a plain name"))
+    })
 }
 
 /// The name by which a query calls the model at `path`.
 pub fn name_in_sql(path: &Path) -> Result<&str> {
     let name = file_name(path)?;
-    if SQL_ENDINGS.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending)) {
+    if is_of_a_model(name) {
         return Ok(name);
     }
     Err(Error::Usage(format!(
-        "a query would not take {name:?} for a model; rename it to end in one of {}",
-        SQL_ENDINGS.join(" ")
+        "a query would not take {name:?} for a model; rename it to end in one of .{}",
+        MODEL_EXTENSIONS.join(" .")
     )))
 }

@@ -1,10 +1,6 @@
 //! The first argument of a function, such as `'wage.zip?unseen=missing'`.
 
-use scoredata_core::{Bind, Error, LevelSource, Options, Result, quote};
-
-/// The last five are no formats of ours: their content earns advice on what to export instead.
-const EXTENSIONS: [&str; 12] =
-    ["zip", "mojo", "java", "json", "ubj", "txt", "onnx", "cbm", "pkl", "bin", "model", "pmml"];
+use scoredata_core::{Bind, Error, LevelSource, Options, Result, file_name, quote};
 
 pub struct Argument<'a> {
     /// Empty for the default model.
@@ -18,9 +14,7 @@ impl<'a> Argument<'a> {
     pub fn is_one(text: &str) -> bool {
         match split(text) {
             ("", query) => !query.trim().is_empty(),
-            (name, _) => name.rsplit_once('.').is_some_and(|(_, extension)| {
-                EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
-            }),
+            (name, _) => file_name::is_of_a_model(name),
         }
     }
 
@@ -58,8 +52,7 @@ fn split(text: &str) -> (&str, &str) {
 
 /// Java joins these names to folders, so this check is what keeps a query out of other places.
 fn check_bare(name: &str) -> Result<()> {
-    let is_path = |letter: char| matches!(letter, '/' | '\\' | ':') || letter.is_control();
-    if name.contains(is_path) || matches!(name, "." | "..") {
+    if !file_name::is_bare(name) {
         return Err(Error::Option(format!(
             "{} is not a bare file name. A query reads only what was added: run ADD FILE with the \
              path, then give the file's name alone",

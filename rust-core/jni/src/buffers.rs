@@ -45,6 +45,7 @@ impl Buffers {
 
     /// The row and the reply, for the length of one native call.
     #[inline]
+    #[allow(unsafe_code)]
     pub fn views(&mut self) -> (&[u8], &mut [u8]) {
         let Self { row, reply } = self;
         // SAFETY: The JVM gave these non-null addresses and sizes, and keeps the memory in place

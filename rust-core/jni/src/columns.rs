@@ -1,6 +1,6 @@
 //! Binds the columns of a SQL call to a model's inputs, at planning.
 
-use scoredata_core::input::{bind_by_name, bind_by_position, fold_name, list};
+use scoredata_core::input::{bind_by_name, bind_by_position, fold_name, list_names};
 use scoredata_core::model::Schema;
 use scoredata_core::{Bind, Error, Result, Scorer, ValueType};
 
@@ -42,9 +42,10 @@ fn are_placeholders(names: &[String], schema: &Schema) -> bool {
 fn no_names(cause: &str, schema: &Schema) -> Error {
     Error::Binding(format!(
         "{cause}. In Hive, pass a bare star after 'SET \
-         hive.semantic.analyzer.hook=scoredata.hive.BindByName'; in Spark, pass struct(*); in \
-         either, pass named_struct('name', column, ...). The model's columns are, in order: {}",
-        list(schema.input_names())
+         hive.semantic.analyzer.hook=scoredata.hive.BindByName', unless a table has a row filter \
+         or a mask; in Spark, pass struct(*); in either, pass named_struct('name', column, ...). \
+         The model's columns are, in order: {}",
+        list_names(schema.input_names())
     ))
 }
 

@@ -1,9 +1,6 @@
 //! The library behind `scoredata.bridge`. One copy serves every class loader of a JVM, so it
 //! exports one function, which gives a loader's class the other methods.
 
-// Exporting and registering methods counts as unsafe, as do the views in `buffers`.
-#![allow(unsafe_code)]
-
 mod answer;
 mod argument;
 mod audit;
@@ -21,18 +18,24 @@ mod reply;
 mod row;
 
 use jni::objects::{JClass, JObject};
+use jni::refs::Global;
 use jni::sys::jint;
 use jni::{EnvUnowned, jni_mangle};
+use once_cell::sync::OnceCell;
 
 /// Gives a `NativeMethods` class its methods, unless it is of another protocol.
+#[allow(unsafe_code)]
 #[jni_mangle("scoredata.bridge.SharedLibrary")]
-pub fn link(env: EnvUnowned, _: JObject, class: JClass, protocol: jint) -> bool {
+pub fn link(env: EnvUnowned, this: JObject, class: JClass, protocol: jint) -> bool {
     boundary::guard(env, |env| {
-        if protocol != methods::PROTOCOL {
+        if class.is_null() || protocol != methods::PROTOCOL {
             return Ok(false);
         }
+        // The JVM unmaps a library with its class loader, which this keeps for good.
+        static OWNER: OnceCell<Global<JObject<'static>>> = OnceCell::new();
+        OWNER.get_or_try_init(|| env.new_global_ref(&this))?;
         // SAFETY: `native_method!` has checked the signatures, and in this protocol every method
-        // is static. The code stays mapped, as the JVM's MBean server holds its class loader.
+        // is static. The code stays mapped, by `OWNER`.
         unsafe { env.register_native_methods(&class, methods::ALL) }?;
         Ok(true)
     })

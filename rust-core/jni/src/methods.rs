@@ -3,9 +3,10 @@
 use jni::objects::{JByteArray, JByteBuffer, JClass, JIntArray, JLongArray, JObject, JString};
 use jni::sys::{jint, jlong};
 use jni::{EnvUnowned, NativeMethod, native_method};
+use scoredata_core::fingerprint;
 
 use crate::argument::Argument;
-use crate::boundary::{guard, guard_without_env};
+use crate::boundary::{Failure, guard, guard_without_env};
 use crate::buffers::Buffers;
 use crate::call::Call;
 use crate::columns::Columns;
@@ -29,6 +30,7 @@ pub const ALL: &[NativeMethod] = &[
             model_name: JString,
             model_digest: JString,
             model: java.io.InputStream,
+            levels_digest: JString,
             levels: java.io.InputStream,
             column_names: JString[],
             column_types: JString[]
@@ -81,6 +83,7 @@ fn open(
     model_name: JString,
     model_digest: JString,
     model: JObject,
+    levels_digest: JString,
     levels: JObject,
     column_names: JStringArray,
     column_types: JStringArray,
@@ -93,6 +96,10 @@ fn open(
         let predictor =
             cache::predictor(&name, &digest, options.compile, || java::read_all(env, &model))?;
         let levels = (!levels.is_null()).then(|| java::read_all(env, &levels)).transpose()?;
+        let levels_digest = text(env, &levels_digest)?;
+        if levels.as_ref().is_some_and(|file| fingerprint(file) != levels_digest) {
+            return Err(Failure::Changed("the levels file".to_owned()));
+        }
         let names = (!column_names.is_null()).then(|| java::texts(env, &column_names));
         let columns =
             Columns { names: names.transpose()?, types: java::texts(env, &column_types)? };

@@ -52,8 +52,8 @@ impl EngineChoice {
     ];
 }
 
-/// What was compiled for a model.
-#[derive(Clone, Debug)]
+/// What was compiled for a model. The names of its fields are keys of a public JSON format.
+#[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct EngineReport {
     /// The name of the engine that scores the most trees.

@@ -4,6 +4,7 @@ mod importance;
 
 use serde::Serialize;
 
+use crate::engine::EngineReport;
 use crate::explain::margins;
 use crate::model::{Decision, FeatureKind, Model, Tree};
 use crate::predictor::Predictor;
@@ -40,7 +41,7 @@ pub struct Info {
     /// The size of the forest.
     pub sizes: Sizes,
     /// What the model was compiled to.
-    pub engine: EngineInfo,
+    pub engine: EngineReport,
     /// The SHA-256 of the file, in hex.
     pub fingerprint: String,
 }
@@ -83,24 +84,10 @@ pub struct Sizes {
     pub depth: usize,
 }
 
-/// The engine that scores a model.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct EngineInfo {
-    /// The engine's name.
-    pub name: &'static str,
-    /// The instruction set in use.
-    pub instructions: &'static str,
-    /// Why this engine was chosen.
-    pub reason: String,
-    /// The size of the compiled tables.
-    pub table_bytes: usize,
-}
-
 impl Info {
     /// Describes a compiled model.
     pub fn of(predictor: &Predictor) -> Self {
-        let (model, engine) = (predictor.model(), predictor.engine());
+        let model = predictor.model();
         let (origin, output) = (model.origin(), model.output());
         let (features, importance_measure) = describe_features(model);
         let trees = || model.trees().iter();
@@ -129,12 +116,7 @@ impl Info {
                 leaves: trees().map(Tree::leaf_count).sum(),
                 depth: trees().map(Tree::depth).max().unwrap_or(0),
             },
-            engine: EngineInfo {
-                name: engine.name,
-                instructions: engine.instructions,
-                reason: engine.reason.clone(),
-                table_bytes: engine.table_bytes,
-            },
+            engine: predictor.engine().clone(),
             fingerprint: model.fingerprint().to_owned(),
         }
     }

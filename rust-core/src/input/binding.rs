@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use crate::error::{Error, Result, quote};
+use crate::error::{Error, Result, quote, shorten};
 use crate::model::Schema;
 
 /// The longest list that a message spells out.
@@ -25,6 +25,11 @@ pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
+/// A [`list`] of a model's columns, each cut short as a quotation is.
+pub fn list_names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    list(names.into_iter().map(shorten))
+}
+
 /// For each input of the model, the position of its column among `count` unnamed ones.
 pub fn bind_by_position(schema: &Schema, count: usize) -> Result<Vec<usize>> {
     if count != schema.input_count() {
@@ -37,7 +42,7 @@ pub(super) fn wrong_count(names: Vec<&str>, count: usize) -> Error {
     Error::Binding(format!(
         "the model takes {} values but got {count}; its columns are, in order: {}",
         names.len(),
-        list(names)
+        list_names(names)
     ))
 }
 
@@ -82,7 +87,7 @@ pub fn bind_by_name(schema: &Schema, columns: &[impl AsRef<str>]) -> Result<Vec<
     Err(Error::Binding(format!(
         "no column is named {}; the model's columns are: {}",
         list(absent),
-        list(schema.input_names())
+        list_names(schema.input_names())
     )))
 }
 

@@ -5,7 +5,7 @@ use super::hashed::HashedLevels;
 use super::level_index::LevelIndex;
 use super::level_names::LevelNames;
 use super::messages::Complaint;
-use super::{Flaw, Row, Value, ValueType, list};
+use super::{Flaw, Row, Value, ValueType, list, list_names};
 use crate::error::{Error, Result, quote};
 use crate::model::{Feature, FeatureKind, Schema};
 use crate::options::{LevelSource, Options, Policy};
@@ -111,7 +111,7 @@ impl Encoder {
             quote(name),
             input + 1,
             self.inputs.len(),
-            list(self.inputs.iter().map(|input| &input.name)),
+            list_names(self.inputs.iter().map(|input| input.name.as_str())),
         )))
     }
 

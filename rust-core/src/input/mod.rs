@@ -14,7 +14,7 @@ mod row;
 mod tests;
 mod value;
 
-pub use binding::{bind_by_name, bind_by_position, fold_name, list};
+pub use binding::{bind_by_name, bind_by_position, fold_name, list, list_names};
 pub use encoder::Encoder;
 pub use row::{Row, Tolerated};
 pub use value::{Flaw, Value, ValueType};

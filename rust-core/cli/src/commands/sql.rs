@@ -4,7 +4,7 @@ use std::env;
 use std::path::{self, Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use scoredata_core::input::{fold_name, list};
+use scoredata_core::input::{fold_name, list, list_names};
 use scoredata_core::{Bind, quote};
 
 use crate::apply::{Settings, statement};
@@ -101,7 +101,7 @@ impl Args {
             let exact = inputs.iter().position(|&input| input == feature);
             let folded = || inputs.iter().position(|it| fold_name(it) == fold_name(feature));
             let Some(input) = exact.or_else(folded).filter(|_| !column.is_empty()) else {
-                let (pair, inputs) = (quote(pair), list(&inputs));
+                let (pair, inputs) = (quote(pair), list_names(inputs));
                 return Err(Error::Usage(format!(
                     "--column takes FEATURE=COLUMN, not {pair}; the features are: {inputs}"
                 )));

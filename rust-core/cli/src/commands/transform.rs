@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use memchr::{memchr, memchr_iter, memchr2_iter};
-use scoredata_core::input::list;
+use scoredata_core::input::list_names;
 use scoredata_core::model::Schema;
 use scoredata_core::{Bind, Value};
 
@@ -167,7 +167,7 @@ impl Protocol<'_> {
             counted(count as u64, "field"),
             self.keys,
             self.keys + self.schema.input_count(),
-            list(self.schema.input_names()),
+            list_names(self.schema.input_names()),
         ))
     }
 }

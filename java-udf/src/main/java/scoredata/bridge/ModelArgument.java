@@ -43,6 +43,11 @@ public final class ModelArgument {
     return levelsName;
   }
 
+  /** Whether the argument asks for {@code bind=name}. */
+  public boolean bindsByName() {
+    return binding.equals("name");
+  }
+
   /** Whether the argument asks for {@code bind=position}. */
   public boolean bindsByPosition() {
     return binding.equals("position");

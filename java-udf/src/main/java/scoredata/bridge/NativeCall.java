@@ -1,7 +1,6 @@
 package scoredata.bridge;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.function.ToLongFunction;
 
 /**
@@ -30,10 +29,6 @@ public final class NativeCall implements AutoCloseable {
     usedColumns = NativeMethods.usedColumns(this, id);
   }
 
-  static ByteBuffer allocate(int capacity) {
-    return ByteBuffer.allocateDirect(capacity).order(ByteOrder.LITTLE_ENDIAN);
-  }
-
   /** For each cell of a row, the column that fills it. Spare columns are left out. */
   public int[] usedColumns() {
     return usedColumns.clone();
@@ -43,19 +38,19 @@ public final class NativeCall implements AutoCloseable {
   public RowBuffer row() {
     if (row == null) {
       row = new RowBuffer(usedColumns.length);
-      reply = allocate(256);
+      reply = RowBuffer.allocate(256);
     }
     return row;
   }
 
   /** Evaluates the row, leaves the result in {@link #reply} and returns the row's flags. */
   public int evaluate() {
-    if (row.bytes() != attachedRow) {
+    if (row().bytes() != attachedRow) {
       attach();
     }
     int flags = NativeMethods.evaluate(this, id);
     if (flags < 0) {
-      reply = allocate(Math.max(-flags, 2 * reply.capacity()));
+      reply = RowBuffer.allocate(Math.max(-flags, 2 * reply.capacity()));
       attach();
       flags = NativeMethods.evaluate(this, id);
     }

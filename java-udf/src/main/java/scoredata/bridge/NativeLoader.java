@@ -29,7 +29,7 @@ final class NativeLoader {
   static synchronized void load() {
     if (!loaded) {
       OwnClasses.loadAll();
-      String installed = installedLibrary();
+      String installed = startedWith(PATH_PROPERTY, "");
       if (installed.isEmpty()) {
         URL library = packed(Platform.current());
         SharedLibrary.join(library, () -> loadCopy(library));
@@ -42,11 +42,11 @@ final class NativeLoader {
   }
 
   /** Only the JVM's command line counts, because any Hive user can set a system property. */
-  private static String installedLibrary() {
-    String prefix = "-D" + PATH_PROPERTY + "=";
+  private static String startedWith(String property, String otherwise) {
+    String prefix = "-D" + property + "=";
     return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
         .filter(option -> option.startsWith(prefix))
-        .reduce("", (earlier, option) -> option.substring(prefix.length()));
+        .reduce(otherwise, (earlier, option) -> option.substring(prefix.length()));
   }
 
   private static URL packed(Platform platform) {
@@ -78,8 +78,7 @@ final class NativeLoader {
   }
 
   private static void loadCopy(URL library) {
-    Path folder =
-        Paths.get(System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir")));
+    Path folder = Paths.get(startedWith(FOLDER_PROPERTY, startedWith("java.io.tmpdir", "/tmp")));
     try {
       Path copy =
           Files.createTempFile(folder, "libscoredata_jni-", Platform.current().librarySuffix());
@@ -111,9 +110,9 @@ final class NativeLoader {
       return problem + "Build the JAR with 'mvn package -Prelease', which needs only glibc 2.17";
     }
     return problem
-        + "The folder must be writable and not mounted noexec: name another in the system property "
+        + "The folder must be writable and not mounted noexec: start the JVM with -D"
         + FOLDER_PROPERTY
-        + ", or install the library and start the JVM with -D"
+        + "=FOLDER, or install the library and start it with -D"
         + PATH_PROPERTY
         + "=LIBRARY";
   }

@@ -33,6 +33,7 @@ final class NativeMethods {
       String modelName,
       String modelDigest,
       InputStream model,
+      String levelsDigest,
       InputStream levels,
       String[] columnNames,
       String[] columnTypes);

@@ -50,6 +50,7 @@ public final class Request {
                   model.name(),
                   model.sha256(),
                   modelBytes,
+                  levels == null ? "" : levels.sha256(),
                   levelsBytes,
                   names,
                   types));

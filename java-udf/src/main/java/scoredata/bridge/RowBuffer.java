@@ -1,6 +1,7 @@
 package scoredata.bridge;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -31,7 +32,7 @@ public final class RowBuffer {
 
   RowBuffer(int cells) {
     cellBytes = cells * CELL;
-    bytes = NativeCall.allocate(cellBytes + 256);
+    bytes = allocate(cellBytes + 256);
     end = cellBytes;
   }
 
@@ -148,7 +149,7 @@ public final class RowBuffer {
     if (more > MAX_BYTES - end) {
       throw new ScoreDataException("a row holds more than the limit of 64 MiB of text");
     }
-    ByteBuffer larger = NativeCall.allocate(Math.min(2 * (end + more), MAX_BYTES));
+    ByteBuffer larger = allocate(Math.min(2 * (end + more), MAX_BYTES));
     bytes.position(0);
     larger.put(bytes);
     bytes = larger;
@@ -166,5 +167,10 @@ public final class RowBuffer {
   void copyTo(byte[] target, int offset) {
     bytes.position(0);
     bytes.get(target, offset, end);
+  }
+
+  /** A buffer that the library can read and write. */
+  static ByteBuffer allocate(int capacity) {
+    return ByteBuffer.allocateDirect(capacity).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

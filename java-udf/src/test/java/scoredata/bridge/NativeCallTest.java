@@ -1,5 +1,6 @@
 package scoredata.bridge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Collections.nCopies;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -70,11 +71,11 @@ class NativeCallTest {
   @Test
   void unfitBuffersAreAnException() throws IOException {
     long id = openHandle(Files.newInputStream(Probe.MODEL), "");
-    ByteBuffer small = NativeCall.allocate(16);
+    ByteBuffer small = RowBuffer.allocate(16);
     assertFails("attached", () -> NativeMethods.evaluate(this, id));
     assertFails("JVM", () -> NativeMethods.attach(this, id, ByteBuffer.allocate(999), small));
     assertFails("overlap", () -> NativeMethods.attach(this, id, small, small));
-    NativeMethods.attach(this, id, small, NativeCall.allocate(16));
+    NativeMethods.attach(this, id, small, RowBuffer.allocate(16));
     assertFails("internal error", () -> NativeMethods.evaluate(this, id));
     NativeMethods.release(this, id);
   }
@@ -156,6 +157,21 @@ class NativeCallTest {
   }
 
   @Test
+  void soIsALevelsFileThatChanges(@TempDir Path folder) throws IOException {
+    Path file = Files.write(folder.resolve("levels.json"), "{}".getBytes(UTF_8));
+    Request request =
+        new Request(
+            SqlFunction.SCORE,
+            false,
+            ModelArgument.read("model.zip?levels=levels.json"),
+            new ModelFile("model.zip", ModelFile.urlOf(Probe.MODEL.toFile())),
+            new ModelFile("levels.json", ModelFile.urlOf(file.toFile())));
+    Probe.open(request).close();
+    Files.write(file, "{ }".getBytes(UTF_8));
+    assertFails("the levels file changed", () -> Probe.open(request));
+  }
+
+  @Test
   void anAuditStaysSmallAndRefusesDamagedState() {
     try (NativeCall call = Probe.open(Probe.request(SqlFunction.AUDIT, "", Probe.MODEL))) {
       AuditState audit = new AuditState();
@@ -184,7 +200,7 @@ class NativeCallTest {
     String[] types = nCopies(12, "int").toArray(new String[0]);
     try (InputStream in = model) {
       return NativeMethods.open(
-          this, "SCORE", false, "?" + options, "m.zip", digest, in, null, null, types);
+          this, "SCORE", false, "?" + options, "m.zip", digest, in, "", null, null, types);
     }
   }
 

@@ -100,6 +100,7 @@ class NativeLoaderTest {
   void aLibraryLinksNoClassesOfAnotherProtocol() throws Exception {
     NativeLoader.load();
     assertFalse(bean(CLASSES).link(NativeMethods.class, NativeMethods.PROTOCOL + 1));
+    assertFalse(bean(CLASSES).link(null, NativeMethods.PROTOCOL));
     assertTrue(bean(CLASSES).link(NativeMethods.class, NativeMethods.PROTOCOL));
   }
 
@@ -108,6 +109,15 @@ class NativeLoaderTest {
   void noFileAndNoWarningIsLeft() throws Exception {
     Path temporary = Files.createDirectory(folder.resolve("tmp"));
     assertEquals(SCORED, run("-Djava.io.tmpdir=" + temporary));
+    assertArrayEquals(new String[0], temporary.toFile().list());
+  }
+
+  @Test
+  void aCopyThatCannotBeLoadedIsDeletedToo() throws Exception {
+    Path temporary = Files.createDirectory(folder.resolve("tmp"));
+    Path text = Files.write(folder.resolve("text.so"), "not a library".getBytes(UTF_8));
+    String output = run("-Dscoredata.tmpdir=" + temporary, "-Dscoredata.library.path=" + text);
+    assertMentions(output, temporary.resolve("libscoredata_jni-").toString());
     assertArrayEquals(new String[0], temporary.toFile().list());
   }
 
@@ -138,10 +148,13 @@ class NativeLoaderTest {
 
   /** Hive's "SET system:" lets any user set a property. */
   @Test
-  void aRunningJvmCannotBeToldToLoadAnotherLibrary() throws Exception {
-    List<String> words = java();
-    words.addAll(Arrays.asList(Probe.class.getName(), "scoredata.library.path", folder.toString()));
-    assertEquals(SCORED, Command.output(folder, words));
+  void aRunningJvmCannotBeToldWhereToLoadALibraryFrom() throws Exception {
+    for (String name :
+        Arrays.asList("scoredata.library.path", "scoredata.tmpdir", "java.io.tmpdir")) {
+      List<String> words = java();
+      words.addAll(Arrays.asList(Probe.class.getName(), name, folder.resolve("absent").toString()));
+      assertEquals(SCORED, Command.output(folder, words), name);
+    }
   }
 
   private String run(String... options) throws Exception {
