@@ -9,11 +9,14 @@ import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
+import org.apache.hadoop.hive.ql.security.authorization.plugin.HiveAuthorizer;
+import org.apache.hadoop.hive.ql.session.SessionState;
 import scoredata.bridge.ScoreDataException;
 
 /**
  * Makes {@code scoredata('wage.zip', *)} bind by name. Hive gives a function no column names, so
- * this hook replaces the star by the model's feature names before Hive resolves columns.
+ * this hook replaces the star by the model's feature names before Hive resolves columns. It also
+ * keeps the statements that call these functions out of Hive's result cache.
  *
  * <p>Switch it on with {@code SET hive.semantic.analyzer.hook=scoredata.hive.BindByName}.
  */
@@ -35,7 +38,12 @@ public class BindByName extends AbstractSemanticAnalyzerHook {
       throws SemanticException {
     for (ASTNode call : Syntax.findAll(statement, "TOK_FUNCTION", "TOK_FUNCTIONSTAR")) {
       String name = call.getChild(0).getText();
-      if (StarCall.hasStar(call) && isOurs(name)) {
+      if (!Syntax.is(Syntax.child(call, 0), "Identifier") || !isOurs(name)) {
+        continue;
+      }
+      // The annotation on ModelUDF covers no aggregate, and in Hive 3 no subquery of a condition.
+      context.getConf().setBoolean("hive.query.results.cache.enabled", false);
+      if (StarCall.hasStar(call)) {
         try {
           bind(new StarCall(call), statement, context);
         } catch (ScoreDataException | HiveException e) {
@@ -58,7 +66,19 @@ public class BindByName extends AbstractSemanticAnalyzerHook {
               + " and would then bind it by position. Write "
               + call.toSql(columns));
     }
+    if (!call.demandsNames() && mayFilterOrMask()) {
+      throw new ScoreDataException(
+          "a star needs the option bind=name on this server: if a table has a row filter or a"
+              + " mask, Hive reads the text again and would bind it by position. Add that option,"
+              + " or write "
+              + call.toSql(columns));
+    }
     call.expand(columns);
+  }
+
+  private static boolean mayFilterOrMask() {
+    HiveAuthorizer authorizer = SessionState.get().getAuthorizerV2();
+    return authorizer != null && authorizer.needTransform();
   }
 
   private static boolean isOurs(String function) throws SemanticException {

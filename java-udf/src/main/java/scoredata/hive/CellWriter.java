@@ -35,6 +35,7 @@ final class CellWriter {
   private final PrimitiveObjectInspector inspector;
   private final PrimitiveObjectInspector.PrimitiveCategory type;
   private final int kind;
+  private final Times times;
   private byte[] digits;
 
   CellWriter(RowBuffer row, int cell, PrimitiveObjectInspector inspector) {
@@ -43,6 +44,7 @@ final class CellWriter {
     this.inspector = inspector;
     type = inspector.getPrimitiveCategory();
     kind = kindOf(type);
+    times = new Times(row, cell);
   }
 
   private static int kindOf(PrimitiveObjectInspector.PrimitiveCategory type) {
@@ -139,9 +141,9 @@ final class CellWriter {
       case VARCHAR:
         return putBounded((HiveBaseCharWritable) inspector.getPrimitiveWritableObject(value));
       case DATE:
-        return Times.putDate(row, cell, value);
+        return times.putDate(value);
       case TIMESTAMP:
-        return Times.putTimestamp(row, cell, value);
+        return times.putTimestamp(value);
       default:
         return false;
     }
@@ -193,8 +195,9 @@ final class CellWriter {
     return true;
   }
 
+  /** Spark has rounded its values already, and declares 18 places for every column. */
   private boolean fits(int scale) {
-    return scale <= inspector.scale();
+    return scale <= inspector.scale() || Spark.isHost();
   }
 
   /** Puts a CHAR without its padding, or a VARCHAR. The inspector has cut it to its length. */

@@ -42,10 +42,10 @@ final class ColumnNames {
 
   /** The column for a feature. If none fits, the feature's own name, for Hive to report. */
   String columnFor(String feature) {
-    String wanted = feature.toLowerCase(Locale.ROOT).replace(' ', '_');
+    String wanted = fold(feature);
     String found = null;
     for (String name : names) {
-      if (name.replace(' ', '_').equals(wanted)) {
+      if (fold(name).equals(wanted)) {
         if (found != null) {
           throw new ScoreDataException(
               String.format(
@@ -56,5 +56,10 @@ final class ColumnNames {
       }
     }
     return found == null ? feature : found;
+  }
+
+  /** As {@code fold_name} in rust-core/src/input/binding.rs, which binds a struct's fields. */
+  private static String fold(String name) {
+    return name.trim().toLowerCase(Locale.ROOT).replace(' ', '_');
   }
 }

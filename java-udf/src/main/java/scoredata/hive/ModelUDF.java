@@ -101,8 +101,10 @@ public abstract class ModelUDF extends GenericUDF {
     return new String[0];
   }
 
+  /** Hive takes expressions with equal text to be equal, and may compute only one of them. */
   @Override
   public String getDisplayString(String[] children) {
-    return function().label() + "(" + String.join(", ", children) + ")";
+    String name = function().label() + (followsTemplate() ? "_as_template" : "");
+    return name + "(" + String.join(", ", children) + ")";
   }
 }

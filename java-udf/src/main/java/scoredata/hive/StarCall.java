@@ -16,7 +16,7 @@ import scoredata.bridge.SqlFunction;
 final class StarCall {
   /** Once the columns are in the model's order, the demand for names is met. */
   private static final Pattern BIND_BY_NAME =
-      Pattern.compile("(?<=[?&])bind=name", Pattern.CASE_INSENSITIVE);
+      Pattern.compile("(?<=[?&])\\s*bind\\s*=\\s*name", Pattern.CASE_INSENSITIVE);
 
   private final ASTNode call;
   private final ModelArgument argument;
@@ -53,6 +53,10 @@ final class StarCall {
     return argument.bindsByPosition();
   }
 
+  boolean demandsNames() {
+    return argument.bindsByName();
+  }
+
   /** The columns that the star stands for, in the model's order. */
   List<String> columns(ColumnNames known) {
     if (data.size() > 1) {
@@ -66,7 +70,6 @@ final class StarCall {
             .request(SqlFunction.INPUTS, false, argument);
     List<String> columns = new ArrayList<>();
     try (NativeCall inputs = request.open(null, new String[0])) {
-      inputs.row();
       inputs.evaluate();
       for (Object feature : (List<?>) Result.of(SqlFunction.INPUTS).read(inputs.reply())) {
         columns.add(known.columnFor(feature.toString()));

@@ -7,13 +7,14 @@ import java.sql.Date;
 import java.sql.Timestamp;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.function.Function;
 import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector;
 import scoredata.bridge.RowBuffer;
 import scoredata.bridge.ScoreDataException;
 
 /**
- * Reads dates and timestamps on any host. Hive 3 replaced their classes, so they are reached by
- * name. A timestamp's clock reading is taken as UTC, whatever the JVM's time zone.
+ * Copies dates and timestamps into one cell, on any host. Hive 3 replaced their classes, so they
+ * are reached by name. A timestamp's clock reading is taken as UTC, whatever the JVM's time zone.
  */
 final class Times {
   private static final Getter DAYS = new Getter("DateWritableV2", "getDays", long.class);
@@ -23,10 +24,19 @@ final class Times {
   private static final Getter OLD_TIMESTAMP =
       new Getter("TimestampWritable", "getTimestamp", Object.class);
 
-  private Times() {}
+  private final RowBuffer row;
+  private final int cell;
+
+  /** Set at the first timestamp, when a query is running in this thread. */
+  private Function<Timestamp, LocalDateTime> clock;
+
+  Times(RowBuffer row, int cell) {
+    this.row = row;
+    this.cell = cell;
+  }
 
   /** Returns false, having put nothing, if the value is of no class known here. */
-  static boolean putDate(RowBuffer row, int cell, Object value) {
+  boolean putDate(Object value) {
     if (DAYS.reads(value)) {
       row.putDate(cell, DAYS.number(value));
     } else if (OLD_DAYS.reads(value)) {
@@ -40,14 +50,17 @@ final class Times {
   }
 
   /** Returns false, having put nothing, if the value is of no class known here. */
-  static boolean putTimestamp(RowBuffer row, int cell, Object value) {
+  boolean putTimestamp(Object value) {
     if (SECONDS.reads(value)) {
       row.putTimestamp(cell, SECONDS.number(value), (int) NANOS.number(value));
     } else if (OLD_TIMESTAMP.reads(value)) {
-      return putTimestamp(row, cell, OLD_TIMESTAMP.object(value));
+      return putTimestamp(OLD_TIMESTAMP.object(value));
     } else if (value instanceof Timestamp) {
-      LocalDateTime clock = ((Timestamp) value).toLocalDateTime();
-      row.putTimestamp(cell, clock.toEpochSecond(ZoneOffset.UTC), clock.getNano());
+      if (clock == null) {
+        clock = Spark.isHost() ? Spark.clock() : Timestamp::toLocalDateTime;
+      }
+      LocalDateTime reading = clock.apply((Timestamp) value);
+      row.putTimestamp(cell, reading.toEpochSecond(ZoneOffset.UTC), reading.getNano());
     } else {
       return false;
     }

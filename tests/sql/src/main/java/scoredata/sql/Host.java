@@ -11,13 +11,18 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import scoredata.launcher.Failures;
 import scoredata.launcher.HiveLog;
 import scoredata.launcher.Script;
 
 /** One connection to the host under test. A statement that fails unexpectedly fails the test. */
 public final class Host implements AutoCloseable {
+  /** Spark refuses a name that was added before from another folder, so copies are made once. */
+  private static final Map<Path, Path> FOLDER_OF_COPIES = new ConcurrentHashMap<>();
+
   private final Server server;
   private final HiveLog log;
   private final Server.Session session;
@@ -111,7 +116,8 @@ public final class Host implements AutoCloseable {
 
   /** Adds a copy of a file under another name, and returns that name. */
   public String addFile(Path file, String name) {
-    addFile(unchecked(() -> Files.copy(file, Scratch.folder().resolve(name))));
+    Path copy = FOLDER_OF_COPIES.computeIfAbsent(file, it -> Scratch.folder()).resolve(name);
+    addFile(Files.exists(copy) ? copy : unchecked(() -> Files.copy(file, copy)));
     return name;
   }
 

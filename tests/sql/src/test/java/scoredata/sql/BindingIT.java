@@ -84,7 +84,7 @@ class BindingIT extends SqlTest {
     Case model = Case.fixture("xgb_squarederror");
     String renamed =
         new String(Files.readAllBytes(model.modelFile()), UTF_8)
-            .replace("\"income\"", "\"Net Income\"")
+            .replace("\"income\"", "\" Net Income\"")
             .replace("\"balance\"", "\"select\"")
             .replace("\"ratio\"", "\"a+b\"");
     Path file = Files.write(Scratch.folder().resolve("odd.json"), renamed.getBytes(UTF_8));
@@ -109,6 +109,7 @@ class BindingIT extends SqlTest {
         "WITH t AS (SELECT * FROM reversed) SELECT h2o, scoredata(*) FROM t",
         "SELECT h2o, h2o FROM reversed WHERE scoredata(\"wage.zip\", *) = h2o",
         "SELECT h2o, SCOREDATA_PREDICT('wage.zip?unseen=missing&bind=name', *).score FROM reversed",
+        "SELECT h2o, scoredata('wage.zip? unseen = missing & Bind = Name', *) FROM reversed",
         "SELECT h2o, `scoredata`(*) + 0 FROM reversed",
       })
   void theHookBindsAStarWhereverItStands(String query) {

@@ -15,9 +15,6 @@ import java.util.stream.Stream;
 
 /** A folder with a model, rows, and what its trainer says of them. */
 final class Case {
-  /** A Spark cluster refuses a name that was added before from another folder. */
-  private static final Path COPIES = Scratch.folder();
-
   /** The folder's name, and that of the table of its rows. */
   final String name;
 
@@ -54,9 +51,7 @@ final class Case {
 
   /** Adds the model under a name of its own, and returns that. */
   String addModel(Host host) {
-    Path copy = COPIES.resolve(prefix() + modelFile().getFileName());
-    host.addFile(Files.exists(copy) ? copy : Host.unchecked(() -> Files.copy(modelFile(), copy)));
-    return copy.getFileName().toString();
+    return host.addFile(modelFile(), prefix() + modelFile().getFileName());
   }
 
   private String prefix() {

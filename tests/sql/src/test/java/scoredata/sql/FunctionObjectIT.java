@@ -107,6 +107,7 @@ class FunctionObjectIT {
     inspectors[0] = getPrimitiveWritableConstantObjectInspector(stringTypeInfo, new Text("48"));
     function.initialize(inspectors);
     assertEquals(H2O, scores(function));
+    assertEquals(H2O, scores(initialized(function)));
     function.close();
     function.close();
     assertEquals(H2O, scores(function));

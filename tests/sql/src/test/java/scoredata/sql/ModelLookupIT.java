@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static scoredata.sql.Checks.assertMentions;
 
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -124,6 +126,8 @@ class ModelLookupIT extends SqlTest {
       host.addFile(Files.write(file, String.format(content, filler + "PRIVATE").getBytes(UTF_8)));
       for (String prefix : Arrays.asList("", "wage.zip?levels=")) {
         String failure = failure(prefix + file.getFileName());
+        String cause = prefix.isEmpty() ? "not supported|is damaged" : "levels file";
+        assertTrue(Pattern.compile(cause).matcher(failure).find(), failure);
         assertFalse(failure.contains("PRIVATE"), failure);
       }
     }

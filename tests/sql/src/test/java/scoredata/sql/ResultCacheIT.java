@@ -10,12 +10,17 @@ import org.junit.jupiter.api.Test;
 
 /** Hive 3 and later answer a repeated query from a cache, which knows its text but no model. */
 class ResultCacheIT extends SqlTest {
+  private static final String HOOK = "SET hive.semantic.analyzer.hook=";
+  private static final String ARGUMENTS =
+      "'nightly.zip', " + String.join(", ", Wage.CHALLENGER.table("rows.tsv").get(1));
+
   @BeforeAll
   void switchTheCacheOn() {
     assume(Capability.HIVE);
     assume(Capability.LOCAL_FILES);
     assumeFalse(System.getProperty("scoredata.host.version").startsWith("2."));
     registerFunctions();
+    host.addFile(Wage.CHALLENGER.modelFile(), "nightly.zip");
     host.execute("SET hive.query.results.cache.enabled=true");
     host.execute("SET hive.query.results.cache.nontransactional.tables.enabled=true");
     // Hive 3.1 wants to create the folder itself, with wider permissions.
@@ -24,16 +29,30 @@ class ResultCacheIT extends SqlTest {
 
   @Test
   void aScoreIsNeverAnsweredFromTheCache() {
+    host.execute(HOOK);
+    try {
+      String query = "SELECT max(scoredata(" + ARGUMENTS + "))";
+      assertEquals(Wage.CHALLENGER.expected("score").subList(0, 1), host.doubles(query));
+      assertNotCached(query);
+    } finally {
+      host.execute(HOOK + "scoredata.hive.BindByName");
+    }
+  }
+
+  @Test
+  void withTheHookNeitherIsAnAudit() {
+    String query = "SELECT scoredata_audit(" + ARGUMENTS + ").findings";
+    host.execute(query);
+    assertNotCached(query);
+  }
+
+  /** The control shows that the cache works, and is still on after the query. */
+  private static void assertNotCached(String query) {
     // Hive 4.2 finds a cached result by its tables, and does not cache the control, which has none.
     assumeFalse(System.getProperty("scoredata.host.version").startsWith("4.2"));
     String control = "SELECT max(sqrt(2))";
     host.execute(control);
     assertMentions(host.column("EXPLAIN " + control).toString(), "Cached Query Result");
-
-    host.addFile(Wage.CHALLENGER.modelFile(), "nightly.zip");
-    String row = String.join(", ", Wage.CHALLENGER.table("rows.tsv").get(1));
-    String query = "SELECT max(scoredata('nightly.zip', " + row + "))";
-    assertEquals(Wage.CHALLENGER.expected("score").subList(0, 1), host.doubles(query));
     assertFalse(host.column("EXPLAIN " + query).toString().contains("Cached Query Result"));
   }
 

@@ -119,6 +119,26 @@ class ScoreIT extends SqlTest {
     assertClose(binary.expected("p1"), probabilities, 1e-12);
   }
 
+  /** Tez merges the sides of a join if their expressions read the same. */
+  @Test
+  void theTemplatesClassAndOursAreNeverTakenForOneFunction() {
+    String side = "(SELECT id, %s('wage.zip', %s) AS s FROM wage)";
+    String arguments = Wage.with("AGEP", "IF(id < 0, AGEP, NULL)");
+    List<List<String>> rows =
+        host.rows(
+            String.format(
+                "SELECT count(a.s), count(b.s) = count(*) FROM "
+                    + side
+                    + " a JOIN "
+                    + side
+                    + " b ON a.id = b.id",
+                "template",
+                arguments,
+                "scoredata",
+                arguments));
+    assertEquals(asList("0", "true"), rows.get(0));
+  }
+
   @Test
   void aWrongCountIsRefusedAtPlanningWithTheColumnsInOrder() {
     String failure = host.failure("SELECT scoredata('wage.zip', AGEP, COW) FROM wage WHERE id < 0");

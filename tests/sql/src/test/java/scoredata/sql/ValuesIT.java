@@ -6,6 +6,7 @@ import static java.util.Collections.nCopies;
 import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static scoredata.sql.Checks.assertClose;
 import static scoredata.sql.Checks.assertMentions;
 
@@ -66,6 +67,29 @@ class ValuesIT extends SqlTest {
     assertEquals(nCopies(3, "[]"), rows.get(2));
   }
 
+  @Test
+  void sparksTimestampsAreReadInTheSessionsZone() {
+    assume(Capability.SPARK);
+    List<String> times = asList("2020-01-01 00:00:00", "1500-03-01 12:00:00.5");
+    host.table("instants", "t STRING", times);
+    host.execute("SET spark.sql.session.timeZone=Pacific/Chatham");
+    try {
+      String warnings =
+          "scoredata_predict('plan.zip?unseen=missing', CAST(t AS TIMESTAMP)).warnings";
+      String found = host.column("SELECT " + warnings + " FROM instants").toString();
+      times.forEach(time -> assertMentions(found, "'" + time + "'"));
+    } finally {
+      host.execute("RESET spark.sql.session.timeZone");
+    }
+  }
+
+  @Test
+  void aDecimalKeepsAllItsPlaces() {
+    String tiny = "0.00000000000000000001";
+    host.table("tiny", "d DECIMAL(38,25)", tiny);
+    assertMentions(host.failure("SELECT scoredata('plan.zip', d) FROM tiny"), "'" + tiny + "'");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"INT", "BIGINT", "DOUBLE", "DECIMAL(10,3)", "VARCHAR(8)"})
   void aNumberIsTheLevelThatSpellsItAndNeverAPosition(String type) {
@@ -91,7 +115,10 @@ class ValuesIT extends SqlTest {
         "AGEP, WKHP, LOG_CAPGAIN, LOG_CAPLOSS, COW, SCHL, MAR, INDP, RELP, RAC1P, SEX, POBP";
     String failure = host.failure("SELECT scoredata('wage.zip', " + numericFirst + ") FROM typed");
     // Tasks run side by side, so any row may be the first to fail.
-    assertMentions(failure, "feature 'COW' has the unseen level");
+    assertTrue(
+        host.column("SELECT WKHP FROM typed").stream()
+            .anyMatch(hours -> failure.contains("'COW' has the unseen level '" + hours + "'")),
+        failure);
   }
 
   /** The two calls share one compiled model. */
