@@ -83,11 +83,14 @@ fn explain(explainer: &mut Explainer, rows: &[Row], scores: &mut Vec<f64>) {
 
 /// The nanoseconds for a batch of all rows, and the speed of two threads relative to one.
 fn time_batches(scorer: &Scorer, rows: &[f64], expected: &[f64]) -> Outcome<(f64, f64)> {
-    let (mut scores, mut spare) = (Vec::new(), Vec::new());
+    /// Two threads that push to vectors in one cache line would slow each other.
+    #[repr(align(128))]
+    struct Apart(Vec<f64>);
+    let (mut scores, mut spare) = (Vec::new(), Apart(Vec::new()));
     let alone = best_pass(|| score_by_batch(scorer, rows, &mut scores));
     let in_two_threads = best_pass(|| {
         thread::scope(|scope| {
-            scope.spawn(|| score_by_batch(scorer, rows, &mut spare));
+            scope.spawn(|| score_by_batch(scorer, rows, &mut spare.0));
             score_by_batch(scorer, rows, &mut scores);
         });
     });

@@ -46,7 +46,6 @@ def measured(command: list[str | Path], scratch: Path, stdin: bytes = b"") -> tu
 
 def check(scores: Array, expected: Array, peer: str) -> None:
     """End the run unless we gave the peer's score for every row."""
-    expected = expected.reshape(-1, 1)
     if len(scores) != len(expected) or not largest_difference(scores, expected) <= FLOAT64:
         raise SystemExit(f"the scores are not those of {peer}")
 

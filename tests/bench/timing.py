@@ -61,6 +61,6 @@ def best_pass(run: Pass, rows: int) -> tuple[float, Array]:
 
 def largest_difference(scores: Array, expected: Array) -> float:
     """The largest error relative to max(1, the sum of its row's magnitudes); NaN if a score is."""
-    expected = expected[: len(scores)]
+    expected = expected.reshape(len(expected), -1)[: len(scores)]
     scale = np.maximum(1, np.abs(expected).sum(axis=1, keepdims=True))
     return float(np.max(np.abs(scores.reshape(expected.shape) - expected) / scale))

@@ -56,7 +56,7 @@ fn cases_in(parents: impl Iterator<Item = PathBuf>) -> Vec<Case> {
 /// Runs `check` on each case, and fails with the names and faults of all that fail it.
 pub fn check_each(
     cases: impl IntoIterator<Item = Case>,
-    check: impl Fn(&Case) -> Result<(), Box<dyn Error>>,
+    mut check: impl FnMut(&Case) -> Result<(), Box<dyn Error>>,
 ) {
     let (mut count, mut faults) = (0, Vec::new());
     for case in cases {

@@ -79,7 +79,7 @@ pub const LARGE: &[Hostile] = &[
     ("MOJO: a zip bomb with a false size", "larger than its declared", || restate_size(bomb(1 << 30), 1000)),
     ("MOJO: a line", "text in a MOJO", || bomb(past(limits::MOJO_TEXT_BYTES))),
     ("MOJO: files", "files in the archive", many_files),
-    ("MOJO: nodes", "version 1.00", many_mojo_nodes),
+    ("MOJO: dense trees", "version 1.00", many_mojo_nodes),
     ("JSON: a string", "string", || edit(xgboost_json, "gbtree", &many("x", limits::STRING_BYTES))),
     ("XGBoost: nodes", "nodes", || extend(xgboost_json, "left_children\":[", "0,", limits::NODES)),
     ("XGBoost: trees", "trees", || extend(xgboost_json, "tree_info\":[", "0,", limits::TREES)),

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use scoredata_core::{Options, Scorer, limits, read_model};
 use scoredata_tests::synthetic::{self, Tree};
 use scoredata_tests::{archive, check_each, exercise, fixture, fixtures, hostile};
+use serde_json::{Value, json};
 
 /// A quarter of the stack that a JVM gives a thread.
 const SMALL_STACK: usize = 256 << 10;
@@ -37,6 +38,23 @@ fn the_deepest_tree_needs_no_deep_stack() {
         let load = || Scorer::load(&file, &Options::default(), None).map(drop);
         assert_eq!(on_stack(SMALL_STACK, load), Ok(()), "{format}");
     }
+}
+
+/// CatBoost nests a tree's nodes, so the limit on nesting bounds their depth.
+#[test]
+fn the_deepest_nested_tree_needs_no_deep_stack() {
+    let load = |depth| {
+        let mut file: Value =
+            serde_json::from_slice(&synthetic::catboost(&[Tree::chain(1)])).unwrap();
+        let symmetric = file.as_object_mut().unwrap().remove("oblivious_trees").unwrap();
+        let (split, leaf) = (&symmetric[0]["splits"][0], json!({"value": 1, "weight": 1}));
+        let grow = |tree, _| json!({"split": split, "left": leaf, "right": tree});
+        file["trees"] = json!([(0..depth).fold(leaf.clone(), grow)]);
+        let file = file.to_string().into_bytes();
+        on_stack(SMALL_STACK, || Scorer::load(&file, &Options::default(), None).map(drop))
+    };
+    assert_eq!(load(97), Ok(()));
+    assert!(load(98).unwrap_err().to_string().contains("nest"));
 }
 
 /// Only what follows the trees may be lost, such as LightGBM's record of its parameters.

@@ -47,30 +47,27 @@ fn check_column(case: &Case, column: &str, query: &str) -> Outcome {
     compare(case, column, &scores(case, &scorer)?, tolerance(case, scorer.model()))
 }
 
+/// Also prints the largest difference of each format, for the table in docs/formats.md.
 #[test]
 fn scores_are_the_trainers() {
-    check_each(scored_cases(), |case| check_column(case, "score", ""));
-}
-
-/// Prints the table of docs/formats.md.
-#[test]
-fn the_largest_difference_of_each_format_is_within_its_tolerance() {
     let mut formats = BTreeMap::<_, (usize, usize, f64)>::new();
-    for case in scored_cases() {
-        let (scorer, expected) = (case.scorer("").unwrap(), case.table("expected.tsv").unwrap());
+    check_each(scored_cases(), |case| {
+        let (scorer, expected) = (case.scorer("")?, case.table("expected.tsv").unwrap());
+        let scores = scores(case, &scorer)?;
+        compare(case, "score", &scores, tolerance(case, scorer.model()))?;
+
         let format = (scorer.model().origin().format.name(), format!("{:e}", case.tolerance()));
         let (models, rows, largest) = formats.entry(format).or_default();
-        *models += 1;
-        for (row, actual) in scores(&case, &scorer).unwrap().into_iter().enumerate() {
+        (*models, *rows) = (*models + 1, *rows + scores.len());
+        for (row, actual) in scores.into_iter().enumerate() {
             let expected = expected.number(row, "score").unwrap();
-            *rows += 1;
-            // `max` passes over the NaN of a result that is not finite; another test holds those.
+            // `max` passes over the NaN of a result that is not finite.
             *largest = largest.max((actual - expected).abs() / expected.abs().max(1.0));
         }
-    }
+        Ok(())
+    });
     for ((format, tolerance), (models, rows, largest)) in formats {
         println!("| `{format}` | {models} | {rows} | {tolerance} | {largest:.1e} |");
-        assert!(largest <= tolerance.parse().unwrap(), "{format}");
     }
 }
 
