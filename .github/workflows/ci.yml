@@ -92,3 +92,13 @@ jobs:
             17
       - run: sudo apt-get update && sudo apt-get install -y r-base-core python3-pandas
       - run: JAVA8_HOME=$JAVA_HOME_8_X64 JAVA21_HOME=$JAVA_HOME_21_X64 tests/sql/run ${{ matrix.host }}
+
+  soak:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with: { distribution: temurin, java-version: 17, cache: maven }
+      - run: tests/sql/soak

@@ -339,6 +339,8 @@
       <properties>
         <sql.server>YarnServer</sql.server>
         <host.sources>cluster</host.sources>
+        <!-- Each task starts a JVM, so only what depends on shipping runs here. -->
+        <it.test>DeploymentIT,ScoreIT</it.test>
       </properties>
       <dependencies>
         <dependency>

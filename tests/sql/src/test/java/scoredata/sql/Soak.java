@@ -104,7 +104,7 @@ class Soak extends SqlTest {
     assertTrue(resident.get(4) - resident.get(0) <= MOST_GROWTH_MB, load + ": " + figures);
   }
 
-  /** A closed connection's memory goes when the JVM collects its class loader. */
+  /** Collects first, as a call that its host never closed is freed only after its owner is. */
   private static long residentMegabytes() throws Exception {
     for (int i = 0; i < 3; i++) {
       System.gc();
