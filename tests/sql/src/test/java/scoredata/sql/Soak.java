@@ -65,16 +65,20 @@ class Soak extends SqlTest {
         });
   }
 
+  /**
+   * Hive's planner caches 1,000 generated classes, two for each connection that added a JAR, and
+   * with them that connection's class loader. The server grows until this cache is full.
+   */
   @Test
   void connections() throws Exception {
-    soak(
-        "200 connections",
-        200,
+    IntConsumer connection =
         step -> {
           reconnect();
           prepare();
           Wage.assertAgree(host, "SELECT h2o, " + String.format(CALL, "") + " FROM few");
-        });
+        };
+    measure("The first 600 connections", 600, connection);
+    soak("200 more connections", 200, connection);
   }
 
   @AfterAll
@@ -92,6 +96,12 @@ class Soak extends SqlTest {
   }
 
   private static void soak(String load, int steps, IntConsumer step) throws Exception {
+    List<Long> resident = measure(load, steps, step);
+    assertTrue(resident.get(4) - resident.get(0) <= MOST_GROWTH_MB, load + ": " + resident);
+  }
+
+  /** Reports the resident memory after each fifth of a load. */
+  private static List<Long> measure(String load, int steps, IntConsumer step) throws Exception {
     List<Long> resident = new ArrayList<>();
     for (int done = 0; done < steps; ) {
       step.accept(done++);
@@ -101,7 +111,7 @@ class Soak extends SqlTest {
     }
     String figures = resident.stream().map(String::valueOf).collect(joining(" | "));
     report("| " + load + " | " + figures + " | " + mappedLibraries() + " |");
-    assertTrue(resident.get(4) - resident.get(0) <= MOST_GROWTH_MB, load + ": " + figures);
+    return resident;
   }
 
   /** Collects first, as a call that its host never closed is freed only after its owner is. */
