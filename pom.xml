@@ -190,7 +190,7 @@
       <properties>
         <cargo.builder>bash</cargo.builder>
         <cargo.arguments>rust-core/dist/build</cargo.arguments>
-        <scoredata.cli>${scoredata.root}/target/dist/scoredata-linux-${native.arch}</scoredata.cli>
+        <scoredata.cli>${scoredata.root}/target/dist/linux-${native.arch}/scoredata</scoredata.cli>
       </properties>
     </profile>
     <profile>

@@ -68,7 +68,7 @@ jobs:
           name: scoredata
           path: |
             java-udf/target/scoredata.jar
-            target/dist/scoredata-linux-*
+            target/dist/linux-*/scoredata
 
   hosts:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
