@@ -168,6 +168,8 @@
           <forceCreation>true</forceCreation>
           <archive>
             <manifest>
+              <!-- They name the JDK, and the JAR must not change when Maven runs on another. -->
+              <addDefaultEntries>false</addDefaultEntries>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
           </archive>
