@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -47,13 +50,18 @@ class Soak extends SqlTest {
         "SELECT id FROM wage LATERAL VIEW explode(split(space(4999), ' ')) copies AS piece WHERE "
             + String.format(CALL, "").replace("AGEP", "AGEP + length(piece)")
             + " <> h2o";
+    // The cost-based optimizer of Hive 4.0.1 would drop this filter (HIVE-29084).
+    host.execute("SET hive.cbo.enable=false");
     assertEquals(5000, host.rows(query.replace("<>", "=") + " AND id = 1").size());
-    soak("100 million rows", 10, step -> assertEquals(0, host.rows(query).size()));
+    soak("100 million rows", 10, step -> assertEquals(0, host.rows(query + " LIMIT 1").size()));
+    host.execute("SET hive.cbo.enable=true");
   }
 
   /** Each memory budget is a key of its own in the cache, so each call parses and compiles. */
   @Test
   void modelLoads() throws Exception {
+    Wage.assertAgree(host, "SELECT h2o, " + String.format(CALL, "") + " FROM few");
+    long before = loadsSoFar();
     soak(
         "1,000 model loads",
         100,
@@ -63,6 +71,7 @@ class Soak extends SqlTest {
                   .mapToObj(i -> String.format(CALL, "memory=" + (100 + 10 * step + i)));
           Wage.assertAgree(host, "SELECT h2o, " + calls.collect(joining(", ")) + " FROM few");
         });
+    assertEquals(1000, loadsSoFar() - before);
   }
 
   /**
@@ -122,6 +131,13 @@ class Soak extends SqlTest {
     }
     String line = procLines("status").filter(it -> it.startsWith("VmRSS")).findAny().get();
     return Long.parseLong(line.replaceAll("\\D", "")) >> 10;
+  }
+
+  private static long loadsSoFar() throws Exception {
+    MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
+    ObjectName libraries = new ObjectName("scoredata:type=Library,*");
+    ObjectName library = beans.queryNames(libraries, null).iterator().next();
+    return (Long) beans.getAttribute(library, "ModelLoads");
   }
 
   private static long mappedLibraries() throws Exception {
