@@ -119,15 +119,15 @@ class ScoreIT extends SqlTest {
     assertClose(binary.expected("p1"), probabilities, 1e-12);
   }
 
-  /** Tez merges the sides of a join if their expressions read the same. */
+  /** Tez merges the grouped sides of a join if their expressions read the same. */
   @Test
   void theTemplatesClassAndOursAreNeverTakenForOneFunction() {
-    String side = "(SELECT id, %s('wage.zip', %s) AS s FROM wage)";
+    String side = "(SELECT id, count(%s('wage.zip', %s)) AS n FROM wage GROUP BY id)";
     String arguments = Wage.with("AGEP", "IF(id < 0, AGEP, NULL)");
     List<List<String>> rows =
         host.rows(
             String.format(
-                "SELECT count(a.s), count(b.s) = count(*) FROM "
+                "SELECT sum(a.n), sum(b.n) = count(*) FROM "
                     + side
                     + " a JOIN "
                     + side
