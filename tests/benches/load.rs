@@ -18,6 +18,8 @@ use zip::ZipArchive;
 
 const CHILD: &str = "--child";
 const DEPTH: u32 = 10;
+/// One load's time can be a third off the next one's.
+const LOADS: usize = 5;
 const MOST_MEMORY_PER_BYTE: f64 = 5.0;
 /// A quadratic cost would make the time per byte grow fourfold.
 const MOST_SLOWDOWN: f64 = 1.5;
@@ -65,8 +67,13 @@ fn unpacked_mb(file: &[u8]) -> f64 {
 
 /// Prints one model's figures. Returns its seconds per megabyte, and its memory per byte.
 fn model(name: &str, file: &[u8]) -> Outcome<(f64, f64)> {
-    let (size, Cost { seconds, resident_mb, refusal }) = (unpacked_mb(file), measure(file)?);
-    refusal.map_or(Ok(()), Err)?;
+    let (size, mut seconds, mut resident_mb) = (unpacked_mb(file), 0.0, 0.0);
+    for _ in 0..LOADS {
+        let cost = measure(file)?;
+        cost.refusal.map_or(Ok(()), Err)?;
+        seconds += cost.seconds / LOADS as f64;
+        resident_mb = cost.resident_mb.max(resident_mb);
+    }
     let ratio = resident_mb / size;
     println!("{name:36} {size:6.1} MB {seconds:5.2} s  peak {resident_mb:4.0} MB, {ratio:.2}x");
     Ok((seconds / size, ratio))
