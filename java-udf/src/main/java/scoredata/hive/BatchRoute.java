@@ -48,7 +48,7 @@ final class BatchRoute {
 
   private void rewriteWork(Object work) throws HiveException {
     if (work instanceof ExplainWork) {
-      rewrite(((ExplainWork) work).getRootTasks());
+      rewrite(explained(work));
     } else if (work instanceof MapredWork) {
       rewriteWork(((MapredWork) work).getMapWork());
       rewriteWork(((MapredWork) work).getReduceWork());
@@ -64,6 +64,12 @@ final class BatchRoute {
         }
       }
     }
+  }
+
+  /** The method's return type differs between releases. */
+  @SuppressWarnings("unchecked")
+  private static Collection<Task<?>> explained(Object work) {
+    return (Collection<Task<?>>) Reflection.call(work, "getRootTasks");
   }
 
   private void visitFields(Object owner) throws HiveException {

@@ -64,6 +64,9 @@ public class BindByName extends AbstractSemanticAnalyzerHook {
       if (!HivePlanner.isHive2()) {
         new BatchRoute().rewrite(tasks);
       }
+    } catch (LinkageError | ScoreDataException e) {
+      // A vendor's Hive may differ within. Each replacement stands alone, so the plan is sound.
+      SessionState.getConsole().printInfo("scoredata takes one row a call in this Hive: " + e);
     } catch (HiveException e) {
       throw new SemanticException(e);
     }
