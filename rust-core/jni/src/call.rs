@@ -33,7 +33,11 @@ impl OpenCall {
                 Err(error) => self.call.recover(error, &mut reply)?,
             }
         } else {
-            self.call.run_row(|cell| cells.value(cell), &mut reply)?
+            self.call.run_row(
+                #[inline(always)]
+                |cell| cells.value(cell),
+                &mut reply,
+            )?
         };
         let flags = i32::from(unseen) | i32::from(invalid) << 1 | i32::from(is_null) << 2;
         let negated = |size| -i32::try_from(size).expect("a reply is under 2 GiB");

@@ -54,7 +54,7 @@ impl<'a> Cells<'a> {
         (0..self.cells.len()).map(move |input| self.value(input))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(self, input: usize) -> Value<'a> {
         let (cell, (tag, detail, payload)) = (&self.cells[input], self.parts(input));
         let text = || match detail as usize {

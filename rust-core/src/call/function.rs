@@ -132,7 +132,7 @@ impl Call {
     #[inline]
     pub fn run_row<'v>(
         &mut self,
-        value: impl Fn(usize) -> Value<'v>,
+        value: impl Fn(usize) -> Value<'v> + Copy,
         reply: &mut Reply,
     ) -> Result<RowFlags> {
         self.try_row(value, reply).or_else(|error| self.recover(error, reply))
@@ -148,13 +148,13 @@ impl Call {
     #[inline]
     fn try_row<'v>(
         &mut self,
-        value: impl Fn(usize) -> Value<'v>,
+        value: impl Fn(usize) -> Value<'v> + Copy,
         reply: &mut Reply,
     ) -> Result<RowFlags> {
         match &mut self.0 {
             Running::Scalar { scorer, row, function } => {
                 let encoder = scorer.encoder();
-                encoder.encode_row((0..encoder.input_count()).map(&value), row)?;
+                encoder.encode_row((0..encoder.input_count()).map(value), row)?;
                 match row.is_null() {
                     true => _ = reply.null(),
                     false => function.write(Given { scorer, row, value: &value }, reply)?,

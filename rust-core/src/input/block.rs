@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use super::converter::{Converter, Rules};
-use super::{Array, Batch, Data, Encoder, Flaw, Row, RowFlags, Tolerated, Value};
+use super::level_index::LevelIndex;
+use super::{Array, Batch, Data, Encoder, Flaw, Row, RowFlags, Texts, Tolerated, Value};
 use crate::error::Error;
 use crate::model::SlotBuffer;
 
@@ -130,20 +131,14 @@ fn convert(
         }
         Data::Values(values) => fill(out, &values[rows.clone()], one),
         Data::Text(texts) => {
-            let cells = out.iter_mut().zip(rows.clone()).filter(|it| !array.is_null(it.1));
-            let any = |row| one((texts.kind)(texts.get(row)));
+            let any =
+                |row| if array.is_null(row) { f64::NAN } else { one((texts.kind)(texts.get(row))) };
             match (converter, (texts.kind)(&[])) {
                 (
-                    Converter::Named { index, codes, .. },
+                    Converter::Named { index, .. },
                     Value::Text(_) | Value::Field(_) | Value::Padded(_),
-                ) if rules.marked_code.is_nan() => {
-                    for (out, row) in cells {
-                        let from = &texts.bytes[texts.starts[row] as usize..];
-                        let level = index.exact_prefix(from, texts.get(row).len());
-                        *out = level.map_or_else(|| any(row), |it| codes[it as usize].into());
-                    }
-                }
-                _ => cells.for_each(|(out, row)| *out = any(row)),
+                ) if rules.marked_code.is_nan() => fill_levels(out, texts, first, index, &any),
+                _ => out.iter_mut().zip(rows.clone()).for_each(|(out, row)| *out = any(row)),
             }
         }
         Data::Indexed(positions, values) => match values.len() {
@@ -168,6 +163,28 @@ fn convert(
 #[inline]
 fn fill<T: Copy>(out: &mut [f64], values: &[T], convert: impl Fn(T) -> f64) {
     out.iter_mut().zip(values).for_each(|(out, &value)| *out = convert(value));
+}
+
+/// Fills in the codes of short, exact names, and asks `other` about the other rows. It stands apart
+/// so that its loop has the registers to itself.
+#[inline(never)]
+fn fill_levels(
+    out: &mut [f64],
+    texts: &Texts<'_>,
+    first: usize,
+    index: &LevelIndex,
+    other: &dyn Fn(usize) -> f64,
+) {
+    let rows = first..first + out.len();
+    let places = texts.starts[rows.clone()].iter().zip(&texts.ends[rows.clone()]);
+    for ((out, (&start, &end)), row) in out.iter_mut().zip(places).zip(rows) {
+        // A NULL row's place may be anywhere.
+        let from = texts.bytes.get(start as usize..).unwrap_or_default();
+        *out = match index.short_code_of_prefix(from, end.wrapping_sub(start) as usize) {
+            Some(code) => code,
+            None => other(row),
+        };
+    }
 }
 
 /// As [`fill`], but converts each small number only once.

@@ -46,7 +46,6 @@ pub(super) enum Converter {
     /// Level names, and what each is encoded as.
     Named {
         index: LevelIndex,
-        codes: Vec<u32>,
         /// Whether any spelling of a number or boolean is that level.
         are_typed: bool,
     },
@@ -78,8 +77,7 @@ impl Converter {
             let capped = |(name, code): (String, u32)| (name, (code as usize).min(last) as u32);
             let (names, codes) = levels.into_iter().map(capped).unzip();
             Self::Named {
-                index: LevelIndex::new(names),
-                codes,
+                index: LevelIndex::new(names, codes),
                 are_typed: feature.has_typed_levels,
             }
         };
@@ -112,14 +110,27 @@ impl Converter {
         }
     }
 
-    #[inline]
+    /// What [`Self::convert`] gives for the commonest sound values, in few enough steps to inline.
+    #[inline(always)]
+    pub fn shortcut(&self, value: Value<'_>, rules: &Rules) -> Option<f64> {
+        match (self, value) {
+            _ if !rules.marker.is_nan() => None,
+            (Self::Numeric, Value::Double(number)) if !number.is_nan() => Some(number),
+            (Self::Numeric, Value::Int(number)) => Some(number as f64),
+            (Self::Named { index, .. }, Value::Text(text) | Value::Field(text)) => {
+                index.short_code(text)
+            }
+            _ => None,
+        }
+    }
+
     pub fn convert(&self, value: Value<'_>, rules: &Rules) -> Result<f64, Flaw> {
         match self {
             Self::Numeric => rules.unmarked_number(value),
-            Self::Named { index, codes, are_typed } => {
+            Self::Named { index, are_typed } => {
                 let found = index.find(value, rules.matching_for(*are_typed));
                 let level = found.or_else(|flaw| rules.second_look(index, value, flaw))?;
-                let code = f64::from(codes[level as usize]);
+                let code = index.code(level);
                 Ok(if code == rules.marked_code { f64::NAN } else { code })
             }
             _ => self.convert_uncommon(value, rules),

@@ -197,7 +197,7 @@ impl Encoder {
     }
 
     /// Encodes one value under the options, and records a flaw that they accept.
-    #[inline]
+    #[inline(never)]
     pub(super) fn encode(
         &self,
         input: usize,
@@ -222,7 +222,10 @@ impl Encoder {
         let mut count = 0;
         for value in values {
             if let Some(number) = row.values.get_mut(count) {
-                *number = self.encode(count, value, &mut row.flags, &mut Tolerated::default())?;
+                *number = match self.inputs[count].converter.shortcut(value, &self.rules) {
+                    Some(number) => number,
+                    None => self.encode(count, value, &mut row.flags, &mut Tolerated::default())?,
+                };
             }
             count += 1;
         }

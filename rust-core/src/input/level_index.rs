@@ -1,6 +1,6 @@
 //! Finds the level that a value names.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 
 use foldhash::HashMap;
 use once_cell::race::OnceBox;
@@ -19,29 +19,18 @@ pub(super) struct Fit {
 
 type Fits<Key> = HashMap<Key, Fit>;
 
-/// Up to 16 bytes, padded with zeros, as plain numbers: those compare with no call and no pointer
-/// to follow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct ShortText {
-    words: [u64; 2],
-    length: u8,
-}
-
-impl Hash for ShortText {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.words[0]);
-        state.write_u64(self.words[1].wrapping_add(self.length.into()));
-    }
-}
+/// Up to 15 bytes, padded with zeros, and then their number. As one number, that compares with no
+/// call and no pointer to follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct ShortText(u128);
 
 impl ShortText {
     /// Reads both ends, which overlap, so that they cover every byte without a loop.
-    #[inline]
+    #[inline(always)]
     fn of(text: &[u8]) -> Option<Self> {
         let length = text.len();
         let byte = |at: usize| u64::from(text[at]) << (8 * at);
-        let words = match length {
+        let [low, high] = match length {
             0 => [0; 2],
             1..4 => [byte(0) | byte(length / 2) | byte(length - 1), 0],
             4..=8 => {
@@ -49,24 +38,23 @@ impl ShortText {
                 let [first, last] = ends.map(|&end| u64::from(u32::from_le_bytes(end)));
                 [first | last << (8 * (length - 4)), 0]
             }
-            9..=16 => {
+            9..16 => {
                 let ends = [text.first_chunk()?, text.last_chunk()?];
                 let [first, last] = ends.map(|&end| u64::from_le_bytes(end));
                 [first, last >> (8 * (16 - length))]
             }
             _ => return None,
         };
-        Some(Self { words, length: length as u8 })
+        Some(Self(u128::from(low) | u128::from(high) << 64 | (length as u128) << 120))
     }
 
     /// The first bytes of a buffer that has 16, with no branch on their number.
-    #[inline]
+    #[inline(always)]
     fn of_prefix(buffer: &[u8], length: usize) -> Option<Self> {
-        const KEPT: [u8; 32] = *b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\
+        const KEPT: [u8; 31] = *b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\
                                   \0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
-        let kept = u128::from_le_bytes(*KEPT[16_usize.checked_sub(length)?..].first_chunk()?);
-        let bytes = u128::from_le_bytes(*buffer.first_chunk()?) & kept;
-        Some(Self { words: [bytes as u64, (bytes >> 64) as u64], length: length as u8 })
+        let kept = u128::from_le_bytes(*KEPT[15_usize.checked_sub(length)?..].first_chunk()?);
+        Some(Self(u128::from_le_bytes(*buffer.first_chunk()?) & kept | (length as u128) << 120))
     }
 }
 
@@ -74,7 +62,10 @@ impl ShortText {
 #[derive(Debug)]
 pub(super) struct LevelIndex {
     names: Vec<String>,
-    short: HashMap<ShortText, u32>,
+    /// What each level is encoded as.
+    codes: Vec<u32>,
+    /// Each level with its code, which spares a row one more miss of the cache.
+    short: HashMap<ShortText, (u32, f64)>,
     long: HashMap<Box<[u8]>, u32>,
     numbers: OnceBox<Fits<Number>>,
     folded: OnceBox<Fits<String>>,
@@ -82,38 +73,47 @@ pub(super) struct LevelIndex {
 }
 
 impl LevelIndex {
-    pub fn new(names: Vec<String>) -> Self {
+    pub fn new(names: Vec<String>, codes: Vec<u32>) -> Self {
         // Of two equal names the later one wins, as in H2O's own scorer.
         let (mut short, mut long) = (HashMap::default(), HashMap::default());
-        for (name, level) in names.iter().map(String::as_bytes).zip(0..) {
+        for ((name, &code), level) in names.iter().map(String::as_bytes).zip(&codes).zip(0..) {
             match ShortText::of(name) {
-                Some(key) => short.insert(key, level),
-                None => long.insert(name.into(), level),
-            };
+                Some(key) => _ = short.insert(key, (level, code.into())),
+                None => _ = long.insert(name.into(), level),
+            }
         }
         let (numbers, folded, instants) = Default::default();
-        Self { names, short, long, numbers, folded, instants }
+        Self { names, codes, short, long, numbers, folded, instants }
     }
 
     pub fn names(&self) -> &[String] {
         &self.names
     }
 
+    /// What a level is encoded as.
+    #[inline]
+    pub fn code(&self, level: u32) -> f64 {
+        self.codes[level as usize].into()
+    }
+
     #[inline]
     pub fn exact(&self, text: &[u8]) -> Option<u32> {
         match ShortText::of(text) {
-            Some(key) => self.short.get(&key).copied(),
+            Some(key) => self.short.get(&key).map(|it| it.0),
             None => self.long.get(text).copied(),
         }
     }
 
-    /// As [`Self::exact`] of the first `length` bytes.
-    #[inline]
-    pub fn exact_prefix(&self, buffer: &[u8], length: usize) -> Option<u32> {
-        match ShortText::of_prefix(buffer, length) {
-            Some(key) => self.short.get(&key).copied(),
-            None => self.exact(&buffer[..length]),
-        }
+    /// The code of a name that is exact and short, as most are.
+    #[inline(always)]
+    pub fn short_code(&self, text: &[u8]) -> Option<f64> {
+        self.short.get(&ShortText::of(text)?).map(|it| it.1)
+    }
+
+    /// As [`Self::short_code`] of the first `length` bytes, but only in a buffer of 16 or more.
+    #[inline(always)]
+    pub fn short_code_of_prefix(&self, buffer: &[u8], length: usize) -> Option<f64> {
+        self.short.get(&ShortText::of_prefix(buffer, length)?).map(|it| it.1)
     }
 
     #[inline]
@@ -215,14 +215,14 @@ mod tests {
                 (0..length).map(|at| "\0".repeat(at) + "x" + &"\0".repeat(length - at - 1)),
             );
         }
-        let index = LevelIndex::new(names.clone());
+        let index = LevelIndex::new(names.clone(), (100..).take(names.len()).collect());
         for (name, level) in names.iter().zip(0..) {
             assert_eq!(index.exact(name.as_bytes()), Some(level), "{name:?}");
             assert_eq!(index.exact(format!("{name}y").as_bytes()), None);
-            for more in ["", "y", "yyyyyyyyyyyyyyyy"] {
-                let buffer = format!("{name}{more}");
-                assert_eq!(index.exact_prefix(buffer.as_bytes(), name.len()), Some(level));
-            }
+            let code = (name.len() < 16).then_some(f64::from(100 + level));
+            assert_eq!(index.short_code(name.as_bytes()), code);
+            let buffer = format!("{name}yyyyyyyyyyyyyyyy");
+            assert_eq!(index.short_code_of_prefix(buffer.as_bytes(), name.len()), code);
         }
     }
 }
