@@ -200,6 +200,7 @@ class BatchesIT extends SqlTest {
   }
 
   @Test
+  @LongRun
   void aRowThatCannotBeScoredFailsTheJobUnlessAnOptionLetsItThrough() throws IOException {
     write("20140101.csv", csv(0, 20, "\n") + "x,48,cow,21,1,7590,0,1,2,40,1,0,0\n");
     Files.write(summary, "earlier".getBytes(UTF_8));

@@ -7,11 +7,12 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -51,11 +52,10 @@ class PackagingIT {
     return found;
   }
 
+  /** In small reads, since -Xcheck:jni copies the whole array at each. */
   private String content(JarEntry entry) throws IOException {
-    byte[] bytes = new byte[(int) entry.getSize()];
-    try (DataInputStream in = new DataInputStream(jar.getInputStream(entry))) {
-      in.readFully(bytes);
+    try (InputStream in = jar.getInputStream(entry)) {
+      return IOUtils.toString(in, ISO_8859_1);
     }
-    return new String(bytes, ISO_8859_1);
   }
 }
