@@ -20,7 +20,7 @@ from workloads import WORKLOADS
 OUTPUT = builds.ROOT / "target" / "bench"
 SAVED = OUTPUT / "results"
 SECONDS = 1.0
-QUERY_ROWS = 10_000_000
+QUERY_ROWS = 5_000_000
 
 
 def parse_arguments() -> argparse.Namespace:
