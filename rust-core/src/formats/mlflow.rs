@@ -68,7 +68,12 @@ impl Manifest {
             model.settle_stopping(stopping);
         }
         let features = &model.schema().features;
-        let Some(columns) = self.columns.filter(|_| model.schema().has_stand_in_names()) else {
+        let is_stand_in = |at: usize| {
+            let name = &features[at].name;
+            let number = ["f", "Column_"].iter().find_map(|start| name.strip_prefix(start));
+            number.unwrap_or(name) == at.to_string()
+        };
+        let Some(columns) = self.columns.filter(|_| (0..features.len()).all(is_stand_in)) else {
             return Ok(());
         };
         if columns.iter().collect::<BTreeSet<_>>().len() != columns.len() {

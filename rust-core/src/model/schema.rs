@@ -51,13 +51,6 @@ impl Schema {
     pub fn input_names(&self) -> impl Iterator<Item = &str> {
         self.features.iter().map(|feature| feature.name.as_str()).chain(self.offset.as_deref())
     }
-
-    /// Whether the features' names only count them, as trainers name those of a plain array.
-    pub fn has_stand_in_names(&self) -> bool {
-        self.features.iter().enumerate().all(|(position, Feature { name, .. })| {
-            ["f", "x", "Column_", ""].iter().any(|start| *name == format!("{start}{position}"))
-        })
-    }
 }
 
 /// One input of a model.

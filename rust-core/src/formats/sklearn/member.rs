@@ -133,11 +133,10 @@ impl<'a> Reader<'a> {
         }
         if input.is_none() {
             let names: Vec<String> = schema.input_names().map(str::to_owned).collect();
-            if schema.has_stand_in_names() {
-                self.take_all(names)
-            } else {
-                self.take(names, true)
-            }?;
+            let is_numbered = names.iter().zip(0..).all(|(name, position): (_, usize)| {
+                ["f", "x", "Column_", ""].iter().any(|it| *name == format!("{it}{position}"))
+            });
+            if is_numbered { self.take_all(names) } else { self.take(names, true) }?;
         }
         let frame = self.given(input, schema.features.len())?;
         if frame.is_sparse && !schema.absent_is_missing && model.holds_sparse_member() {
