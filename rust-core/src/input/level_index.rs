@@ -221,8 +221,11 @@ mod tests {
             assert_eq!(index.exact(format!("{name}y").as_bytes()), None);
             let code = (name.len() < 16).then_some(f64::from(100 + level));
             assert_eq!(index.short_code(name.as_bytes()), code);
-            let buffer = format!("{name}yyyyyyyyyyyyyyyy");
-            assert_eq!(index.short_code_of_prefix(buffer.as_bytes(), name.len()), code);
+            for more in ["", "y", "yyyyyyyyyyyyyyyy"] {
+                let buffer = format!("{name}{more}");
+                let code = code.filter(|_| buffer.len() >= 16);
+                assert_eq!(index.short_code_of_prefix(buffer.as_bytes(), name.len()), code);
+            }
         }
     }
 }
