@@ -46,8 +46,8 @@ pub(super) enum Converter {
     /// Level names, and what each is encoded as.
     Named {
         index: LevelIndex,
-        /// Whether any spelling of a number or boolean is that level.
-        are_typed: bool,
+        /// How text fits them.
+        matching: Matching,
     },
     /// Raw codes, truncated. Every code outside `0..count` is `count`.
     Truncated {
@@ -64,7 +64,13 @@ pub(super) enum Converter {
 
 impl Converter {
     /// The converter for a feature, or `None` if nothing says what its levels are called.
-    pub fn new(feature: &Feature, given: Option<Given>) -> Option<Self> {
+    pub fn new(feature: &Feature, given: Option<Given>, rules: &Rules) -> Option<Self> {
+        let matching = match rules.matching {
+            // Any spelling fits a level that was a number or a boolean.
+            _ if feature.has_typed_levels => Matching::Loose,
+            Matching::Exact if feature.takes_unseen => Matching::Literal,
+            matching => matching,
+        };
         let last = match (&feature.kind, feature.inferred) {
             (_, Some(Inferred { is_ordered: false, count })) => count,
             (
@@ -76,10 +82,7 @@ impl Converter {
         let named = |levels: Vec<(String, u32)>| {
             let capped = |(name, code): (String, u32)| (name, (code as usize).min(last) as u32);
             let (names, codes) = levels.into_iter().map(capped).unzip();
-            Self::Named {
-                index: LevelIndex::new(names, codes),
-                are_typed: feature.has_typed_levels,
-            }
+            Self::Named { index: LevelIndex::new(names, codes), matching }
         };
         let positions = |unseen_from: f64| Self::Positions { last: last as f64, unseen_from };
         Some(match (&feature.kind, given) {
@@ -127,9 +130,9 @@ impl Converter {
     pub fn convert(&self, value: Value<'_>, rules: &Rules) -> Result<f64, Flaw> {
         match self {
             Self::Numeric => rules.unmarked_number(value),
-            Self::Named { index, are_typed } => {
-                let found = index.find(value, rules.matching_for(*are_typed));
-                let level = found.or_else(|flaw| rules.second_look(index, value, flaw))?;
+            &Self::Named { ref index, matching } => {
+                let second_look = |flaw| rules.second_look(index, matching, value, flaw);
+                let level = index.find(value, matching).or_else(second_look)?;
                 let code = index.code(level);
                 Ok(if code == rules.marked_code { f64::NAN } else { code })
             }
@@ -176,12 +179,6 @@ impl Converter {
 }
 
 impl Rules {
-    /// How text fits a feature's levels. Any spelling fits one that was a number or a boolean.
-    #[inline]
-    pub fn matching_for(&self, are_typed: bool) -> Matching {
-        if are_typed { Matching::Loose } else { self.matching }
-    }
-
     #[inline]
     fn number(&self, value: Value<'_>) -> Result<f64, Flaw> {
         let number = match value {
@@ -227,15 +224,23 @@ impl Rules {
 
     /// Reconsiders a value that is none of the levels.
     #[cold]
-    fn second_look(&self, index: &LevelIndex, value: Value<'_>, flaw: Flaw) -> Result<u32, Flaw> {
+    fn second_look(
+        &self,
+        index: &LevelIndex,
+        matching: Matching,
+        value: Value<'_>,
+        flaw: Flaw,
+    ) -> Result<u32, Flaw> {
         match (flaw, value) {
             (Flaw::Unseen, _)
                 if self.number(value).is_ok() && self.unmarked_number(value).is_err() =>
             {
                 Err(Flaw::Null)
             }
-            (Flaw::Unseen, Value::Text(text) | Value::Field(text)) if self.forgives_padding => {
-                index.find(Value::Text(unpadded(text)), self.matching)
+            (Flaw::Unseen, Value::Text(text) | Value::Field(text))
+                if self.forgives_padding && matching == Matching::Exact =>
+            {
+                index.find(Value::Text(unpadded(text)), matching)
             }
             _ => Err(flaw),
         }

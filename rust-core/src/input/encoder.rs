@@ -74,7 +74,7 @@ impl Encoder {
         };
         let (mut inputs, mut nameless) = (Vec::new(), Vec::new());
         for (feature, given) in schema.features.iter().zip(given) {
-            match Converter::new(feature, given) {
+            match Converter::new(feature, given, &rules) {
                 Some(converter) => inputs.push(Input::new(feature, converter, &rules, options)),
                 None => nameless.push(quote(&feature.name)),
             }
@@ -141,12 +141,21 @@ impl Encoder {
         self.inputs[input].converter.knows(text)
     }
 
+    /// Whether an input scores text that it does not know, so that tidying text changes a score.
+    pub fn takes_text_literally(&self, input: usize) -> bool {
+        match self.inputs[input].converter {
+            Converter::Named { matching, .. } => matching == Matching::Literal,
+            Converter::Hashed(_) => self.rules.matching == Matching::Exact,
+            _ => false,
+        }
+    }
+
     /// The string that means to an input what `value` does, unless that is flawed.
     pub fn spelling(&self, input: usize, value: Value<'_>) -> Result<Vec<u8>, Flaw> {
         match &self.inputs[input].converter {
             Converter::Unused => Ok(value.to_text().into_owned().into_bytes()),
-            Converter::Named { index, are_typed, .. } => {
-                let level = index.find(value, self.rules.matching_for(*are_typed))?;
+            Converter::Named { index, matching } => {
+                let level = index.find(value, *matching)?;
                 Ok(index.names()[level as usize].clone().into_bytes())
             }
             Converter::Hashed(levels) => levels.spelling(value, &self.rules),
@@ -273,7 +282,12 @@ impl Encoder {
         let is_respelled =
             || self.index(input).is_some_and(|it| it.fit(value, Matching::Loose).is_ok());
         let is_by_rule = flaw == Flaw::Unseen && self.options.unseen.is_none();
-        if policy == Policy::Error || is_by_rule && is_respelled() {
+        let may_be_char = flaw == Flaw::Unseen
+            && self.options.doubts_padding
+            && matches!(value, Value::Text(text) if converter.knows(unpadded(text)));
+        if may_be_char {
+            return Err(self.complaint(input, value, flaw).padding_error());
+        } else if policy == Policy::Error || is_by_rule && is_respelled() {
             return Err(self.complaint(input, value, flaw).error());
         }
         // No tree has a branch for a missing offset.

@@ -5,7 +5,7 @@
 
 use super::converter::Rules;
 use super::number::Number;
-use super::value::{unpadded, unquoted};
+use super::value::{unescaped, unpadded, unquoted};
 use super::{Flaw, Value};
 use crate::options::Matching;
 
@@ -70,15 +70,15 @@ impl HashedLevels {
         typed: Option<Value<'_>>,
         rules: &Rules,
     ) -> Result<Vec<u8>, Flaw> {
-        let inside = unquoted(text).map(|it| String::from_utf8_lossy(it).replace("\"\"", "\""));
-        let equal = inside.into_iter().chain(typed.and_then(spellings_of).into_iter().flatten());
+        let typed = typed.and_then(spellings_of).into_iter().flatten();
+        let equal = unescaped(text).into_iter().chain(typed);
         match (self.known_among(equal.collect())?, rules.matching) {
             (Some(known), _) => Ok(known.into_bytes()),
             (None, Matching::Loose) => {
                 Ok(self.known_among(respellings(text))?.map_or(text.to_vec(), String::into_bytes))
             }
-            (None, Matching::Exact) if self.respelled(text).is_some() => Err(Flaw::Unseen),
-            (None, Matching::Exact) => Ok(text.to_vec()),
+            (None, _) if self.respelled(text).is_some() => Err(Flaw::Unseen),
+            (None, _) => Ok(text.to_vec()),
         }
     }
 

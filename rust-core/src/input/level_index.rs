@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use once_cell::race::OnceBox;
 
 use super::number::Number;
-use super::value::{Instant, unpadded, unquoted};
+use super::value::{Instant, unescaped, unpadded, unquoted};
 use super::{Flaw, Value};
 use crate::options::Matching;
 
@@ -141,6 +141,9 @@ impl LevelIndex {
             // A DOUBLE column's missing value, as text.
             Value::Field(b"NaN") => return Err(Flaw::Null),
             Value::Field(text) => {
+                if let Some(level) = unescaped(text).and_then(|it| self.exact(it.as_bytes())) {
+                    return Ok(Fit { level, rival: None });
+                }
                 return match (self.fit_text(text, matching), Value::spelled_by(text)) {
                     (Err(Flaw::Unseen), Some(typed)) => self.fit(typed, matching),
                     (outcome, _) => outcome,
@@ -160,7 +163,7 @@ impl LevelIndex {
 
     fn fit_text(&self, text: &[u8], matching: Matching) -> Result<Fit, Flaw> {
         let only = |level| Fit { level, rival: None };
-        let mut bare = unquoted(text).unwrap_or(text);
+        let mut bare = unquoted(text).filter(|_| matching != Matching::Literal).unwrap_or(text);
         let mut fit = self.exact(text).or_else(|| self.exact(bare)).map(only);
         if fit.is_none() && matching == Matching::Loose {
             bare = unquoted(text.trim_ascii()).unwrap_or(text).trim_ascii();

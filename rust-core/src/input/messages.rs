@@ -68,6 +68,17 @@ impl Complaint<'_> {
         Error::Value(format!("{}{hint}; {remedy}", self.summary()))
     }
 
+    /// The error for text that may be a CHAR with its padding.
+    #[cold]
+    pub fn padding_error(&self) -> Error {
+        Error::Value(format!(
+            "{}, which is a known one but for trailing spaces, and the host does not say whether \
+             they are the padding of a CHAR; pass rtrim(column), or use {}",
+            self.summary(),
+            self.options.spelling.of("match", "loose"),
+        ))
+    }
+
     fn levels(&self) -> Option<&LevelIndex> {
         if let Converter::Named { index, .. } = self.converter { Some(index) } else { None }
     }

@@ -224,6 +224,29 @@ fn padding_is_dropped_where_it_makes_a_level() {
 }
 
 #[test]
+fn text_is_not_tidied_for_a_pipeline_that_has_a_rule_for_unknown_levels() {
+    let mut schema = schema(levels(&["a", "b"]));
+    (schema.features[0].takes_unseen, schema.features[0].unseen_apart) = (true, true);
+    let under = |query| Encoder::new(&schema, &Options::parse(query).unwrap(), None).unwrap();
+    for value in [Text(b"b "), Text(b"\"b\""), Field(b"b "), Field(b"\"b\"")] {
+        assert!(complaint(&under(""), value).contains("did you mean 'b'?"));
+        assert_eq!(encoded(&under("match=loose"), value), 1.0);
+        assert_eq!(encoded(&under("unseen=missing"), value), 2.0);
+    }
+    assert_eq!(encoded(&under(""), Padded(b"b ")), 1.0);
+}
+
+#[test]
+fn a_level_that_may_be_padded_is_never_an_unknown_one() {
+    for kind in [levels(&["a"]), hashed(&["a"])] {
+        let options = Options { doubts_padding: true, ..Options::parse("unseen=missing").unwrap() };
+        let encoder = Encoder::new(&schema(kind), &options, None).unwrap();
+        assert!(complaint(&encoder, Text(b"a  ")).contains("rtrim(column)"));
+        encoder.encode_row([Text(b"z  ")], &mut encoder.row()).unwrap();
+    }
+}
+
+#[test]
 fn a_float_finds_the_level_that_pandas_widened() {
     check(&encoder(levels(&["7", "0.10000000149011612"]), ""), &[(Float(0.1), Ok(1.0))]);
 }
@@ -259,6 +282,7 @@ fn another_spelling_of_a_hashed_level_never_passes_for_a_new_one() {
     let [strict, loose, lax] = ["", "match=loose", "unseen=missing"].map(|it| encoder(known(), it));
     for (text, meant) in [
         ("New York ", "New York"),
+        ("\"New York\"", "New York"),
         ("NEW YORK", "New York"),
         ("7957.0", "7957"),
         ("7,957", "7957"),

@@ -133,6 +133,12 @@ pub(super) fn unquoted(text: &[u8]) -> Option<&[u8]> {
     text.strip_prefix(b"\"")?.strip_suffix(b"\"")
 }
 
+/// The text of a field that holds a double quote, and so had to be written in quotes.
+pub(super) fn unescaped(field: &[u8]) -> Option<String> {
+    let inside = std::str::from_utf8(unquoted(field)?).ok()?;
+    inside.contains("\"\"").then(|| inside.replace("\"\"", "\""))
+}
+
 /// `text` without the spaces with which a CHAR is filled up.
 pub(super) fn unpadded(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|&byte| byte != b' ').map_or(0, |last| last + 1)]

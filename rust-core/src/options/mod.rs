@@ -23,6 +23,8 @@ pub enum Policy {
 /// How text is compared with a model's levels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Matching {
+    /// Byte for byte. It is what `Exact` means to a feature whose pipeline scores unknown levels.
+    Literal,
     /// Byte for byte, or else without wrapping double quotes.
     Exact,
     /// Also in another letter case, with outer spaces, or as another spelling of a number.
@@ -98,6 +100,9 @@ pub struct Options {
     pub invalid: Policy,
     /// How text is compared with levels.
     pub matching: Matching,
+    /// Whether the host may pass a CHAR as a padded STRING without saying so. Text that is a level
+    /// but for trailing spaces is then never scored as an unknown level.
+    pub doubts_padding: bool,
     /// Which number a score is; `None` leaves it to the model and the preset.
     pub output: Option<OutputKind>,
     /// Whether a classifier returns its class index when neither `output` nor `class` is given.
@@ -127,6 +132,7 @@ impl Default for Options {
             unseen: None,
             invalid: Policy::Error,
             matching: Matching::Exact,
+            doubts_padding: false,
             output: None,
             class_by_default: false,
             class: None,

@@ -55,6 +55,9 @@ pub struct Cells<'a> {
     trusted: [bool; 2],
     is_mark_given: bool,
     readings: Vec<Reading>,
+    /// For each input, whether outer spaces belong to its values. They do if the model scores
+    /// unknown text and the column is not padded throughout.
+    keeps_spaces: Vec<bool>,
 }
 
 /// A cell's text without outer spaces, and with its accents composed.
@@ -67,12 +70,18 @@ impl<'a> Cells<'a> {
     /// Studies `top`, the first lines of a file. `given` is the decimal mark that the user names.
     pub fn new(wanted: Wanted<'a>, header: &Header, top: &[u8], given: Option<Mark>) -> Self {
         let (inputs, rows) = (wanted.inputs().collect::<Vec<_>>(), first_rows(top, header));
-        let column = |input: usize| {
+        let untrimmed = |input: usize| {
             // A partition has no field.
             let first = Some(header.columns[input]).filter(|&it| it < header.names.len());
             let fields = (first.unwrap_or(rows.len())..rows.len()).step_by(header.names.len());
-            fields.map(|field| rows.get(field).trim_ascii()).filter(|it| !spells_missing(it))
+            fields.map(|field| rows.get(field)).filter(|it| !spells_missing(it.trim_ascii()))
         };
+        let column = |input: usize| untrimmed(input).map(<[u8]>::trim_ascii);
+        let keeps_spaces = |input: usize| {
+            inputs[input].takes_text_literally()
+                && untrimmed(input).any(|cell| cell.trim_ascii().len() == cell.len())
+        };
+        let keeps_spaces = (0..header.columns.len()).map(keeps_spaces).collect();
         let reading = |input: usize| match inputs[input].kind() {
             InputKind::Number | InputKind::Code => Reading::Numbers,
             _ if !column(input).all(|cell| inputs[input].is_level(cell))
@@ -101,7 +110,7 @@ impl<'a> Cells<'a> {
             }
         };
         let (is_null_auto, is_mark_given) = (wanted.options().null.is_none(), given.is_some());
-        Self { inputs, is_hive, is_null_auto, mark, trusted, is_mark_given, readings }
+        Self { inputs, is_hive, is_null_auto, mark, trusted, is_mark_given, readings, keeps_spaces }
     }
 
     /// The decimal mark.
@@ -206,7 +215,12 @@ impl<'a> Cells<'a> {
             return Ok(Plain(if is_missing { Value::Null } else { Value::Field(text) }));
         }
         let is_missing = spells_missing(scratch) && !self.is_level(input, scratch);
-        Ok(if is_missing { Plain(Value::Null) } else { Respelled(Value::Field) })
+        let is_spaced = self.keeps_spaces[input] && text.trim_ascii().len() < text.len();
+        Ok(match (is_missing, is_spaced) {
+            (true, _) => Plain(Value::Null),
+            (_, true) => Plain(Value::Field(text)),
+            _ => Respelled(Value::Field),
+        })
     }
 }
 

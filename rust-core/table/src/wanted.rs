@@ -50,6 +50,10 @@ impl Input<'_> {
         }
     }
 
+    pub fn takes_text_literally(self) -> bool {
+        matches!(self, Self::Of(encoder, input) if encoder.takes_text_literally(input))
+    }
+
     /// Whether a model would take `text` for one of its named levels.
     pub fn takes_name(self, text: &str) -> bool {
         let Self::Of(encoder, input) = self else { return false };
