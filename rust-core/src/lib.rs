@@ -52,7 +52,7 @@ pub use input::{
     Array, Batch, Data, Encoder, Fault, Flaw, InputKind, LevelsFile, RowFlags, Texts, Value,
     ValueType, bind_by_name, bind_by_position, fold_name, list, list_names,
 };
-pub use model::{Schema, Task};
+pub use model::{NumberType, Schema, Task};
 pub use options::{Bind, OPTIONS, Options, Spelling};
 pub use predictor::Predictor;
 pub use scorer::Scorer;

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use saphyr_parser::{Event, Parser};
 use serde::Deserialize;
 
+use super::sklearn::named_type;
 use crate::error::{Error, Result, quote};
 use crate::limits;
-use crate::model::{Model, Stopping};
+use crate::model::{Model, NumberType, Stopping};
 
 pub(super) const MANIFEST: &str = "MLmodel";
 
@@ -30,8 +31,8 @@ const DEEPEST: usize = 3;
 pub(super) struct Manifest {
     /// The model's file or folder.
     pub path: String,
-    /// The signature's columns, if it names them.
-    columns: Option<Vec<String>>,
+    /// The signature's inputs, each with its name if it is a column, and its type if numeric.
+    pub inputs: Vec<(Option<String>, Option<NumberType>)>,
     /// What the class of XGBoost that MLflow loads makes of a best round.
     stopping: Option<Stopping>,
 }
@@ -58,8 +59,8 @@ impl Manifest {
             None | Some("xgboost.core.Booster") => Stopping::Ignored,
             Some(_) => Stopping::AtBest,
         });
-        let columns = get("signature/inputs").map(columns).transpose()?.flatten();
-        Ok(Self { path: path.trim_end_matches('/').to_owned(), columns, stopping })
+        let inputs = get("signature/inputs").map(inputs).transpose()?.unwrap_or_default();
+        Ok(Self { path: path.trim_end_matches('/').to_owned(), inputs, stopping })
     }
 
     /// Adds to a model what only the manifest knows.
@@ -68,12 +69,8 @@ impl Manifest {
             model.settle_stopping(stopping);
         }
         let features = &model.schema().features;
-        let is_stand_in = |at: usize| {
-            let name = &features[at].name;
-            let number = ["f", "Column_"].iter().find_map(|start| name.strip_prefix(start));
-            number.unwrap_or(name) == at.to_string()
-        };
-        let Some(columns) = self.columns.filter(|_| (0..features.len()).all(is_stand_in)) else {
+        let columns: Option<Vec<String>> = self.inputs.into_iter().map(|it| it.0).collect();
+        let Some(columns) = columns.filter(|it| !it.is_empty() && !model.schema().has_names) else {
             return Ok(());
         };
         if columns.iter().collect::<BTreeSet<_>>().len() != columns.len() {
@@ -88,22 +85,31 @@ impl Manifest {
     }
 }
 
-/// The names in a signature's inputs. A tensor holds several features, so its name is not theirs.
-fn columns(inputs: &str) -> Result<Option<Vec<String>>> {
+/// A signature's inputs. A tensor holds several features, so its name is not theirs.
+fn inputs(inputs: &str) -> Result<Vec<(Option<String>, Option<NumberType>)>> {
     #[derive(Deserialize)]
     struct Input {
         #[serde(rename = "type")]
         kind: String,
         #[serde(default)]
         name: serde_json::Value,
+        #[serde(default, rename = "tensor-spec")]
+        tensor: serde_json::Value,
     }
     let inputs: Option<Vec<Input>> = serde_json::from_str(inputs)
         .map_err(|_| Error::malformed("its signature is not a list of inputs"))?;
-    let name = |input: Input| match input.kind.as_str() {
-        "tensor" | "array" | "sparkml_vector" => None,
-        _ => input.name.as_str().map(str::to_owned),
+    let read = |Input { kind, name, tensor }| {
+        let name = name.as_str().map(str::to_owned);
+        match kind.as_str() {
+            "tensor" => (None, tensor["dtype"].as_str().and_then(named_type)),
+            "array" | "sparkml_vector" => (None, None),
+            "float" => (name, Some(NumberType::SINGLE)),
+            "integer" => (name, Some(NumberType::Int(4))),
+            "boolean" => (name, Some(NumberType::Bool)),
+            other => (name, named_type(other)),
+        }
     };
-    Ok(inputs.and_then(|inputs| inputs.into_iter().map(name).collect()))
+    Ok(inputs.into_iter().flatten().map(read).collect())
 }
 
 /// The scalars of the upper mappings, by their keys joined with slashes. Events are read in a

@@ -52,12 +52,14 @@ pub fn read_model(file: &[u8]) -> Result<Model> {
 /// Reads a model as a recipe says. `steps` holds the content of each file that it names.
 pub fn read_prepared(file: &[u8], recipe: &Recipe, steps: &[Vec<u8>]) -> Result<Model> {
     limits::FILE_BYTES.check(steps.iter().map(Vec::len).sum::<usize>() + file.len())?;
-    let mut reading = Reading { keys: recipe.steps.clone(), ..Reading::default() };
+    let declared = recipe.declared(recipe.prepare.is_empty() && recipe.dummies.is_empty());
+    let mut reading = Reading { keys: recipe.steps.clone(), declared, ..Reading::default() };
     match reading.read(file)? {
         Found::Model(_) if !reading.keys.is_empty() => {
             Err(Error::Option("the option steps does not apply: the file is no pickle".into()))
         }
-        Found::Model(model) => {
+        Found::Model(mut model) => {
+            reading.declared.mark_singles(&mut model);
             Ok(recipe.apply(*model, steps, &mut reading.budget)?.with_fingerprint_of(file))
         }
         Found::Other(_) if file.trim_ascii().is_empty() => Err(Error::malformed("it is empty")),
@@ -92,6 +94,7 @@ struct Reading {
     depth: usize,
     /// The parts of a pickled container that are to run, until they are found.
     keys: Vec<String>,
+    declared: sklearn::Declared,
 }
 
 impl Reading {
@@ -125,6 +128,7 @@ impl Reading {
     fn read_mlflow(&mut self, mut folder: Folder<'_>) -> Result<Found> {
         let manifest = mlflow::Manifest::parse(&folder.text(mlflow::MANIFEST)?)?;
         let path = &manifest.path;
+        self.declared.signature.clone_from(&manifest.inputs);
         let found = if folder.descend(&format!("{path}/")) {
             // Such a folder may hold another, as an archive may.
             self.deeper(|it| it.read_folder(folder))
@@ -139,7 +143,7 @@ impl Reading {
 
     fn read_pickled(&mut self, graph: &pickle::Graph<'_>) -> Result<Found> {
         let keys = std::mem::take(&mut self.keys);
-        graph.read(|file| sklearn::read(file, &keys)).map(Found::from)
+        graph.read(|file| sklearn::read(file, &keys, &self.declared)).map(Found::from)
     }
 
     fn read_folder(&mut self, mut folder: Folder<'_>) -> Result<Found> {

@@ -3,10 +3,10 @@
 use super::compression::{self, Budget};
 use super::folder::Folder;
 use super::pickle::{self, Graph};
-use super::sklearn::{self, Part};
+use super::sklearn::{self, Declared, Part};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::model::Model;
+use crate::model::{Model, NumberType};
 
 /// The options that say how a model is put together from its files.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,9 +17,19 @@ pub struct Recipe {
     pub prepare: Vec<String>,
     /// The raw columns that became indicators; `column:level` names a level without one.
     pub dummies: Vec<String>,
+    /// The type of all numeric columns in training, if the user states it.
+    pub precision: Option<NumberType>,
+    /// The type of the table's column for each feature, where that is known and numeric.
+    pub column_types: Vec<Option<NumberType>>,
 }
 
 impl Recipe {
+    /// What it says of the types of a pipeline's columns, if that reads the table.
+    pub(super) fn declared(&self, reads_table: bool) -> Declared {
+        let table = if reads_table { self.column_types.clone() } else { Vec::new() };
+        Declared { precision: self.precision, signature: Vec::new(), table }
+    }
+
     /// Puts the steps in `files`, which [`Self::prepare`] names, before a model.
     pub(super) fn apply(
         &self,
@@ -44,7 +54,7 @@ impl Recipe {
         budget: &mut Budget,
     ) -> Result<Model> {
         let [(name, file), later @ ..] = files else {
-            return sklearn::prepared(&steps, &self.dummies, model);
+            return sklearn::prepared(&steps, &self.dummies, model, &self.declared(true));
         };
         let unpacked = compression::unpack(file, budget).map_err(|error| error.at(name))?;
         let graph =

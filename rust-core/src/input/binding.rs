@@ -52,6 +52,7 @@ pub fn bind_by_name(schema: &Schema, columns: &[impl AsRef<str>]) -> Result<Vec<
     let name_at = |column: usize| columns[column].as_ref();
     let columns_by_name = group_by_name(columns.iter().map(AsRef::as_ref));
     let inputs_by_name = group_by_name(schema.features.iter().map(|feature| feature.name.as_str()));
+    check_indicators(schema, &columns_by_name)?;
     let (mut positions, mut absent) = (Vec::new(), Vec::new());
     for name in schema.input_names() {
         let folded = fold_name(name);
@@ -89,6 +90,27 @@ pub fn bind_by_name(schema: &Schema, columns: &[impl AsRef<str>]) -> Result<Vec<
         list(absent),
         list_names(schema.input_names())
     )))
+}
+
+/// Refuses a table with a column that a supposed indicator is more likely named after.
+fn check_indicators(schema: &Schema, columns: &HashMap<String, Vec<usize>>) -> Result<()> {
+    for (feature, raw) in &schema.indicators {
+        let (name, start) = (fold_name(feature), fold_name(raw).len() + 1);
+        let ends = name.match_indices('_').map(|it| it.0).chain([name.len()]);
+        let mut owners = ends.filter(|&end| end > start).map(|end| &name[..end]);
+        if let Some(owner) = owners.find(|owner| columns.contains_key(*owner)) {
+            return Err(Error::Binding(format!(
+                "the option dummies takes the feature {} for a level of {}, but the table has a \
+                 column {}; add {} to the option if the feature is that column, or the column's \
+                 name if it was encoded too; otherwise leave the column out",
+                quote(feature),
+                quote(raw),
+                quote(owner),
+                quote(format!("-{feature}")),
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Refuses a list in which a column has one input's name, but stands in another's place. `columns`

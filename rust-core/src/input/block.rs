@@ -78,7 +78,7 @@ impl Encoder {
                 }
             }
         }
-        if !self.checks.is_empty() {
+        if self.has_checks() {
             let end = first_fault.as_ref().map_or(rows.end, |fault| fault.row) - rows.start;
             let outcome = self.check_rows((values, flags), end, slots, tolerated);
             outcome.map_err(|fault| Fault { row: rows.start + fault.row, ..fault })?;
@@ -99,10 +99,11 @@ fn convert(
     let rows = first..first + out.len();
     let number = |found: Result<f64, Flaw>| found.unwrap_or(f64::NAN);
     let one = |value| number(converter.convert(value, rules));
-    let is_plain = matches!(converter, Converter::Numeric) && rules.marker.is_nan();
+    let is_plain =
+        matches!(converter, Converter::Numeric | Converter::Single) && rules.marker.is_nan();
     // Below this, a whole number is its own code.
     let codes_end = match *converter {
-        Converter::Truncated { count } if rules.marker.is_nan() => count,
+        Converter::Truncated { count, .. } if rules.marker.is_nan() => count,
         Converter::Positions { last, unseen_from } if rules.marker.is_nan() => {
             last.min(unseen_from)
         }

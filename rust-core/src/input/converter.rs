@@ -3,7 +3,7 @@
 use super::hashed::HashedLevels;
 use super::level_index::LevelIndex;
 use super::levels_file::Given;
-use super::value::unpadded;
+use super::value::{NULL_PARTITION, unpadded};
 use super::{Flaw, Value};
 use crate::model::{Feature, FeatureKind, Inferred, Precision};
 use crate::options::Matching;
@@ -41,6 +41,8 @@ pub enum InputKind {
 #[derive(Debug)]
 pub(super) enum Converter {
     Numeric,
+    /// A number that was float32 in training. Text with no more digits than that spells one.
+    Single,
     /// A number that no marker applies to.
     Offset,
     /// Level names, and what each is encoded as.
@@ -52,6 +54,8 @@ pub(super) enum Converter {
     /// Raw codes, truncated. Every code outside `0..count` is `count`.
     Truncated {
         count: f64,
+        /// Whether a code between -1 and 0 is outside.
+        floors: bool,
     },
     /// The positions of levels. Those from `unseen_from` on are unseen; those past `last` alike.
     Positions {
@@ -85,6 +89,7 @@ impl Converter {
             Self::Named { index: LevelIndex::new(names, codes), matching }
         };
         let positions = |unseen_from: f64| Self::Positions { last: last as f64, unseen_from };
+        let floors = feature.floors_codes;
         Some(match (&feature.kind, given) {
             (FeatureKind::Hashed { hash, known }, _) => {
                 Self::Hashed(HashedLevels { hash: *hash, known: known.clone() })
@@ -93,10 +98,11 @@ impl Converter {
             (_, Some(Given::Levels(levels))) => named(levels),
             (FeatureKind::Levels(stored), None) => named(stored.iter().cloned().zip(0..).collect()),
             (FeatureKind::Unnamed { .. }, None) => return None,
+            (FeatureKind::Numeric, _) if feature.was_single => Self::Single,
             (FeatureKind::Numeric, _) => Self::Numeric,
             _ if feature.inferred.is_some_and(|it| it.is_ordered) => Self::Numeric,
-            (FeatureKind::Codes { .. }, _) => Self::Truncated { count: last as f64 },
-            _ if feature.inferred.is_some() => Self::Truncated { count: last as f64 },
+            (FeatureKind::Codes { .. }, _) => Self::Truncated { count: last as f64, floors },
+            _ if feature.inferred.is_some() => Self::Truncated { count: last as f64, floors },
             (FeatureKind::Levels(stored), _) => positions(stored.len() as f64),
             (FeatureKind::Unnamed { count, count_is_exact, .. }, _) => {
                 positions(if *count_is_exact { *count as f64 } else { f64::INFINITY })
@@ -106,7 +112,7 @@ impl Converter {
 
     pub fn kind(&self) -> InputKind {
         match self {
-            Self::Numeric | Self::Offset => InputKind::Number,
+            Self::Numeric | Self::Single | Self::Offset => InputKind::Number,
             Self::Named { .. } => InputKind::Level,
             Self::Truncated { .. } | Self::Positions { .. } => InputKind::Code,
             Self::Hashed(_) | Self::Unused => InputKind::Text,
@@ -118,8 +124,10 @@ impl Converter {
     pub fn shortcut(&self, value: Value<'_>, rules: &Rules) -> Option<f64> {
         match (self, value) {
             _ if !rules.marker.is_nan() => None,
-            (Self::Numeric, Value::Double(number)) if !number.is_nan() => Some(number),
-            (Self::Numeric, Value::Int(number)) => Some(number as f64),
+            (Self::Numeric | Self::Single, Value::Double(number)) if !number.is_nan() => {
+                Some(number)
+            }
+            (Self::Numeric | Self::Single, Value::Int(number)) => Some(number as f64),
             (Self::Named { index, .. }, Value::Text(text) | Value::Field(text)) => {
                 index.short_code(text)
             }
@@ -145,8 +153,15 @@ impl Converter {
             Self::Numeric | Self::Named { .. } => self.convert(value, rules),
             Self::Offset => rules.number(value),
             Self::Unused => Ok(0.0),
-            Self::Truncated { count } => {
-                let code = rules.unmarked_number(value)?.trunc();
+            Self::Single => {
+                let number = rules.unmarked_number(value)?;
+                let is_text = matches!(value, Value::Field(_) | Value::Text(_));
+                let spells_single = || (number as f32).to_string().parse() == Ok(number);
+                Ok(if is_text && spells_single() { f64::from(number as f32) } else { number })
+            }
+            Self::Truncated { count, floors } => {
+                let code = rules.unmarked_number(value)?;
+                let code = if *floors { code.floor() } else { code.trunc() };
                 Ok(if (0.0..*count).contains(&code) { code.abs() } else { *count })
             }
             Self::Positions { last, unseen_from } => match rules.unmarked_number(value)? {
@@ -200,7 +215,7 @@ impl Rules {
     #[cold]
     fn untidy_number(&self, value: Value<'_>, text: &[u8]) -> Result<f64, Flaw> {
         match text.trim_ascii() {
-            [] => Err(Flaw::Null),
+            [] | NULL_PARTITION => Err(Flaw::Null),
             text => fast_float2::parse(text).or_else(|_| match (value, Value::spelled_by(text)) {
                 (Value::Field(_), Some(typed)) => self.number(typed),
                 _ => Err(Flaw::Invalid),
@@ -232,6 +247,9 @@ impl Rules {
         flaw: Flaw,
     ) -> Result<u32, Flaw> {
         match (flaw, value) {
+            (Flaw::Unseen, Value::Text(NULL_PARTITION) | Value::Padded(NULL_PARTITION)) => {
+                Err(Flaw::Null)
+            }
             (Flaw::Unseen, _)
                 if self.number(value).is_ok() && self.unmarked_number(value).is_err() =>
             {

@@ -1,5 +1,6 @@
 //! Fills a row with converted values, and applies the options to those that are flawed.
 
+use super::checks::Doubt;
 use super::converter::{Converter, InputKind, Rules};
 use super::level_index::LevelIndex;
 use super::levels_file::{Given, LevelsFile};
@@ -7,7 +8,7 @@ use super::messages::Complaint;
 use super::value::unpadded;
 use super::{Flaw, Row, RowFlags, Tolerated, Value, ValueType, list, list_names};
 use crate::error::{Error, Result, quote};
-use crate::model::{Checks, Feature, FeatureKind, Schema};
+use crate::model::{Checks, Feature, FeatureKind, Schema, Zeros};
 use crate::options::{LevelSource, Matching, Options, Policy};
 
 /// What a gap becomes when a column of categories is turned into text.
@@ -55,6 +56,7 @@ pub struct Encoder {
     inputs: Vec<Input>,
     rules: Rules,
     pub(super) checks: Checks,
+    pub(super) doubts: Vec<Doubt>,
     pub(super) options: Options,
 }
 
@@ -91,7 +93,8 @@ impl Encoder {
         }
         let offset = schema.offset.iter().map(|name| Feature::new(name, FeatureKind::Numeric));
         inputs.extend(offset.map(|it| Input::new(&it, Converter::Offset, &rules, options)));
-        Ok(Self { inputs, rules, checks: schema.checks.clone(), options: options.clone() })
+        let (checks, doubts) = (schema.checks.clone(), Doubt::all(schema, options));
+        Ok(Self { inputs, rules, checks, doubts, options: options.clone() })
     }
 
     /// A row in which every input is NULL.
@@ -120,7 +123,7 @@ impl Encoder {
 
     /// Whether the only flaw of a number is to be missing, and NaN then stands for that.
     pub(super) fn takes_gaps_as_they_are(&self, input: usize) -> bool {
-        matches!(self.inputs[input].converter, Converter::Numeric)
+        matches!(self.inputs[input].converter, Converter::Numeric | Converter::Single)
             && self.policy(input, Flaw::Null) == Policy::Missing
     }
 
@@ -176,7 +179,7 @@ impl Encoder {
             type_name.to_lowercase().trim_end_matches(char::is_numeric).ends_with("int");
         let takes_times = match converter {
             Converter::Named { .. } | Converter::Hashed(_) | Converter::Unused => true,
-            Converter::Numeric => self.rules.takes_times,
+            Converter::Numeric | Converter::Single => self.rules.takes_times,
             _ => false,
         };
         let advice = match kind {
@@ -242,7 +245,7 @@ impl Encoder {
             let names = self.inputs.iter().map(|input| input.name.as_str());
             return Err(super::binding::wrong_count(names.collect(), count));
         }
-        if !self.checks.is_empty() {
+        if self.has_checks() {
             let rows = (&row.values[..], std::slice::from_mut(&mut row.flags));
             let outcome = self.check_rows(rows, 1, &mut row.slots, &mut Tolerated::default());
             return outcome.map_err(|fault| fault.error);
@@ -336,14 +339,15 @@ impl Encoder {
 }
 
 fn rules(schema: &Schema, options: &Options) -> Result<Rules> {
-    let marker = match (options.missing.or(schema.missing_marker), schema.sparse_feature) {
+    let sparse = schema.features.iter().find(|feature| feature.zeros == Zeros::Absent);
+    let marker = match (options.missing.or(schema.missing_marker), sparse) {
         (None, Some(feature)) => {
             let spell = |value| options.spelling.of("missing", value);
             return Err(Error::Option(format!(
                 "the splits on {} show that it was never 0 in training, as in a sparse matrix, \
                  whose zeros count as missing; give {} if the model was trained on one, or {} if a \
                  zero is a number",
-                quote(&schema.features[feature].name),
+                quote(&feature.name),
                 spell("0"),
                 spell("none"),
             )));

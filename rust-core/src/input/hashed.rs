@@ -5,7 +5,7 @@
 
 use super::converter::Rules;
 use super::number::Number;
-use super::value::{unescaped, unpadded, unquoted};
+use super::value::{NULL_PARTITION, unescaped, unpadded, unquoted};
 use super::{Flaw, Value};
 use crate::options::Matching;
 
@@ -47,6 +47,7 @@ impl HashedLevels {
             Value::Text(text) | Value::Padded(text) | Value::Field(text) if self.knows(text) => {
                 return Ok(text.to_vec());
             }
+            Value::Text(NULL_PARTITION) => return Err(Flaw::Null),
             Value::Padded(text) => return self.spelling(Value::Text(unpadded(text)), rules),
             Value::Text(text) => return self.of_unknown_text(text, None, rules),
             // pandas writes a gap so, and Hive the empty string.

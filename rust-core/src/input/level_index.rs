@@ -156,7 +156,7 @@ impl LevelIndex {
             // pandas widens the levels of a float32 column, digits and all.
             Value::Float(narrow) => (self.by_number(Number::of(value).ok_or(Flaw::Null)?))
                 .or_else(|| self.by_number(Number::of(Value::Double(narrow.into()))?)),
-            number => self.by_number(Number::of(number).ok_or(Flaw::Null)?),
+            number => self.by_value(Number::of(number).ok_or(Flaw::Null)?, matching),
         };
         fit.ok_or(Flaw::Unseen)
     }
@@ -169,9 +169,16 @@ impl LevelIndex {
             bare = unquoted(text.trim_ascii()).unwrap_or(text).trim_ascii();
             fit = (self.exact(bare).map(only))
                 .or_else(|| self.by_folded(&fold(std::str::from_utf8(bare).ok()?)))
-                .or_else(|| self.by_number(Number::spelled_by(bare)?));
+                .or_else(|| self.by_value(Number::spelled_by(bare)?, matching));
         }
         fit.ok_or(if bare.is_empty() { Flaw::Null } else { Flaw::Unseen })
+    }
+
+    /// A level that was a float in training may be a rounded form of the number.
+    fn by_value(&self, number: Number, matching: Matching) -> Option<Fit> {
+        let is_float = |fit: &Fit| self.names[fit.level as usize].contains(['.', 'e']);
+        let twin = || self.by_number(number.twin().filter(|_| matching == Matching::Loose)?);
+        self.by_number(number).or_else(|| twin().filter(is_float))
     }
 
     fn by_number(&self, number: Number) -> Option<Fit> {

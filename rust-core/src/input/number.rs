@@ -35,6 +35,22 @@ impl Number {
         }
     }
 
+    /// The other form that a column of floats gives this number: a long integer is rounded to
+    /// float64, and a float32 is spelled either shortly or with all digits of the float64 it is.
+    pub fn twin(self) -> Option<Self> {
+        match self {
+            Self::Whole(whole) => Self::of_double(whole as f64),
+            Self::Fraction(bits) => {
+                let (wide, narrow) = (f64::from_bits(bits), f64::from_bits(bits) as f32);
+                let short = Self::of(Value::Float(narrow))?;
+                match f64::from(narrow) == wide {
+                    true => Some(short),
+                    false => Self::of_double(narrow.into()).filter(|_| short == self),
+                }
+            }
+        }
+    }
+
     #[inline]
     fn of_double(value: f64) -> Option<Self> {
         match value as i64 {

@@ -7,6 +7,8 @@ use jiff::civil::{DateTime, date};
 
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
 const SECONDS_A_DAY: i64 = 86_400;
+/// What Hive can pass for a partition column that is NULL.
+pub(super) const NULL_PARTITION: &[u8] = b"__HIVE_DEFAULT_PARTITION__";
 
 /// One cell of a row.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -51,6 +51,11 @@ impl Assembly {
         &self.model.schema
     }
 
+    /// The schema, for facts that change no slot.
+    pub fn schema_mut(&mut self) -> &mut Schema {
+        &mut self.model.schema
+    }
+
     /// Where the model came from, for a reader that learns it on the way.
     pub fn origin_mut(&mut self) -> &mut Origin {
         &mut self.model.origin

@@ -26,23 +26,28 @@ impl Chain<'_> {
         self.links.iter().rev().fold(x, |x, link| link.of(x))
     }
 
-    /// The last number whose result `holds`, which it does up to some point; NaN if there is none.
     fn last_where(&self, holds: impl Fn(f64) -> bool) -> f64 {
-        // These integers are in the order of the numbers, and the mapping is its own inverse.
-        let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-        let number = |rank: i64| f64::from_bits(flip(rank) as u64);
-        let [mut low, mut high] = Check::ANY.map(|end| flip(end.to_bits() as i64));
-        match Check::ANY.map(|end| holds(self.of(end))) {
-            [false, _] => return f64::NAN,
-            [_, true] => return f64::INFINITY,
-            _ => {}
-        }
-        while low + 1 < high {
-            let middle = low.midpoint(high);
-            *(if holds(self.of(number(middle))) { &mut low } else { &mut high }) = middle;
-        }
-        number(low)
+        last_where(f64::NEG_INFINITY, |x| holds(self.of(x)))
     }
+}
+
+/// The last number from `low` on that `holds`, which numbers do up to some point; NaN if none does.
+pub(crate) fn last_where(low: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    // These integers are in the order of the numbers, and the mapping is its own inverse.
+    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+    let number = |rank: i64| f64::from_bits(flip(rank) as u64);
+    let ends = [low, f64::INFINITY];
+    match ends.map(&holds) {
+        [false, _] => return f64::NAN,
+        [_, true] => return f64::INFINITY,
+        _ => {}
+    }
+    let [mut low, mut high] = ends.map(|end| flip(end.to_bits() as i64));
+    while low + 1 < high {
+        let middle = low.midpoint(high);
+        *(if holds(number(middle)) { &mut low } else { &mut high }) = middle;
+    }
+    number(low)
 }
 
 impl Assembly {
@@ -50,6 +55,12 @@ impl Assembly {
         self.fold_splits()?;
         self.fold_checks()?;
         self.merge_indicators()
+    }
+
+    /// A slot as a function of the numeric raw column in the slot `raw`, if it is one.
+    pub(crate) fn function_of(&self, slot: usize, raw: usize) -> Option<impl Fn(f64) -> f64> {
+        let chain = self.links(slot);
+        (chain.root == raw && self.kind(raw) == SlotKind::Number).then_some(move |x| chain.of(x))
     }
 
     /// Every function of one value that leads to `slot`, and the slot that the first reads.

@@ -97,7 +97,10 @@ impl Assembly {
         match (&feature.kind, feature.slot_kind()) {
             (FeatureKind::Levels(names), _) => self.find_level(slot, names, feature, member),
             (FeatureKind::Hashed { .. }, _) => Err(takes_no_number(feature)),
-            (_, SlotKind::Level { count }) => self.map(slot, [Map::Code(count.saturating_sub(1))]),
+            (_, SlotKind::Level { count }) => {
+                let floor = feature.floors_codes.then_some(Map::Floor);
+                self.map(slot, floor.into_iter().chain([Map::Code(count.saturating_sub(1))]))
+            }
             (_, SlotKind::Number) => Ok(slot),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
+use super::{Precision, Shares};
+
 /// A function of one value, in float64. Unless it says otherwise, a missing value stays missing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Map {
@@ -13,6 +15,17 @@ pub enum Map {
     Divide(f64),
     /// Rounds to float32. After one operation on two float32, that is float32 arithmetic.
     ToSingle,
+    /// Rounds to float16.
+    ToHalf,
+    /// Keeps the low bits of a whole number, as an integer that overflows does.
+    Wrap {
+        /// The width of the integer, which is at most 32.
+        bits: u8,
+        /// Whether it has a sign.
+        is_signed: bool,
+    },
+    /// The share of the training values that lie below.
+    Shares(Box<Shares>),
     /// Raises to at least the first bound, and lowers to at most the second.
     Clamp(f64, f64),
     /// Replaces a missing value by this.
@@ -77,7 +90,14 @@ pub enum Map {
     /// Box and Cox's power transform, with its exponent.
     BoxCox(f64),
     /// Yeo and Johnson's power transform, with its exponent.
-    YeoJohnson(f64),
+    YeoJohnson {
+        /// The exponent.
+        power: f64,
+        /// Whether it is computed with `pow`, instead of `expm1` and `log1p`.
+        by_pow: bool,
+        /// Each operation is rounded to this.
+        precision: Precision,
+    },
     /// The inverse of [`Map::YeoJohnson`].
     UndoYeoJohnson(f64),
     /// The share of the standard normal distribution that lies below the value.
@@ -133,8 +153,28 @@ impl Map {
             Self::Truncate => x.trunc(),
             Self::Round => x.round_ties_even(),
             Self::BoxCox(power) => bent(libm::log(x), power),
-            Self::YeoJohnson(power) if x >= 0.0 => bent(libm::log1p(x), power),
-            Self::YeoJohnson(power) => -bent(libm::log1p(-x), 2.0 - power),
+            Self::YeoJohnson { power, by_pow, precision } => {
+                let round = |x| precision.round(x);
+                let (size, power) = (x.abs(), round(if x >= 0.0 { power } else { 2.0 - power }));
+                let log = round(libm::log1p(size));
+                let grown = match by_pow {
+                    _ if power.abs() < f64::EPSILON => return log.copysign(x),
+                    true => round(libm::pow(round(size + 1.0), power)) - 1.0,
+                    false => libm::expm1(round(power * log)),
+                };
+                round(round(grown) / power) * if x >= 0.0 { 1.0 } else { -1.0 }
+            }
+            Self::ToHalf => {
+                let step = libm::ldexp(1.0, libm::ilogb(x).clamp(-14, 16) - 10);
+                let rounded = (x / step).round_ties_even() * step;
+                if rounded.abs() > 65504.0 { f64::INFINITY.copysign(x) } else { rounded }
+            }
+            Self::Wrap { bits, is_signed } => {
+                let size = libm::ldexp(1.0, bits.into());
+                let lowest = if is_signed { -size / 2.0 } else { 0.0 };
+                (x - lowest).rem_euclid(size) + lowest
+            }
+            Self::Shares(ref shares) => shares.of(x),
             Self::UndoYeoJohnson(power) if x >= 0.0 => libm::expm1(unbent(x, power)),
             Self::UndoYeoJohnson(power) => -libm::expm1(unbent(-x, 2.0 - power)),
             Self::NormalShare => normal_share(x),
@@ -168,7 +208,7 @@ impl Map {
             Self::Multiply(by) | Self::Divide(by) => by.is_finite() && by > 0.0,
             Self::Bucket(ref edges) => edges.is_sorted(),
             Self::ToSingle | Self::Clamp(..) | Self::Fill(_) | Self::IsMissing => true,
-            Self::Floor | Self::Truncate | Self::Round => true,
+            Self::Floor | Self::Truncate | Self::Round | Self::ToHalf => true,
             _ => false,
         }
     }
@@ -178,12 +218,13 @@ impl Map {
         match self {
             Self::Bucket(values) | Self::Table { values, .. } => values.len(),
             Self::Curve(points) => 2 * points.len(),
+            Self::Shares(shares) => shares.size(),
             _ => 1,
         }
     }
 }
 
-fn on_curve(points: &[(f64, f64)], x: f64) -> f64 {
+pub(super) fn on_curve(points: &[(f64, f64)], x: f64) -> f64 {
     let (reached, ahead) = points.split_at(points.partition_point(|point| point.0 <= x));
     match (reached.last(), ahead.first()) {
         (Some(low), Some(high)) if low.0 != x => {

@@ -15,6 +15,7 @@ mod builder;
 mod check;
 mod column;
 mod counter;
+mod cuts;
 mod derived;
 mod fold;
 mod graft;
@@ -22,10 +23,12 @@ mod isotonic;
 mod layout;
 mod level_set;
 mod map;
+mod number_type;
 mod output;
 mod restate;
 mod rule;
 mod schema;
+mod shares;
 mod step;
 mod target;
 #[cfg(test)]
@@ -42,12 +45,18 @@ pub use check::{Check, Checks, Failure, Gap};
 pub use column::{Column, SlotBuffer, SlotKind};
 pub use counter::Counter;
 pub(crate) use counter::{KeyPart, Tallies};
+pub use cuts::{Cuts, Zeros};
+pub(crate) use cuts::{looks_single, unnudged};
 pub use derived::{Derived, Operator};
+pub(crate) use fold::last_where;
 pub use level_set::LevelSet;
 pub use map::Map;
+pub use number_type::NumberType;
+pub(crate) use number_type::{binary_digits, decimal_digits};
 pub use output::{Calibration, Decision, Output, OutputBuffers, Prediction, Task};
 pub use rule::Rule;
 pub use schema::{Feature, FeatureKind, Inferred, Schema};
+pub use shares::Shares;
 pub use step::{Member, Step};
 pub use target::Target;
 pub use tie_break::TieBreak;
@@ -286,6 +295,23 @@ impl Model {
         buffer: &'a mut SlotBuffer,
     ) -> &'a [f64] {
         if self.derived.is_empty() { inputs } else { buffer.derive(&self.derived, rows, inputs) }
+    }
+
+    /// A copy that lacks the trees, and so is cheap.
+    pub(crate) fn without_trees(&self) -> Self {
+        Self {
+            origin: self.origin.clone(),
+            fingerprint: String::new(),
+            schema: self.schema.clone(),
+            derived: self.derived.clone(),
+            columns: self.columns.clone(),
+            players: self.players.clone(),
+            sums: self.sums.clone(),
+            copied: self.copied.clone(),
+            trees: Vec::new(),
+            targets: self.targets.clone(),
+            ..*self
+        }
     }
 
     pub(crate) fn with_fingerprint_of(self, file: &[u8]) -> Self {

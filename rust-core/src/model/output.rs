@@ -45,6 +45,8 @@ pub enum Decision {
     LastMostProbable,
     /// The first of the classes with the largest margin, which tells apart equal probabilities.
     LargestMargin,
+    /// The last of them.
+    LastLargestMargin,
     /// The positive class if its probability is at least this.
     AtLeast(f64),
     /// One of two classes if a number is at least the threshold, and otherwise the other.
@@ -137,6 +139,7 @@ impl Output {
         };
         let decision_fits = match &self.decision {
             Decision::MostProbable | Decision::LastMostProbable | Decision::LargestMargin => true,
+            Decision::LastLargestMargin => margins > 1,
             Decision::AtLeast(_) => self.task == Task::Binary,
             Decision::Reaches { class, by_margin, .. } => {
                 self.task == Task::Binary && *class < 2 && (margins == 1 || !by_margin)
@@ -175,12 +178,15 @@ impl Prediction<'_> {
                 .reduce(larger)
                 .unwrap_or_default()
         };
+        let last_largest = |values: &[f64]| {
+            let (first, most) = first_largest(values);
+            let own = values[row..].iter().step_by(self.rows).enumerate();
+            own.rev().find(|it| *it.1 == most).map_or(first, |it| it.0)
+        };
         match self.decision {
             Decision::MostProbable => first_largest(self.values).0,
-            Decision::LastMostProbable => {
-                let (first, most) = first_largest(self.values);
-                probabilities().enumerate().rfind(|it| it.1 == most).map_or(first, |it| it.0)
-            }
+            Decision::LastMostProbable => last_largest(self.values),
+            Decision::LastLargestMargin => last_largest(self.margins),
             Decision::LargestMargin if self.margins.len() == self.rows => {
                 usize::from(self.margins[row] > 0.0)
             }

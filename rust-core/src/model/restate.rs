@@ -1,6 +1,6 @@
 //! What a trainer's Python object knew beyond the file inside it, supplied by its pickle.
 
-use super::{Model, Output, Stopping};
+use super::{Model, Output, Schema, Stopping};
 use crate::error::{Error, Result};
 
 impl Model {
@@ -9,7 +9,13 @@ impl Model {
             return Err(Error::malformed("its features and their names differ in number"));
         }
         self.schema.features.iter_mut().zip(names).for_each(|(feature, name)| feature.name = name);
+        self.schema.has_names = true;
         Ok(())
+    }
+
+    /// The schema, for facts that change no slot.
+    pub(crate) fn schema_mut(&mut self) -> &mut Schema {
+        &mut self.schema
     }
 
     pub(crate) fn restate_missing_marker(&mut self, marker: Option<f64>) {

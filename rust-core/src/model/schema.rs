@@ -1,6 +1,6 @@
 //! The inputs of a model, as its user knows them.
 
-use super::{Checks, Precision, SlotKind};
+use super::{Checks, Cuts, NumberType, Precision, SlotKind, Zeros};
 
 /// The features of a model, in the order that its file stores them.
 #[derive(Clone, Debug)]
@@ -19,8 +19,13 @@ pub struct Schema {
     pub marks_codes: bool,
     /// Whether an absent entry of a sparse vector is missing to the trainer, instead of 0.
     pub absent_is_missing: bool,
-    /// A feature whose splits show that it had no zeros in training, as in a sparse matrix.
-    pub sparse_feature: Option<usize>,
+    /// Whether the file stores the features' names. If not, they are stand-ins such as `f0`.
+    pub has_names: bool,
+    /// Where the trainer puts its thresholds.
+    pub cuts: Cuts,
+    /// The features of the model that the option `dummies` took for indicators by their names
+    /// alone, each with the raw column.
+    pub indicators: Vec<(String, String)>,
     /// What a row must satisfy, or a pipeline would raise an error.
     pub checks: Checks,
 }
@@ -36,7 +41,9 @@ impl Schema {
             missing_marker: None,
             marks_codes: false,
             absent_is_missing: false,
-            sparse_feature: None,
+            has_names: true,
+            cuts: Cuts::Unknown,
+            indicators: Vec::new(),
             checks: Checks::default(),
         }
     }
@@ -73,6 +80,17 @@ pub struct Feature {
     pub refuses_integers: Option<String>,
     /// Set if the kind is the reader's inference, which a levels file overrules.
     pub inferred: Option<Inferred>,
+    /// Whether a code between -1 and 0 is unknown, instead of being truncated to 0.
+    pub floors_codes: bool,
+    /// What its splits show of its zeros.
+    pub zeros: Zeros,
+    /// Whether it was float32 in training, so that text spells a float32.
+    pub was_single: bool,
+    /// The type that the pipeline was read for, if a column of another may be scored otherwise.
+    pub assumed_type: Option<NumberType>,
+    /// Sorted values that float32 and float64 arithmetic send different ways, where nothing shows
+    /// which of the two training used.
+    pub doubtful_values: Vec<f64>,
 }
 
 /// What the trees prove of a feature that may have held either codes or pandas' categories.
@@ -130,6 +148,11 @@ impl Feature {
             refuses_null: None,
             refuses_integers: None,
             inferred: None,
+            floors_codes: false,
+            zeros: Zeros::Unknown,
+            was_single: false,
+            assumed_type: None,
+            doubtful_values: Vec::new(),
         }
     }
 

@@ -3,6 +3,7 @@
 use super::{Bind, LevelSource, Matching, Options, OutputKind, Policy};
 use crate::engine::EngineChoice;
 use crate::error::{Error, Result, quote};
+use crate::model::NumberType;
 use crate::predictor::Rounds;
 
 /// One option. The command-line tool makes a flag of each.
@@ -67,7 +68,9 @@ pub const OPTIONS: &[Declaration] = &[
     option!("prepare" "FILE,...", compile.recipe.prepare, names,
         "Files of fitted steps, such as a scaler, that run before the model, in order"),
     option!("dummies" "COLUMN,...", compile.recipe.dummies, names,
-        "The raw columns that pandas.get_dummies encoded; COLUMN:LEVEL names a dropped level"),
+        "The raw columns that pandas.get_dummies encoded; COLUMN:LEVEL names a dropped level, and -FEATURE one that is no indicator"),
+    option!("precision" "TYPE", compile.recipe.precision, one of PRECISIONS,
+        "The type of the numeric columns that a pipeline was fitted on (default: auto, from its file and the table)"),
     option!("bind" "HOW", bind, one of BINDS,
         "How columns become features (default: by name if there are names)"),
     option!("top" "N", top, count, "Explain with the N largest contributions only"),
@@ -96,6 +99,8 @@ const OUTPUTS: Words<OutputKind> = &[
     ("class", OutputKind::Class),
     ("calibrated", OutputKind::Calibrated),
 ];
+const PRECISIONS: Words<Option<NumberType>> =
+    &[("auto", None), ("float32", Some(NumberType::SINGLE)), ("float64", Some(NumberType::DOUBLE))];
 const FINDINGS: Words<bool> = &[("faults", false), ("all", true)];
 const BINDS: Words<Bind> =
     &[("auto", Bind::Auto), ("name", Bind::Name), ("position", Bind::Position)];

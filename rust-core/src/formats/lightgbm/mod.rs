@@ -11,8 +11,8 @@ use super::outputs;
 use crate::error::{Error, Result, quote};
 use crate::limits;
 use crate::model::{
-    Column, Derived, Format, Model, ModelBuilder, OffsetRule, Origin, Output, Precision, Schema,
-    Step, Target, Task, TreePlan,
+    Column, Cuts, Derived, Format, Model, ModelBuilder, OffsetRule, Origin, Output, Precision,
+    Schema, Step, Target, Task, TreePlan,
 };
 
 pub(super) fn is_lightgbm(head: &str) -> bool {
@@ -62,7 +62,11 @@ pub(super) fn read(text: &str) -> Result<Model> {
     };
     let total = limits::FEATURES.check(header.count("max_feature_idx")?.saturating_add(1))?;
     let features = features::read(&header, parts.tail, &survey(&parts.trees, total)?)?;
-    let mut builder = ModelBuilder::new(origin, Schema::new(features, Precision::Double))?;
+    // LightGBM itself writes these names for the columns of an array.
+    let has_names = features.iter().zip(0..).any(|(it, at)| it.name != format!("Column_{at}"));
+    let schema = Schema::new(features, Precision::Double);
+    let schema = Schema { has_names, cuts: Cuts::Midpoints, ..schema };
+    let mut builder = ModelBuilder::new(origin, schema)?;
     for _ in 0..sums {
         builder.add_sum(0.0, Precision::Double)?;
     }

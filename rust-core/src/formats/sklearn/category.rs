@@ -87,8 +87,8 @@ impl<'a> Reader<'a> {
         takes_unknown: bool,
     ) -> Result<Category> {
         let find = |value: Scalar<'_>| match is_null(value) {
-            // Of NaN and None, NaN comes last.
-            true => values.iter().rposition(|&it| is_null(it)),
+            // Of None and NaN, None comes first.
+            true => values.iter().position(|&it| is_null(it)),
             false => values.iter().position(|&it| is_same(it, value)),
         };
         let mut present: Vec<usize> =
@@ -96,13 +96,25 @@ impl<'a> Reader<'a> {
         let kind = self.assembly.feature_mut(column.slot).map(|feature| &feature.kind);
         let (slot, by_position, of_null);
         if matches!(kind, Some(FeatureKind::Unused | FeatureKind::Levels(_))) {
+            // An imputer of NaN leaves None alone, so the encoder may have learnt that as a level.
+            let is_text = present.iter().any(|&it| matches!(values[it], Scalar::Text(_)));
+            let has_none = values.contains(&Scalar::None);
+            self.hindsight.gaps_are_none |= is_text && has_none;
+            let is_fill = |it: &(_, Scalar<'a>)| values.contains(&it.1);
+            let is_none = has_none
+                || is_text
+                    && self.hindsight.gaps_are_none
+                    && !values.iter().any(|&it| is_null(it))
+                    && !column
+                        .fills
+                        .iter()
+                        .any(|it| it.0 == Scalar::None || column.has_own_fill && is_fill(it));
+            let null = if is_none { Scalar::None } else { Scalar::Float(f64::NAN) };
             let imputed = |value| {
                 let fill = |value, &(marker, fill): &(Scalar<'a>, Scalar<'a>)| {
-                    if is_same(marker, value) || is_null(marker) && is_null(value) {
-                        fill
-                    } else {
-                        value
-                    }
+                    let is_gap =
+                        is_null(marker) && is_null(value) && (marker == Scalar::None || !is_none);
+                    if is_same(marker, value) || is_gap { fill } else { value }
                 };
                 column.fills.iter().fold(value, fill)
             };
@@ -113,7 +125,7 @@ impl<'a> Reader<'a> {
             let positions = self.add_levels(column.slot, levels.clone().map(|it| it.0))?;
             let mut categories = vec![None; positions.iter().max().map_or(0, |last| last + 1)];
             positions.into_iter().zip(levels).for_each(|(at, (_, it))| categories[at] = it);
-            (slot, by_position, of_null) = (column.slot, categories, find(imputed(Scalar::None)));
+            (slot, by_position, of_null) = (column.slot, categories, find(imputed(null)));
             if let Some(feature) = self.assembly.feature_mut(slot) {
                 feature.has_typed_levels = present.iter().all(|&it| values[it].number().is_some());
                 feature.takes_unseen |= takes_unknown;

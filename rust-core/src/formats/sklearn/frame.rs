@@ -7,9 +7,11 @@
 use foldhash::HashSet;
 
 use super::estimators::check_attributes;
+use super::member::Members;
+use super::typing::{Slack, Survey, Typing};
 use crate::error::{Error, Result, quote};
 use crate::formats::pickle::{Object, Scalar};
-use crate::model::{Assembly, Check, Derived, FeatureKind, Gap, Map, Origin};
+use crate::model::{Assembly, Check, Derived, FeatureKind, Gap, Map, NumberType, Origin};
 
 /// Which zeros of a column a sparse matrix leaves out. XGBoost takes those for missing values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,18 +32,46 @@ pub(super) struct Column<'a> {
     pub origin: usize,
     /// What imputers replace in a raw column, with the replacement. `None` stands for NULL.
     pub fills: Vec<(Scalar<'a>, Scalar<'a>)>,
+    /// Whether the last replacement is a constant, so that it is a level only if training had gaps.
+    pub has_own_fill: bool,
     pub absent: Absent,
+    pub number_type: NumberType,
+    /// Whether its type follows from that of a raw column.
+    pub is_open: bool,
+    /// Whether its values are still those of the raw column, or a NumPy function's of them.
+    pub is_pristine: bool,
+    pub slack: Slack,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Frame<'a> {
     pub columns: Vec<Column<'a>>,
     pub is_sparse: bool,
+    /// Whether it is one array, instead of a table whose columns each have their type.
+    pub is_array: bool,
 }
 
 impl<'a> Column<'a> {
-    pub fn raw(slot: usize, name: String) -> Self {
-        Self { slot, name, origin: slot, fills: Vec::new(), absent: Absent::None }
+    pub fn raw(slot: usize, name: String, number_type: NumberType) -> Self {
+        let (fills, absent, slack) = (Vec::new(), Absent::None, Slack::default());
+        let (is_open, is_pristine, has_own_fill) = (true, true, false);
+        Self {
+            slot,
+            name,
+            origin: slot,
+            fills,
+            has_own_fill,
+            absent,
+            number_type,
+            is_open,
+            is_pristine,
+            slack,
+        }
+    }
+
+    /// Codes or predictions that a step has made of this column, in a type of the step's own.
+    pub fn coded(&self, slot: usize, number_type: NumberType) -> Self {
+        Self { number_type, is_open: false, slack: Slack::default(), ..self.to(slot) }
     }
 
     /// What a step has made of this column.
@@ -53,12 +83,12 @@ impl<'a> Column<'a> {
 impl<'a> Frame<'a> {
     pub fn dense(mut columns: Vec<Column<'a>>) -> Self {
         columns.iter_mut().for_each(|column| column.absent = Absent::None);
-        Self { columns, is_sparse: false }
+        Self { columns, is_sparse: false, is_array: true }
     }
 
     pub fn sparse(mut columns: Vec<Column<'a>>) -> Self {
         columns.iter_mut().for_each(|column| column.absent = Absent::Zeros);
-        Self { columns, is_sparse: true }
+        Self { columns, is_sparse: true, is_array: true }
     }
 
     /// The frames side by side. A dense one loses its zeros in a sparse matrix.
@@ -68,13 +98,25 @@ impl<'a> Frame<'a> {
             (true, false) => Self::sparse(part.columns).columns,
             (false, _) => Self::dense(part.columns).columns,
         });
-        Self { columns: columns.collect(), is_sparse }
+        Self { columns: columns.collect(), is_sparse, is_array: false }
+    }
+
+    /// The frame as a step returns it: a table if `set_output` asked for one, or else one array.
+    pub fn returned_by(mut self, step: Object<'_>) -> Self {
+        let config = step.optional("_sklearn_output_config");
+        self.is_array = config.is_none_or(|it| ["", "default"].contains(&word(it, "transform")));
+        if self.is_array {
+            let types = self.columns.iter().map(|column| column.number_type);
+            let common = types.fold(NumberType::Bool, NumberType::with);
+            self.columns.iter_mut().for_each(|column| column.number_type = common);
+        }
+        self
     }
 
     pub fn pick(&self, positions: impl IntoIterator<Item = usize>) -> Result<Self> {
         let column = |position| self.columns.get(position).cloned().ok_or_else(absent_column);
         let columns = positions.into_iter().map(column).collect::<Result<_>>()?;
-        Ok(Self { columns, is_sparse: self.is_sparse })
+        Ok(Self { columns, ..*self })
     }
 
     pub fn slots(&self) -> Vec<usize> {
@@ -96,12 +138,18 @@ pub(super) struct Hindsight {
     pub numeric: HashSet<String>,
     /// The raw columns in the model's order, if steps name them in another.
     pub order: Vec<String>,
+    /// Whether the gaps in text were `None`, which an imputer of NaN leaves alone.
+    pub gaps_are_none: bool,
 }
 
 /// One reading of a pipeline.
 pub(super) struct Reader<'a> {
     pub assembly: Assembly,
     pub hindsight: Hindsight,
+    pub typing: Typing,
+    pub survey: Survey,
+    pub members: Members,
+    pub dummies: super::dummies::Dummies,
     pub table: super::table::Table<'a>,
     /// The class of the step that is being read.
     pub step: &'a str,
@@ -114,9 +162,22 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(assembly: Assembly, hindsight: Hindsight) -> Self {
-        let (table, watched, adopted) = Default::default();
-        Self { assembly, hindsight, table, step: "", is_quiet: false, watched, adopted }
+    pub fn new(assembly: Assembly, hindsight: Hindsight, typing: Typing, members: Members) -> Self {
+        let (survey, dummies, table, watched, adopted) = Default::default();
+        let (step, is_quiet) = ("", false);
+        Self {
+            assembly,
+            hindsight,
+            typing,
+            survey,
+            members,
+            dummies,
+            table,
+            step,
+            is_quiet,
+            watched,
+            adopted,
+        }
     }
 
     /// Reads an estimator that only prepares a feature.
@@ -145,13 +206,15 @@ impl<'a> Reader<'a> {
 
     /// The slot of a column as a number.
     pub fn number(&mut self, column: &Column<'a>) -> Result<usize> {
-        if let Some(feature) = self.assembly.feature_mut(column.slot) {
+        let mut slot = column.slot;
+        if let Some(feature) = self.assembly.feature_mut(slot) {
             if !matches!(feature.kind, FeatureKind::Unused | FeatureKind::Numeric) {
                 self.hindsight.numeric.insert(feature.name.clone());
             }
             feature.kind = FeatureKind::Numeric;
+            let is_single = self.typing.of(slot).stored == NumberType::SINGLE;
+            slot = self.assembly.map(slot, is_single.then_some(Map::ToSingle))?;
         }
-        let mut slot = column.slot;
         for &(marker, fill) in &column.fills {
             let text = || {
                 let what = format_args!("text in the numeric column {}", quote(&column.name));
@@ -190,6 +253,21 @@ impl<'a> Reader<'a> {
     ) -> Result<Column<'a>> {
         let slot = self.number(column)?;
         Ok(column.to(self.assembly.map(slot, maps)?))
+    }
+
+    /// Chains functions onto a column, and rounds each result to the column's type.
+    pub fn computed(
+        &mut self,
+        column: &Column<'a>,
+        maps: impl IntoIterator<Item = Map>,
+    ) -> Result<Column<'a>> {
+        let mut column = self.mapped(column, [])?;
+        for map in maps {
+            column.slack = column.slack.after(&map, column.number_type);
+            let cast = column.number_type.cast();
+            column.slot = self.assembly.map(column.slot, [map].into_iter().chain(cast))?;
+        }
+        Ok(Column { is_pristine: false, ..column })
     }
 
     /// The slot of a linear function of `slots`.

@@ -1,6 +1,6 @@
 //! Linear models.
 
-use super::estimators::classification;
+use super::estimators::{Release, classification};
 use super::frame::{Input, Reader, unknown_setting, word};
 use super::member::{Methods, Predicted};
 use crate::error::{Error, Result};
@@ -96,10 +96,18 @@ fn class_link(estimator: Object<'_>, name: &str, is_binary: bool) -> Result<(Vec
         ("LogisticRegression" | "LogisticRegressionCV", _, scheme) => match scheme {
             "multinomial" if is_binary => each(&[Step::Multiply(vec![2.0]), Step::Sigmoid]),
             "ovr" | "warn" => each(&[Step::Sigmoid]),
-            _ if is_binary || word(estimator, "solver") == "liblinear" => each(&[Step::Sigmoid]),
+            _ if is_binary || is_one_vs_rest(estimator) => each(&[Step::Sigmoid]),
             _ => Ok((vec![Step::Softmax], Methods::Both)),
         },
         _ => Ok((decided(is_binary), Methods::Decision)),
+    }
+}
+
+/// Whether a logistic regression's solver fits each class against the rest.
+fn is_one_vs_rest(estimator: Object<'_>) -> bool {
+    match word(estimator, "solver") {
+        "newton-cholesky" => Release::of(estimator) < Release(1, 6, 0),
+        solver => solver == "liblinear",
     }
 }
 

@@ -1,14 +1,32 @@
 //! A model that predicts, as a part of a pipeline: what it gives, and how a forest becomes one.
 
+use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::estimators;
-use super::frame::{Absent, Column, Input, Reader, is_null};
-use crate::error::{Error, Result};
+use super::frame::{Absent, Column, Frame, Input, Reader, is_null};
+use super::typing::{Use, snap};
+use crate::error::{Error, Result, quote};
 use crate::formats::pickle::{Object, Scalar};
 use crate::model::{
-    Check, Feature, FeatureKind, Gap, Map, Member, Model, Output, Step, Target, Task,
+    Check, Feature, FeatureKind, Gap, Map, Member, Model, Output, Step, Target, Task, Zeros,
 };
+
+/// The forests of a pipeline, in the order in which a reading meets them. The first reading makes
+/// them, and the final one uses them up.
+#[derive(Default)]
+pub(super) struct Members {
+    all: Rc<RefCell<Vec<Option<Rc<Model>>>>>,
+    met: usize,
+    is_final: bool,
+}
+
+impl Members {
+    pub fn for_reading(&self, is_final: bool) -> Self {
+        Self { all: Rc::clone(&self.all), met: 0, is_final }
+    }
+}
 
 /// Which of `predict_proba` and `decision_function` a classifier has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,7 +121,9 @@ impl<'a> Reader<'a> {
         estimator: Object<'a>,
         input: Input<'_, 'a>,
     ) -> Result<Option<Predicted>> {
-        let (Some(class), Some(model)) = (estimator.class(), estimators::read(estimator)?) else {
+        let (Some(class), Some(model)) =
+            (estimator.class(), self.member(|| estimators::read(estimator))?)
+        else {
             return Ok(None);
         };
         self.step = class.name;
@@ -114,16 +134,26 @@ impl<'a> Reader<'a> {
             "lightgbm" if estimator.has("_fitted_with_feature_names") => Methods::Both,
             _ => Methods::Probabilities,
         };
-        Ok(Some(Predicted { targets: self.graft(model, input, minds_size(estimator))?, methods }))
+        let frame = self.frame_for(&model, input)?;
+        Ok(Some(Predicted { targets: self.graft(model, &frame, minds_size(estimator))?, methods }))
     }
 
-    /// Adds a model. One that `minds_size` raises an error for a number that no float32 holds.
-    pub fn graft(
+    /// The next forest, which `read` makes unless an earlier reading has.
+    pub fn member(
         &mut self,
-        model: Model,
-        input: Input<'_, 'a>,
-        minds_size: bool,
-    ) -> Result<Vec<Target>> {
+        read: impl FnOnce() -> Result<Option<Model>>,
+    ) -> Result<Option<Rc<Model>>> {
+        let Members { all, met, is_final } = &mut self.members;
+        if *met == all.borrow().len() {
+            let model = read()?;
+            all.borrow_mut().push(model.map(Rc::new));
+        }
+        let place = &mut all.borrow_mut()[*met];
+        *met += 1;
+        Ok(if *is_final { place.take() } else { place.clone() })
+    }
+
+    fn frame_for(&mut self, model: &Model, input: Input<'_, 'a>) -> Result<Frame<'a>> {
         let schema = model.schema();
         if schema.offset.is_some() {
             return Err(Error::unsupported(
@@ -133,23 +163,74 @@ impl<'a> Reader<'a> {
         }
         if input.is_none() {
             let names: Vec<String> = schema.input_names().map(str::to_owned).collect();
-            let is_numbered = names.iter().zip(0..).all(|(name, position): (_, usize)| {
-                ["f", "x", "Column_", ""].iter().any(|it| *name == format!("{it}{position}"))
-            });
-            if is_numbered { self.take_all(names) } else { self.take(names, true) }?;
+            if schema.has_names { self.take(names, true) } else { self.take_unnamed(names) }?;
         }
-        let frame = self.given(input, schema.features.len())?;
+        self.given(input, schema.features.len())
+    }
+
+    /// Adds a model that was saved apart from its steps. The user's code may have made their
+    /// result dense or sparse on the way, so the model's thresholds decide which it was.
+    pub fn graft_apart(&mut self, model: Rc<Model>) -> Result<Vec<Target>> {
+        let mut frame = self.frame_for(&model, None)?;
+        self.weigh_indicators(&model, &frame.columns);
+        let columns = || frame.columns.iter().zip(&model.schema().features);
+        let encoded = |zeros| columns().any(|it| !it.0.is_open && it.1.zeros == zeros);
+        let is_dense =
+            columns().any(|it| it.0.absent != Absent::None && it.1.zeros == Zeros::Present);
+        let is_sparse = encoded(Zeros::Absent) && model.schema().missing_marker.is_none();
+        if is_dense && !is_sparse {
+            frame = Frame::dense(frame.columns);
+        } else if is_sparse {
+            for (column, feature) in frame.columns.iter_mut().zip(&model.schema().features) {
+                let is_stored = feature.zeros == Zeros::Present;
+                column.absent = if is_stored { Absent::None } else { Absent::Zeros };
+            }
+        }
+        self.graft(model, &frame, false)
+    }
+
+    /// Adds a model. One that `minds_size` raises an error for a number that no float32 holds.
+    fn graft(
+        &mut self,
+        model: Rc<Model>,
+        frame: &Frame<'a>,
+        minds_size: bool,
+    ) -> Result<Vec<Target>> {
+        let schema = model.schema();
         if frame.is_sparse && !schema.absent_is_missing && model.holds_sparse_member() {
             let what = "a sparse matrix on its way into a pipeline that was saved apart";
             return Err(Error::unsupported(what, "save all steps as one Pipeline"));
         }
-        let mut slots = Vec::new();
-        for (column, feature) in frame.columns.iter().zip(&schema.features) {
+        let (mut slots, mut numbers) = (Vec::new(), Vec::new());
+        for (position, (column, feature)) in frame.columns.iter().zip(&schema.features).enumerate()
+        {
             if let Some(slot) = self.pass_as_it_is(column, feature)? {
                 slots.push(slot);
+                numbers.push(slot);
                 continue;
             }
-            let slot = self.number(column)?;
+            let mut slot = self.number(column)?;
+            // LightGBM converts an array of integers to float32, and a table of them to float64.
+            if frame.is_array && model.origin().format.name.starts_with("lightgbm") {
+                self.note_integers(column);
+                slot = self
+                    .assembly
+                    .map(slot, column.number_type.is_whole().then_some(Map::ToSingle))?;
+            }
+            self.pass_on_evidence(column, feature, schema.missing_marker.is_none());
+            if column.is_open && !self.members.is_final {
+                let Column { origin, number_type, slack, .. } = *column;
+                let member = Rc::clone(&model);
+                self.survey.uses.push(Use {
+                    origin,
+                    slot,
+                    number_type,
+                    slack,
+                    member,
+                    feature: position,
+                });
+            }
+            numbers.push(slot);
             if minds_size {
                 self.require(slot, Check::SINGLE, Gap::Taken)?;
             }
@@ -168,7 +249,27 @@ impl<'a> Reader<'a> {
         if !self.is_quiet {
             self.name_origin(model.origin().clone());
         }
+        if !self.members.is_final {
+            return self.assembly.add_member(model.without_trees(), &slots);
+        }
+        let mut model = Rc::unwrap_or_clone(model);
+        snap(&mut model, |feature| {
+            let column = &frame.columns[feature];
+            (column.slack, self.assembly.function_of(numbers[feature], column.origin))
+        });
         self.assembly.add_member(model, &slots)
+    }
+
+    /// Gives a raw column what a model's thresholds show of it.
+    fn pass_on_evidence(&mut self, column: &Column<'a>, feature: &Feature, may_be_sparse: bool) {
+        let Some(raw) = self.assembly.feature_mut(column.origin).filter(|_| column.is_open) else {
+            return;
+        };
+        raw.was_single |= feature.was_single && column.slot == column.origin;
+        let is_dense = column.absent == Absent::None && column.is_pristine;
+        if may_be_sparse && is_dense && matches!(feature.zeros, Zeros::Absent | Zeros::Doubtful) {
+            raw.zeros = Zeros::Doubtful;
+        }
     }
 
     /// Lets a model's own category be a raw column, unless a step has made a number of that.
@@ -177,6 +278,16 @@ impl<'a> Reader<'a> {
         let fill = match (&wanted.kind, &column.fills[..]) {
             (FeatureKind::Unused, _) => return Ok(Some(column.slot)),
             (FeatureKind::Numeric, _) => return Ok(None),
+            (FeatureKind::Unnamed { .. }, _) if matches!(raw.kind, FeatureKind::Numeric) => {
+                let what = format_args!(
+                    "the column {} as both a number and a category whose levels are not stored",
+                    quote(&raw.name)
+                );
+                return Err(Error::unsupported(
+                    what,
+                    "encode it in a step, or use XGBoost 3.1 or later",
+                ));
+            }
             _ if matches!(raw.kind, FeatureKind::Numeric) => return Ok(None),
             (_, []) => None,
             (FeatureKind::Hashed { hash, .. }, &[(marker, Scalar::Text(fill))])

@@ -1,6 +1,7 @@
 //! A pickled dict, list or tuple, and which of its parts run.
 
-use super::{steps, wrappers};
+use super::beside::Beside;
+use super::{Part, steps, wrappers};
 use crate::error::{Error, Result, quote};
 use crate::formats::pickle::{Object, Scalar};
 use crate::input::list;
@@ -15,7 +16,8 @@ pub(super) fn is_label_encoder(object: Object<'_>) -> bool {
     object.class().is_some_and(|class| class.parts() == ("sklearn", "LabelEncoder"))
 }
 
-fn contents(container: Object<'_>) -> Result<Option<Vec<(String, Object<'_>)>>> {
+/// The parts of a dict by their keys, or those of a list or tuple by their positions.
+pub(super) fn contents(container: Object<'_>) -> Result<Option<Vec<(String, Object<'_>)>>> {
     let name = |key: Object<'_>| match key.as_scalar() {
         Some(Scalar::Text(text)) => text.to_owned(),
         _ => key.describe(),
@@ -40,8 +42,8 @@ fn may_be_fitted(part: Object<'_>) -> bool {
     }
 }
 
-/// The parts that run, in order, each with its place in a message.
-pub(super) fn choose<'a>(file: Object<'a>, keys: &[String]) -> Result<Vec<(String, Object<'a>)>> {
+/// The parts that run, in order, each with its place in a message; and what the others say.
+pub(super) fn choose<'a>(file: Object<'a>, keys: &[String]) -> Result<(Vec<Part<'a>>, Beside)> {
     let Some(parts) = contents(file)? else {
         if !keys.is_empty() {
             let held = file.describe();
@@ -49,17 +51,16 @@ pub(super) fn choose<'a>(file: Object<'a>, keys: &[String]) -> Result<Vec<(Strin
                 "the option steps does not apply: the file holds just {held}"
             )));
         }
-        return Ok(vec![(String::new(), file)]);
+        return Ok((vec![(String::new(), file)], Beside::default()));
     };
     let shown = |parts: &[(String, Object<'_>)]| {
-        list(
-            parts
-                .iter()
-                .take(20)
-                .map(|(key, part)| format!("{} ({})", quote(key), part.describe())),
-        )
+        let shown =
+            |(key, part): &(String, Object<'_>)| format!("{} ({})", quote(key), part.describe());
+        list(parts.iter().take(20).map(shown))
     };
     let placed = |(key, part): &(String, Object<'a>)| (format!("part {}", quote(key)), *part);
+    let (fitted, plain): (Vec<_>, Vec<_>) =
+        parts.iter().cloned().partition(|it| may_be_fitted(it.1));
     if !keys.is_empty() {
         let find = |key: &String| {
             let by_position = || parts.get(key.parse::<usize>().ok()?);
@@ -71,15 +72,16 @@ pub(super) fn choose<'a>(file: Object<'a>, keys: &[String]) -> Result<Vec<(Strin
                 ))
             })
         };
-        return keys.iter().map(find).collect();
+        return Ok((keys.iter().map(find).collect::<Result<_>>()?, Beside::of(plain, None)?));
     }
-    let fitted: Vec<_> = parts.iter().filter(|(_, part)| may_be_fitted(*part)).cloned().collect();
     match &fitted[..] {
         [] => Err(Error::unsupported(
             format_args!("{} without a model", file.describe()),
             super::ADVICE,
         )),
-        [only] if !steps::knows(only.1) || wrappers::predicts(only.1) => Ok(vec![placed(only)]),
+        [only] if !steps::knows(only.1) || wrappers::predicts(only.1) => {
+            Ok((vec![placed(only)], Beside::of(plain, Some(&only.0))?))
+        }
         _ => Err(Error::Option(format!(
             "the file holds {}; name those that run, in order and with the model last, in the option \
              steps",

@@ -7,7 +7,7 @@ use super::frame::{Column, Frame, Input, Reader};
 use crate::error::{Error, Result, quote};
 use crate::formats::pickle::Object;
 use crate::limits;
-use crate::model::{Feature, FeatureKind, Map};
+use crate::model::{Feature, FeatureKind};
 
 #[derive(Default)]
 pub(super) struct Table<'a> {
@@ -19,8 +19,8 @@ pub(super) struct Table<'a> {
     raw: HashMap<String, usize>,
     /// What the part that is being read has taken, with the positions in `columns`.
     taken: Option<(Vec<usize>, Frame<'a>)>,
-    /// The raw columns that `pandas.get_dummies` encoded.
-    dummies: Vec<String>,
+    /// Whether the raw columns got stand-ins for names.
+    is_nameless: bool,
 }
 
 /// The names of the columns that a step was fitted on, wherever its release keeps them.
@@ -30,7 +30,7 @@ pub(super) fn column_names(step: Object<'_>) -> Option<Object<'_>> {
 }
 
 /// LightGBM writes a space in a name as an underscore.
-fn key(name: &str) -> String {
+pub(super) fn key(name: &str) -> String {
     name.replace(' ', "_")
 }
 
@@ -40,7 +40,7 @@ impl<'a> Reader<'a> {
         let frame = match input {
             Some(frame) => frame.clone(),
             None => {
-                self.take_all((0..limits::FEATURES.check(count)?).map(|it| format!("f{it}")))?
+                self.take_unnamed((0..limits::FEATURES.check(count)?).map(|it| format!("f{it}")))?
             }
         };
         if frame.columns.len() != count {
@@ -74,14 +74,36 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Takes the whole row. If it has no columns yet, they get these stand-ins for names.
+    pub fn take_unnamed(&mut self, names: impl IntoIterator<Item = String>) -> Result<Frame<'a>> {
+        self.table.is_nameless |= self.table.columns.is_empty();
+        self.assembly.schema_mut().has_names = !self.table.is_nameless;
+        self.take_all(names)
+    }
+
+    /// The slot of each raw column, in order, with its name unless that is a stand-in.
+    pub fn raw_columns(&self) -> Vec<(usize, Option<String>)> {
+        let named =
+            |(name, &slot): (&String, _)| (slot, (!self.table.is_nameless).then(|| name.clone()));
+        let mut columns: Vec<_> = self.table.raw.iter().map(named).collect();
+        columns.sort_unstable();
+        columns
+    }
+
+    /// The slot of a raw column that has been met.
+    pub fn raw_slot(&self, name: &str) -> Option<usize> {
+        self.table.raw.get(name).copied()
+    }
+
     /// Takes the whole row. If it has no columns yet, they get these names.
-    pub fn take_all(&mut self, names: impl IntoIterator<Item = String>) -> Result<Frame<'a>> {
+    fn take_all(&mut self, names: impl IntoIterator<Item = String>) -> Result<Frame<'a>> {
         if let Some((_, frame)) = &self.table.taken {
             return Ok(frame.clone());
         }
         if self.table.columns.is_empty() {
             for name in names {
-                let column = Column::raw(self.add_raw(&name)?, name);
+                let slot = self.add_raw(&name)?;
+                let column = Column::raw(slot, name, self.typing.of(slot).stored);
                 self.table.columns.push(column);
             }
         }
@@ -131,11 +153,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Declares the raw columns that were encoded by `pandas.get_dummies`.
-    pub fn declare_dummies(&mut self, names: &[String]) {
-        self.table.dummies = names.to_vec();
-    }
-
     /// The slot of a raw column, which is added if it is new.
     pub fn add_raw(&mut self, name: &str) -> Result<usize> {
         if let Some(&slot) = self.table.raw.get(name) {
@@ -150,53 +167,15 @@ impl<'a> Reader<'a> {
 
     /// The column of a name that no part has made: a raw one, or an indicator of one's level.
     fn meet(&mut self, name: String) -> Result<Column<'a>> {
-        let columns = self.table.dummies.iter().map(|it| it.split(':').next().unwrap_or(it));
-        let starting = columns.filter(|it| key(&name).starts_with(&format!("{}_", key(it))));
-        if let Some(raw) = starting.max_by_key(|it| it.len()).map(str::to_owned) {
-            let (slot, level) = (self.add_raw(&raw)?, &name[raw.len() + 1..]);
-            let position = self.add_level(slot, level)?;
-            let map = match level {
-                "nan" => Map::Indicator { position, missing: 1.0 },
-                _ => Map::Indicator { position, missing: 0.0 },
-            };
-            return Ok(Column::raw(slot, name).to(self.assembly.map(slot, [map])?));
+        if let Some(indicator) = self.meet_indicator(&name)? {
+            return Ok(indicator);
         }
         let slot = self.add_raw(&name)?;
         if self.table.columns.iter().any(|column| column.origin == slot && column.slot != slot) {
             let what = format_args!("taking {} after a step has replaced it", quote(&name));
             return Err(Error::unsupported(what, "save the steps and the model as one Pipeline"));
         }
-        Ok(Column::raw(slot, name))
-    }
-
-    /// Adds the levels that `drop_first` dropped, once every indicator is known.
-    pub fn finish_dummies(&mut self) -> Result<()> {
-        for declared in std::mem::take(&mut self.table.dummies) {
-            let (name, dropped) = declared.split_once(':').unzip();
-            let name = name.unwrap_or(&declared);
-            let slot = self.table.raw.get(name).copied();
-            let feature = slot.and_then(|slot| self.assembly.feature_mut(slot));
-            let (Some(slot), Some(Feature { kind: FeatureKind::Levels(_), .. })) = (slot, feature)
-            else {
-                let (name, like) = (quote(name), quote(format!("{name}_LEVEL")));
-                return Err(Error::Option(format!(
-                    "the option dummies names {name}, but the model has no feature like {like}"
-                )));
-            };
-            dropped.map(|level| self.add_level(slot, level)).transpose()?;
-            if let Some(Feature {
-                kind: FeatureKind::Levels(levels),
-                has_typed_levels,
-                unseen_apart,
-                ..
-            }) = self.assembly.feature_mut(slot)
-            {
-                let is_typed =
-                    |it: &String| it.parse::<f64>().is_ok() || it == "True" || it == "False";
-                (*has_typed_levels, *unseen_apart) = (levels.iter().all(is_typed), true);
-            }
-        }
-        Ok(())
+        Ok(Column::raw(slot, name, self.typing.of(slot).stored))
     }
 
     /// Records the order in which the model reads the raw columns, for a second reading.
@@ -214,7 +193,7 @@ impl<'a> Table<'a> {
     fn take(&mut self, positions: Vec<usize>) -> Frame<'a> {
         let columns: Vec<_> = positions.iter().map(|&at| self.columns[at].clone()).collect();
         let is_sparse = columns.iter().any(|it| it.absent != super::frame::Absent::None);
-        self.taken.insert((positions, Frame { columns, is_sparse })).1.clone()
+        self.taken.insert((positions, Frame { columns, is_sparse, is_array: false })).1.clone()
     }
 
     /// What the part that is being read has taken.

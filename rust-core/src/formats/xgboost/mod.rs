@@ -7,6 +7,7 @@ mod objective;
 mod rounds;
 mod tree;
 mod ubjson;
+mod zeros;
 
 use serde::Deserialize;
 
@@ -15,11 +16,12 @@ use self::objective::Objective;
 use self::rounds::Rounds;
 use self::tree::Nodes;
 pub(super) use self::ubjson::is_ubjson;
+use self::zeros::Signs;
 use super::json::{self, Document};
 use crate::error::{Error, Result, quote};
 use crate::limits;
 use crate::model::{
-    Format, Model, ModelBuilder, OffsetRule, Origin, Precision, Schema, Target, TreePlan,
+    Cuts, Format, Model, ModelBuilder, OffsetRule, Origin, Precision, Schema, Target, TreePlan,
 };
 
 const NEWEST_MAJOR: u32 = 3;
@@ -112,6 +114,9 @@ fn build(File { mut learner, version }: File<'_>, format: Format) -> Result<Mode
         missing_marker: marker.filter(|marker| !marker.is_nan()),
         marks_codes: true,
         absent_is_missing: true,
+        has_names: !learner.feature_names.is_empty(),
+        // From 2.0 on the default method is `hist`. Before, it is `exact` on all but huge data.
+        cuts: if version[0] >= 2 { Cuts::BelowValues } else { Cuts::Midpoints },
         ..Schema::new(features, Precision::Single)
     };
     let mut builder = ModelBuilder::new(origin, schema)?;
@@ -162,23 +167,16 @@ fn add_trees(
     version: [u32; 3],
 ) -> Result<()> {
     let scales = forest.weight_drop.floats()?;
-    // A dense column with zeros would be split between 0 and 1 as well.
-    let mut is_sparse = vec![None; builder.schema().features.len()];
+    let mut signs = Signs::new(builder.schema().features.len());
     for (position, (tree, &sum)) in forest.trees.iter().zip(&forest.tree_info).enumerate() {
         let nodes =
             Nodes::decode(tree, version).map_err(|it| it.at(format_args!("tree {position}")))?;
         let scale = scales.get(position).copied().unwrap_or(1.0);
         let plan = TreePlan { sum, round: rounds.of(position), most_nodes: tree.left_children.len };
         builder.add_tree(plan, 0, |node| nodes.describe(node, scale))?;
-        for (feature, parts_one_from_missing) in nodes.sparse_signs() {
-            if let Some(verdict) = is_sparse.get_mut(feature) {
-                *verdict = Some(parts_one_from_missing && *verdict != Some(false));
-            }
-        }
+        nodes.thresholds().for_each(|(feature, threshold)| signs.add(feature, threshold));
     }
-    if let Some(feature) = is_sparse.iter().position(|&verdict| verdict == Some(true)) {
-        builder.set_sparse_feature(feature);
-    }
+    signs.verdicts().enumerate().for_each(|(feature, zeros)| builder.set_zeros(feature, zeros));
     if let Some((best, stopping)) = rounds.best {
         builder.set_best_rounds(best, stopping);
     }

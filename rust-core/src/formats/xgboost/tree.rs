@@ -11,8 +11,6 @@ const NO_CHILD: i32 = -1;
 /// These releases send a code that lies past a split's bit set the way of a missing value.
 const SHORT_SETS: Range<[u32; 3]> = [1, 6, 0]..[1, 7, 3];
 const SET_WORD_BITS: u32 = 32;
-/// Where the methods `hist`, `approx` and `exact` split a column that is either 1 or missing.
-const ONE_OR_MISSING: [f32; 3] = [2.00001, 2.000001, -9.536743e-7];
 
 /// A tree whose lists are decoded, and as long as one another.
 pub(super) struct Nodes {
@@ -81,12 +79,12 @@ impl Nodes {
         })
     }
 
-    /// Each split's feature, and whether it is split as a column of a sparse one-hot matrix is.
-    pub fn sparse_signs(&self) -> impl Iterator<Item = (usize, bool)> {
-        let splits = (0..self.left.len()).filter(|&node| self.left[node] != NO_CHILD);
-        splits.map(|node| {
-            (self.features[node] as usize, ONE_OR_MISSING.contains(&self.conditions[node]))
-        })
+    /// The feature and the threshold of each split on a number.
+    pub fn thresholds(&self) -> impl Iterator<Item = (usize, f32)> {
+        let is_numeric = |node: usize| self.is_categorical.get(node).is_none_or(|&it| it == 0);
+        let splits =
+            (0..self.left.len()).filter(move |&it| self.left[it] != NO_CHILD && is_numeric(it));
+        splits.map(|node| (self.features[node] as usize, self.conditions[node]))
     }
 
     /// The code from which on all take one way at splits that name only codes below `count`.

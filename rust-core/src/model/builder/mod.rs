@@ -7,7 +7,7 @@ mod trees;
 pub use self::trees::{Leaf, LeafValue, Node, TreePlan};
 use super::{
     Column, Derived, Model, OffsetRule, Origin, Output, Precision, Schema, SlotKind, Stopping, Sum,
-    Target,
+    Target, Zeros,
 };
 use crate::error::{Error, Result};
 use crate::limits;
@@ -85,9 +85,9 @@ impl ModelBuilder {
         (self.model.best_rounds, self.model.stopping) = (Some(rounds), stopping);
     }
 
-    /// Records that a feature's splits show a sparse matrix in training.
-    pub fn set_sparse_feature(&mut self, feature: usize) {
-        self.model.schema.sparse_feature = Some(feature);
+    /// Records what a feature's splits show of its zeros.
+    pub fn set_zeros(&mut self, feature: usize, zeros: Zeros) {
+        self.model.schema.features[feature].zeros = zeros;
     }
 
     /// Records that the trainer can take an offset, which its file would not mention.
@@ -119,7 +119,9 @@ impl ModelBuilder {
 
     /// Completes a model that may predict several things. A lone one is named `score`.
     pub fn finish_several(self, targets: Vec<Target>) -> Result<Model> {
-        self.model.with_targets(targets)
+        let mut model = self.model.with_targets(targets)?;
+        model.find_singles();
+        Ok(model)
     }
 
     fn check_features(&self, features: &[usize]) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::formats::json::Document;
 use crate::formats::pickle::{Object, Scalar};
 use crate::formats::{catboost, lightgbm, xgboost};
-use crate::model::{Model, Step, Stopping, Task};
+use crate::model::{Cuts, Model, Step, Stopping, Task};
 
 pub(super) const ATTRIBUTES: &str =
     "classes_ n_classes_ fitted_ evals_result_ best_iteration_ best_score_";
@@ -35,7 +35,11 @@ pub(super) fn read_xgboost(booster: Object<'_>) -> Result<Model> {
         xgboost::read_binary(file)?
     };
     if let Some(names) = booster.optional("feature_names") {
-        model.rename_features(labels(names)?)?;
+        let names = labels(names)?;
+        // Old releases make these up for the columns of an array.
+        let are_made_up = model.schema().input_names().eq(&names) && !model.schema().has_names;
+        model.rename_features(names)?;
+        model.schema_mut().has_names = !are_made_up;
     }
     model.restate_missing_marker(None);
     model.restate_best_rounds(model.best_rounds(), Stopping::Ignored);
@@ -63,6 +67,11 @@ pub(super) fn read_xgboost_estimator(estimator: Object<'_>) -> Result<Model> {
     let marker = estimator.optional("missing").map(Object::number).transpose()?;
     let marker = marker.filter(|marker| !marker.is_nan());
     model.restate_missing_marker(marker);
+    match estimator.optional("tree_method").and_then(Object::as_text) {
+        Some("hist" | "gpu_hist" | "approx") => model.schema_mut().cuts = Cuts::BelowValues,
+        Some("exact") => model.schema_mut().cuts = Cuts::Midpoints,
+        _ => {}
+    }
     classify(estimator, model)
 }
 

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::formats::pickle::{Object, Scalar};
 use crate::limits;
 use crate::model::{
-    Column, Derived, Feature, FeatureKind, LevelSet, ModelBuilder, Precision, Rule, Schema,
+    Column, Cuts, Derived, Feature, FeatureKind, LevelSet, ModelBuilder, Precision, Rule, Schema,
 };
 
 const NO_NULL: &str = "this estimator takes no missing values in its release of scikit-learn";
@@ -34,6 +34,7 @@ pub(super) struct Inputs {
     features: Vec<Feature>,
     /// The features that are categories of numbers, with those numbers.
     numbered: Vec<(usize, Vec<f64>, Precision)>,
+    has_names: bool,
 }
 
 impl Inputs {
@@ -57,7 +58,9 @@ impl Inputs {
         }
         let refuses_null = (!takes_null).then_some(NO_NULL);
         let feature = |name| Feature { refuses_null, ..Feature::new(name, FeatureKind::Numeric) };
-        Ok(Self { features: names.into_iter().map(feature).collect(), numbered: Vec::new() })
+        let features = names.into_iter().map(feature).collect();
+        let has_names = estimator.optional("feature_names_in_").is_some();
+        Ok(Self { features, numbered: Vec::new(), has_names })
     }
 
     pub fn len(&self) -> usize {
@@ -82,7 +85,7 @@ impl Inputs {
         }
         for (&feature, list) in features.iter().zip(lists) {
             let mut values = list.scalars()?;
-            let has_nan = values.pop_if(|it| it.number().is_some_and(f64::is_nan)).is_some();
+            values.pop_if(|it| it.number().is_some_and(f64::is_nan));
             let is_number = |it: &&Scalar<'_>| matches!(it, Scalar::Int(_) | Scalar::Float(_));
             let numbers: Vec<_> =
                 values.iter().filter(is_number).flat_map(|it| it.number()).collect();
@@ -95,9 +98,7 @@ impl Inputs {
             let mut names = labels(list)?;
             names.truncate(values.len());
             // Where the gaps of the training data were `None`, that is the level of NULL.
-            if let (Some(Scalar::None), Some(name), false) =
-                (values.last(), names.last_mut(), has_nan)
-            {
+            if let (Some(Scalar::None), Some(name)) = (values.last(), names.last_mut()) {
                 *name = "nan".into();
             }
             let feature = &mut self.features[feature];
@@ -111,6 +112,7 @@ impl Inputs {
     /// Makes a category of a feature whose values are codes below `count`.
     pub fn take_codes(&mut self, feature: usize, count: usize) {
         self.features[feature].kind = FeatureKind::Codes { count };
+        self.features[feature].floors_codes = true;
     }
 
     /// Starts the model.
@@ -126,7 +128,10 @@ impl Inputs {
         };
         let input = |(column, feature)| Input { column, levels: levels(feature) };
         let mut inputs: Vec<_> = self.features.iter().enumerate().map(input).collect();
-        let schema = Schema::new(self.features, precision);
+        // Only the histogram trees compare in float64, and only they split at percentiles.
+        let cuts = if precision == Precision::Double { Cuts::AboveValues } else { Cuts::Midpoints };
+        let schema =
+            Schema { has_names: self.has_names, cuts, ..Schema::new(self.features, precision) };
         let mut builder = ModelBuilder::new(origin(estimator), schema)?;
         for (feature, values, precision) in self.numbered {
             let levels = Some(values.len() as u32);

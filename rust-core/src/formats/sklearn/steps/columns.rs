@@ -6,7 +6,7 @@ use crate::error::{Error, Result, quote};
 use crate::formats::pickle::{Object, Scalar};
 use crate::formats::sklearn::frame::{Frame, Input, Reader, absent_column};
 use crate::formats::sklearn::table::column_names;
-use crate::model::Map;
+use crate::model::{Map, NumberType};
 
 /// Whether a pipeline's step does nothing to the rows that it predicts, as a sampler does.
 pub fn is_idle(step: Object<'_>) -> bool {
@@ -81,7 +81,7 @@ pub fn by_column<'a>(
         });
         parts.push(part.map_err(|error| error.at(place(name)))?);
     }
-    Ok(Frame::joined(parts, step.attribute("sparse_output_")?.boolean()?))
+    Ok(Frame::joined(parts, step.attribute("sparse_output_")?.boolean()?).returned_by(step))
 }
 
 pub fn union<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) -> Result<Frame<'a>> {
@@ -95,7 +95,7 @@ pub fn union<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) ->
         parts.push(branch(it, step, (name, inner), input).map_err(|error| error.at(place(name)))?);
     }
     let is_sparse = parts.iter().any(|part| part.is_sparse);
-    Ok(Frame::joined(parts, is_sparse))
+    Ok(Frame::joined(parts, is_sparse).returned_by(step))
 }
 
 /// What one of several steps side by side gives, times its weight.
@@ -109,7 +109,11 @@ fn branch<'a>(
         if is_idle(step) { it.given_to(step, input)? } else { it.transform(step, input)? };
     if let Some(weight) = outer.optional("transformer_weights").and_then(|it| it.optional(name)) {
         for column in &mut frame.columns {
-            *column = it.mapped(column, [Map::Multiply(weight.number()?)])?;
+            if weight.scalar()?.integer().is_none() || column.number_type == NumberType::Bool {
+                column.number_type = column.number_type.floating();
+            }
+            let weight = column.number_type.floating().round(weight.number()?);
+            *column = it.computed(column, [Map::Multiply(weight)])?;
         }
     }
     Ok(frame)

@@ -2,11 +2,13 @@
 
 use crate::error::{Error, Result};
 use crate::formats::pickle::Object;
+use crate::formats::sklearn::estimators::Release;
 use crate::formats::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, absent_column, flag, numbers_of, unknown_setting, word,
 };
+use crate::formats::sklearn::typing::Slack;
 use crate::limits;
-use crate::model::{Derived, Gap, Map, Operator};
+use crate::model::{Derived, Gap, Map, NumberType, Operator};
 
 /// PCA and its kin.
 pub fn project<'a>(
@@ -19,20 +21,40 @@ pub fn project<'a>(
         return Err(components.is_not("a matrix"));
     };
     let frame = it.given(input, width)?;
-    let frame = it.numbers(frame, Gap::Optional)?;
+    let (frame, floating) =
+        it.floats(frame, Gap::Optional, it.fitted_type(step, &["components_"]))?;
     let means = if step.has("mean_") { numbers_of(step, "mean_", width)? } else { Vec::new() };
     let whitens = flag(step, "whiten", false)?;
     let variances =
         if whitens { numbers_of(step, "explained_variance_", count)? } else { Vec::new() };
-    let (slots, mut made) = (frame.slots(), Vec::new());
+    // Before 1.5 the means are subtracted first.
+    let (mut slots, mut made) = (frame.slots(), Vec::new());
+    let centers_first = Release::of(step) < Release(1, 5, 0);
+    for ((slot, column), mean) in slots.iter_mut().zip(&frame.columns).zip(&means) {
+        *slot = it.computed(column, centers_first.then_some(Map::Add(-mean)))?.slot;
+    }
     for (position, component) in components.numbers()?.chunks_exact(width).enumerate() {
-        let center: f64 = component.iter().zip(&means).map(|(by, mean)| by * mean).sum();
-        let slot = it.linear(&slots, component, -center)?;
-        let scale = variances.get(position).map(|it| Map::Divide(it.sqrt().max(f64::EPSILON)));
+        let product = |total, (by, mean): (&f64, &f64)| floating.round(total + by * mean);
+        let center = component.iter().zip(&means).fold(0.0, product);
+        let center = (!centers_first && !means.is_empty()).then_some(Map::Add(-center));
+        let scale = variances.get(position).map(|it| floating.round(it.sqrt()).max(f64::EPSILON));
         let name = format!("{}{position}", it.step.to_lowercase());
-        made.push(Column { name, ..frame.columns[0].to(it.assembly.map(slot, scale)?) });
+        let made_of = Column { name, ..frame.columns[0].to(dot(it, &slots, component, floating)?) };
+        let made_of = Column { slack: Slack::default(), ..made_of };
+        made.push(it.computed(&made_of, center.into_iter().chain(scale.map(Map::Divide)))?);
     }
     Ok(Frame::dense(made))
+}
+
+/// A dot product as BLAS computes it in this type: in order, with one rounding for each term.
+fn dot(it: &mut Reader<'_>, slots: &[usize], by: &[f64], floating: NumberType) -> Result<usize> {
+    if floating == NumberType::DOUBLE {
+        return it.linear(slots, by, 0.0);
+    }
+    slots.iter().zip(by).try_fold(it.linear(&[], &[], 0.0)?, |total, (&slot, &by)| {
+        let total = it.linear(&[total, slot], &[1.0, by], 0.0)?;
+        it.assembly.map(total, floating.cast())
+    })
 }
 
 pub fn polynomial<'a>(
@@ -44,7 +66,7 @@ pub fn polynomial<'a>(
         Some(count) => it.given(input, count.size()?)?,
         None => it.given_to(step, input)?,
     };
-    let frame = it.numbers(frame, Gap::Optional)?;
+    let (frame, floating) = it.floats(frame, Gap::Optional, None)?;
     let (least, most) = match step.attribute("degree")?.integers()?[..] {
         [most @ 0..100] => (0, most),
         [least, most @ 0..100] => (least, most),
@@ -68,13 +90,14 @@ pub fn polynomial<'a>(
                     Operator::Times,
                     factor.slot,
                 ))?;
+                let slot = it.assembly.map(slot, floating.cast())?;
                 let name = match term.name == factor.name {
                     true => format!("{}^2", term.name),
                     false => crate::error::shorten(format!("{} {}", factor.name, term.name)),
                 };
                 let absent =
                     if term.absent == factor.absent { term.absent } else { Absent::Unknown };
-                next.push((first, Column { name, absent, ..factor.to(slot) }));
+                next.push((first, Column { name, absent, is_pristine: false, ..factor.to(slot) }));
             }
         }
         limits::FEATURES.check(made.len())?;
@@ -93,21 +116,27 @@ pub fn normalize<'a>(
     input: Input<'_, 'a>,
 ) -> Result<Frame<'a>> {
     let frame = it.given_to(step, input)?;
-    let mut frame = it.numbers(frame, Gap::Optional)?;
+    let (mut frame, floating) = it.floats(frame, Gap::Optional, None)?;
     let (size, root) = match word(step, "norm") {
         "l1" => (Map::Abs, None),
         "l2" => (Map::Power(2.0), Some(Map::Power(0.5))),
         _ => return Err(unknown_setting(step, "norm")),
     };
-    let sizes = frame.slots().into_iter().map(|slot| it.assembly.map(slot, [size.clone()]));
+    let sizes = frame
+        .slots()
+        .into_iter()
+        .map(|slot| it.assembly.map(slot, [size.clone()].into_iter().chain(floating.cast())));
     let sizes = sizes.collect::<Result<Vec<_>>>()?;
-    let total = it.linear(&sizes, &vec![1.0; sizes.len()], 0.0)?;
-    let feature = it.assembly.map(total, root)?;
+    let total = dot(it, &sizes, &vec![1.0; sizes.len()], floating)?;
+    let feature = it.assembly.map(total, root.into_iter().chain(floating.cast()))?;
     let length =
         it.assembly.prepare(Derived::ZeroAsMissing { feature, tolerance: 10.0 * f64::EPSILON })?;
     let length = it.assembly.map(length, [Map::Fill(1.0)])?;
     for column in &mut frame.columns {
-        column.slot = it.assembly.prepare(Derived::Joined(column.slot, Operator::Over, length))?;
+        let share = it.assembly.prepare(Derived::Joined(column.slot, Operator::Over, length))?;
+        column.slot = it.assembly.map(share, floating.cast())?;
+        // The order in which NumPy adds a row depends on the processor.
+        (column.slack, column.is_pristine) = (column.slack.inexact(floating), false);
     }
     Ok(frame)
 }

@@ -7,7 +7,14 @@ use crate::formats::sklearn::estimators::{Release, labels};
 use crate::formats::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, flag, is_null, unknown_setting, word,
 };
-use crate::model::{Check, Gap, Map, Precision};
+use crate::formats::sklearn::typing::type_of;
+use crate::model::{Check, Gap, Map, NumberType, Precision};
+
+/// The type that the setting `dtype` names, if it is set.
+fn stated_type(step: Object<'_>) -> Result<Option<NumberType>> {
+    let known = |it| type_of(it).ok_or_else(|| unknown_setting(step, "dtype"));
+    step.optional("dtype").map(known).transpose()
+}
 
 /// The columns of an encoder, each with its category.
 fn categories<'a>(
@@ -65,6 +72,7 @@ pub fn one_hot<'a>(
     let dropping = ["_drop_idx_after_grouping", "drop_idx_"].into_iter().find(|it| step.has(it));
     let drops = items_of(step, dropping.unwrap_or(""), columns.len())?;
     let (groupings, mut made) = (groupings(step, columns.len())?, Vec::new());
+    let number_type = stated_type(step)?.unwrap_or(NumberType::DOUBLE);
     for (((column, category), groups), dropped) in columns.into_iter().zip(groupings).zip(drops) {
         let dropped = dropped.map(Object::size).transpose()?;
         let count = category.names.len();
@@ -73,7 +81,9 @@ pub fn one_hot<'a>(
         let code = |which: usize| groups.get(which).map_or(which, |&code| code as usize);
         let mut add = |code, slot, level: &str| {
             let name = format!("{}_{level}", column.name);
-            made.extend((Some(code) != dropped).then(|| Column { name, ..column.to(slot) }));
+            made.extend(
+                (Some(code) != dropped).then(|| Column { name, ..column.coded(slot, number_type) }),
+            );
         };
         for which in (0..count).filter(|&which| Some(code(which)) != rare) {
             add(code(which), it.indicator(&category, which)?, &category.names[which]);
@@ -101,6 +111,7 @@ pub fn ordinal<'a>(
     let columns = categories(it, step, input, takes_unknown)?;
     let lists = step.attribute("categories_")?.items()?;
     let (groupings, mut made) = (groupings(step, columns.len())?, Vec::new());
+    let number_type = stated_type(step)?.unwrap_or(NumberType::DOUBLE);
     for (((column, category), groups), list) in columns.into_iter().zip(groupings).zip(lists) {
         let gap = list.scalars()?.iter().position(|&it| it != Scalar::None && is_null(it));
         let groups = groups.unwrap_or_default();
@@ -108,7 +119,9 @@ pub fn ordinal<'a>(
             _ if Some(which) == gap && step.has("_missing_indices") => missing,
             group => group.map_or(which as f64, |&code| code as f64),
         };
-        made.push(column.to(it.coded(&category, code, unknown)?));
+        let slot =
+            it.coded(&category, |it| number_type.round(code(it)), number_type.round(unknown))?;
+        made.push(column.coded(slot, number_type));
     }
     Ok(Frame::dense(made))
 }
@@ -132,7 +145,8 @@ pub fn target<'a>(
             let name = classes
                 .get(class)
                 .map_or(column.name.clone(), |it| format!("{}_{it}", column.name));
-            made.push(Column { name, ..column.to(it.coded(&category, |it| codes[it], mean)?) });
+            let slot = it.coded(&category, |it| codes[it], mean)?;
+            made.push(Column { name, ..column.coded(slot, NumberType::DOUBLE) });
         }
     }
     Ok(Frame::dense(made))
@@ -152,7 +166,8 @@ pub fn by_key<'a>(it: &mut Reader<'a>, encoders: Object<'a>) -> Result<Frame<'a>
     for (column, (_, encoder)) in frame.columns.iter_mut().zip(entries) {
         it.begin(encoder, "classes_")?;
         let category = it.category(column, encoder.attribute("classes_")?, false)?;
-        *column = column.to(it.coded(&category, |code| code as f64, f64::NAN)?);
+        *column =
+            column.coded(it.coded(&category, |code| code as f64, f64::NAN)?, NumberType::Int(8));
     }
     Ok(frame)
 }
@@ -193,8 +208,10 @@ pub fn vectorize<'a>(
             || it.category_among(column, (&values, names), Precision::Double, !has_numbers);
         categories.push((!texts.is_empty()).then(look_up).transpose()?);
     }
-    let is_single = step.optional("dtype").is_some_and(Object::is_float32);
-    let mut made = Vec::new();
+    let (number_type, mut made) = (stated_type(step)?.unwrap_or(NumberType::DOUBLE), Vec::new());
+    if !matches!(number_type, NumberType::Float(_)) && levels.iter().any(|it| it.1.is_empty()) {
+        return Err(unknown_setting(step, "dtype"));
+    }
     for (name, (place, level)) in features.into_iter().zip(parts) {
         let (column, gap) = (&columns[place], levels[place].1.len());
         let (slot, absent) = match (&categories[place], level) {
@@ -203,14 +220,12 @@ pub fn vectorize<'a>(
                 it.coded(category, |it| if it == gap { f64::NAN } else { 0.0 }, 0.0)?,
                 Absent::Zeros,
             ),
-            (None, _) => {
-                (it.mapped(column, is_single.then_some(Map::ToSingle))?.slot, Absent::None)
-            }
+            (None, _) => (it.mapped(column, number_type.cast())?.slot, Absent::None),
         };
-        made.push(Column { name: name.to_owned(), absent, ..column.to(slot) });
+        made.push(Column { name: name.to_owned(), absent, ..column.coded(slot, number_type) });
     }
     Ok(match flag(step, "sparse", true)? {
-        true => Frame { columns: made, is_sparse: true },
+        true => Frame { columns: made, is_sparse: true, is_array: true },
         false => Frame::dense(made),
     })
 }
@@ -222,18 +237,25 @@ pub fn discretize<'a>(
 ) -> Result<Frame<'a>> {
     let lists = step.attribute("bin_edges_")?.items()?;
     let (frame, encode) = (it.given(input, lists.len())?, word(step, "encode"));
-    let is_single = step.optional("dtype").is_some_and(Object::is_float32);
+    let (frame, mut number_type) = it.floats(frame, Gap::Optional, stated_type(step)?)?;
+    number_type = if number_type == NumberType::HALF { NumberType::DOUBLE } else { number_type };
     let mut made = Vec::new();
     for (column, edges) in frame.columns.iter().zip(lists) {
         let edges = edges.numbers()?;
+        if word(step, "strategy") == "uniform" {
+            it.note_values(column, edges.get(..1).unwrap_or_default());
+        } else if word(step, "strategy") == "quantile" {
+            it.note_values(
+                column,
+                &Vec::from_iter(edges.first().into_iter().chain(edges.last()).copied()),
+            );
+        }
         let mut edges = edges.get(1..edges.len().saturating_sub(1)).unwrap_or_default().to_vec();
         if Release::of(step) < Release(1, 1, 0) {
             edges.iter_mut().for_each(|edge| *edge = nudged(*edge));
         }
-        let (count, number) =
-            (edges.len() + 1, it.mapped(column, is_single.then_some(Map::ToSingle))?);
-        it.require(number.slot, Check::FINITE, Gap::Optional)?;
-        let bin = it.mapped(&number, [Map::Bucket(edges)])?;
+        let count = edges.len() + 1;
+        let bin = Column { number_type, ..it.computed(column, [Map::Bucket(edges)])? };
         if encode == "ordinal" {
             made.push(bin);
             continue;

@@ -4,16 +4,17 @@ use crate::error::{Error, Result};
 use crate::formats::pickle::{Object, Scalar};
 use crate::formats::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, absent_column, as_number, flag, is_null, unknown_setting,
+    word,
 };
-use crate::model::{Derived, FeatureKind, Gap, Map, Operator, Precision};
+use crate::model::{Derived, FeatureKind, Gap, Map, NumberType, Operator, Precision};
 
-/// What a step takes for a gap. NaN, `None` and pandas' `NA` are all NULL in a table.
+/// What a step takes for a gap. pandas' `NA` stands for every kind of gap, and so does `None` here.
 fn marker(step: Object<'_>) -> Result<Scalar<'_>> {
     let marker = step.attribute("missing_values")?;
     if marker.global().is_some_and(|name| name.parts() == ("pandas", "NA")) {
         return Ok(Scalar::None);
     }
-    marker.scalar().map(|marker| if is_null(marker) { Scalar::None } else { marker })
+    marker.scalar()
 }
 
 /// The value for each column, or `None` for one that is dropped, since training had nothing in it.
@@ -37,10 +38,22 @@ pub fn simple<'a>(
     input: Input<'_, 'a>,
 ) -> Result<Frame<'a>> {
     let (marker, fills) = (marker(step)?, fills(step)?);
-    let given = it.given(input, fills.len())?;
-    let mut frame = Frame { columns: Vec::new(), is_sparse: given.is_sparse };
+    let (mut given, strategy) = (it.given(input, fills.len())?, word(step, "strategy"));
+    let fitted = it.fitted_type(step, &["_fit_dtype"]);
+    let mut common = it.unite(&mut given, fitted);
+    if matches!(strategy, "mean" | "median") {
+        common = common.floating();
+    }
+    let mut frame = Frame { columns: Vec::new(), ..given };
     for (mut column, fill) in given.columns.iter().cloned().zip(fills) {
-        let Some(fill) = fill else { continue };
+        let Some(mut fill) = fill else { continue };
+        if let (Scalar::Float(number), NumberType::Float(_)) = (&mut fill, common) {
+            if strategy == "most_frequent" {
+                it.note_values(&column, &[*number]);
+            }
+            *number = common.round(*number);
+        }
+        (column.number_type, column.has_own_fill) = (common, strategy == "constant");
         column.fills.push((marker, fill));
         if it.assembly.feature_mut(column.slot).is_none() {
             column = column.to(it.number(&column)?);
@@ -62,7 +75,7 @@ fn with_marks<'a>(
 ) -> Result<Frame<'a>> {
     let Some(indicator) = step.optional("indicator_") else { return Ok(frame) };
     let (marks, is_sparse) = (marks(it, indicator, marker(step)?, given)?, frame.is_sparse);
-    Ok(Frame::joined(vec![frame, marks], is_sparse))
+    Ok(Frame::joined(vec![frame, marks], is_sparse).returned_by(step))
 }
 
 pub fn indicator<'a>(
@@ -86,7 +99,7 @@ fn marks<'a>(
     for (column, position) in given.columns.iter().zip(0..) {
         if marked.contains(&position) {
             let name = format!("missingindicator_{}", column.name);
-            made.push(Column { name, ..column.to(mark(it, column, marker)?) });
+            made.push(Column { name, ..column.coded(mark(it, column, marker)?, NumberType::Bool) });
         } else if is_strict {
             let slot = mark(it, column, marker)?;
             it.require(slot, [0.0, 0.0], Gap::Optional)?;
@@ -103,11 +116,11 @@ fn mark<'a>(it: &mut Reader<'a>, column: &Column<'a>, marker: Scalar<'a>) -> Res
     let is_open = matches!(kind, Some(FeatureKind::Unused | FeatureKind::Levels(_)));
     match marker {
         // This holds whatever a later step makes of the raw column.
-        Scalar::None if is_open && column.fills.is_empty() => {
+        _ if is_null(marker) && is_open && column.fills.is_empty() => {
             it.watched.push(column.slot);
             it.assembly.map(column.slot, [Map::IsMissing])
         }
-        Scalar::None => Ok(it.mapped(column, [Map::IsMissing])?.slot),
+        _ if is_null(marker) => Ok(it.mapped(column, [Map::IsMissing])?.slot),
         Scalar::Text(text) => {
             let values = (&[marker][..], vec![text.to_owned()]);
             let category = it.category_among(column, values, Precision::Double, true)?;
@@ -133,7 +146,8 @@ pub fn iterative<'a>(
     let first = step.attribute("initial_imputer_")?;
     let (marker, fills) = (as_number(marker(step)?).unwrap_or(f64::NAN), fills(first)?);
     let given = it.given(input, fills.len())?;
-    let given = it.numbers(given, if marker.is_nan() { Gap::Taken } else { Gap::Optional })?;
+    let gap = if marker.is_nan() { Gap::Taken } else { Gap::Optional };
+    let (given, floating) = it.floats(given, gap, it.fitted_type(first, &["_fit_dtype"]))?;
     let keeps_empty = flag(step, "keep_empty_features", false)?;
     let empty = step.optional("_is_empty_feature").filter(|_| keeps_empty).map(Object::integers);
     let (empty, mut stated, mut frame) =
@@ -143,7 +157,7 @@ pub fn iterative<'a>(
         let gaps =
             it.mapped(column, (!marker.is_nan()).then_some(Map::Replace(marker, f64::NAN)))?;
         let is_fixed = empty.get(position).is_some_and(|&it| it != 0);
-        let filled = it.mapped(&gaps, [Map::Fill(fill)])?;
+        let filled = it.mapped(&gaps, [Map::Fill(floating.round(fill))])?;
         stated.push(if is_fixed { filled.slot } else { gaps.slot });
         frame.columns.push(filled);
     }
@@ -165,8 +179,10 @@ pub fn iterative<'a>(
             return Err(Error::unsupported("imputing with a classifier", "use a regressor"));
         }
         let bound = |all: &[f64]| all.get(filled).or(all.first()).copied().unwrap_or(f64::NAN);
+        let clamp = Map::Clamp(bound(&lows), bound(&highs));
         let predicted =
-            it.assembly.map(predicted.start, [Map::Clamp(bound(&lows), bound(&highs))])?;
+            it.assembly.map(predicted.start, [clamp].into_iter().chain(floating.cast()))?;
+        frame.columns[filled].is_pristine = false;
         frame.columns[filled].slot =
             it.assembly.prepare(Derived::Joined(stated, Operator::Else, predicted))?;
     }

@@ -2,16 +2,21 @@
 
 use crate::error::{Error, Result};
 use crate::formats::pickle::Object;
+use crate::formats::sklearn::estimators::Release;
 use crate::formats::sklearn::frame::{
-    Absent, Frame, Input, Reader, flag, numbers_of, unknown_setting, word,
+    Absent, Column, Frame, Input, Reader, flag, numbers_of, unknown_setting, word,
 };
-use crate::model::{Check, Gap, Map};
+use crate::formats::sklearn::typing::type_of;
+use crate::model::{Check, Gap, Map, NumberType, Precision, Shares};
 
 /// How near to an end a value counts as that end, where quantiles are mapped to a bell curve.
 const NEAR_END: f64 = 1e-7;
 
-/// For each column, the functions that a scaler applies to it.
-fn maps(step: Object<'_>) -> Result<Vec<Vec<Map>>> {
+/// The fitted arrays that have the type of a scaler's input. `lambdas_` has it only if float32.
+const TYPED: [&str; 3] = ["data_min_", "max_abs_", "center_"];
+
+/// The number of columns that a scaler takes.
+fn width(step: Object<'_>) -> Result<usize> {
     let sized =
         ["n_features_in_", "scale_", "mean_", "center_", "lambdas_"].map(|it| step.optional(it));
     let count = match (sized, step.optional("quantiles_")) {
@@ -25,8 +30,16 @@ fn maps(step: Object<'_>) -> Result<Vec<Vec<Map>>> {
             .items()?
             .len(),
     };
-    let mut maps = vec![Vec::new(); crate::limits::FEATURES.check(count)?];
-    let mut add = |setting, name, map: fn(f64) -> Map| -> Result<()> {
+    crate::limits::FEATURES.check(count)
+}
+
+/// For each column, the functions that a scaler applies to an array of this type.
+fn maps(step: Object<'_>, floating: NumberType, is_sparse: bool) -> Result<Vec<Vec<Map>>> {
+    let (count, release) = (width(step)?, Release::of(step));
+    let precision =
+        if floating == NumberType::DOUBLE { Precision::Double } else { Precision::Single };
+    let mut maps = vec![Vec::new(); count];
+    let mut add = |setting, name, map: &dyn Fn(f64) -> Map| -> Result<()> {
         if flag(step, setting, true)? {
             maps.iter_mut()
                 .zip(numbers_of(step, name, count)?)
@@ -34,41 +47,52 @@ fn maps(step: Object<'_>) -> Result<Vec<Vec<Map>>> {
         }
         Ok(())
     };
-    let subtract = |center: f64| Map::Add(-center);
+    // From 1.8 on, a StandardScaler rounds its statistics to the array's type.
+    let rounds = step.class_name() == "StandardScaler" && release >= Release(1, 8, 0);
+    let rounded = |it| if rounds { floating.round(it) } else { it };
+    let subtract = &|center| Map::Add(-rounded(center));
+    let own_type = step.optional("scale_").and_then(type_of).unwrap_or(NumberType::DOUBLE);
+    let divide = &|scale| match is_sparse {
+        true => Map::Multiply(own_type.round(1.0 / scale)),
+        false => Map::Divide(rounded(scale)),
+    };
     let mut last = None;
     match step.class_name() {
         "StandardScaler" => {
-            add("with_mean", "mean_", subtract).and(add("with_std", "scale_", Map::Divide))?
+            add("with_mean", "mean_", subtract)?;
+            add("with_std", "scale_", divide)?;
         }
         "RobustScaler" => {
-            add("with_centering", "center_", subtract).and(add(
-                "with_scaling",
-                "scale_",
-                Map::Divide,
-            ))?;
+            add("with_centering", "center_", subtract)?;
+            add("with_scaling", "scale_", divide)?;
         }
         "MaxAbsScaler" => {
-            add("", "scale_", Map::Divide)?;
+            add("", "scale_", divide)?;
             last = flag(step, "clip", false)?.then_some(Map::Clamp(-1.0, 1.0));
         }
         "MinMaxScaler" => {
-            add("", "scale_", Map::Multiply).and(add("", "min_", Map::Add))?;
+            add("", "scale_", &Map::Multiply).and(add("", "min_", &Map::Add))?;
             let range = numbers_of(step, "feature_range", 2)?;
             last = flag(step, "clip", false)?.then_some(Map::Clamp(range[0], range[1]));
         }
         "PowerTransformer" => {
             match word(step, "method") {
-                "box-cox" => add("", "lambdas_", Map::BoxCox)?,
-                "yeo-johnson" => add("", "lambdas_", Map::YeoJohnson)?,
+                "box-cox" => add("", "lambdas_", &Map::BoxCox)?,
+                "yeo-johnson" => {
+                    let by_pow = release < Release(1, 9, 0);
+                    add("", "lambdas_", &|power| Map::YeoJohnson { power, by_pow, precision })?;
+                }
                 _ => return Err(unknown_setting(step, "method")),
             }
             if flag(step, "standardize", true)? {
                 maps.iter_mut()
-                    .zip(self::maps(step.attribute("_scaler")?)?)
+                    .zip(self::maps(step.attribute("_scaler")?, floating, false)?)
                     .for_each(|(maps, it)| maps.extend(it));
             }
         }
-        "QuantileTransformer" => return (0..count).map(|it| to_shares(step, it, count)).collect(),
+        "QuantileTransformer" => {
+            return (0..count).map(|it| to_shares(step, it, count, precision)).collect();
+        }
         _ => return Err(crate::formats::sklearn::unknown(step)),
     }
     maps.iter_mut().for_each(|maps| maps.extend(last.clone()));
@@ -76,9 +100,12 @@ fn maps(step: Object<'_>) -> Result<Vec<Vec<Map>>> {
 }
 
 pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) -> Result<Frame<'a>> {
-    let maps = maps(step)?;
-    let frame = it.given(input, maps.len())?;
-    let mut frame = it.numbers(frame, Gap::Taken)?;
+    let frame = it.given(input, width(step)?)?;
+    let lambdas = it.fitted_type(step, &["lambdas_"]).filter(|&it| it == NumberType::SINGLE);
+    let (mut frame, floating) =
+        it.floats(frame, Gap::Taken, it.fitted_type(step, &TYPED).or(lambdas))?;
+    note_statistics(it, step, &frame)?;
+    let maps = maps(step, floating, frame.is_sparse)?;
     if frame.is_sparse && step.has("quantiles_") {
         return Err(Error::unsupported(
             "a QuantileTransformer on a sparse matrix",
@@ -89,9 +116,31 @@ pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) ->
         if let [Map::BoxCox(_), ..] = maps[..] {
             it.require(column.slot, [0_f64.next_up(), f64::MAX], Gap::Taken)?;
         }
-        *column = it.mapped(column, maps)?;
+        *column = it.computed(column, maps)?;
     }
     Ok(frame)
+}
+
+/// Notes what a scaler's statistics show of the types of its columns.
+fn note_statistics<'a>(it: &mut Reader<'a>, step: Object<'a>, frame: &Frame<'a>) -> Result<()> {
+    let all = |name| step.optional(name).map_or(Ok(Vec::new()), Object::numbers);
+    let (quantiles, count) = (all("quantiles_")?, frame.columns.len());
+    let ends = [&quantiles[..], &quantiles[quantiles.len().saturating_sub(count)..]];
+    for values in [&all("data_min_")?[..], &all("data_max_")?, &all("max_abs_")?, ends[0], ends[1]]
+    {
+        frame
+            .columns
+            .iter()
+            .zip(values)
+            .for_each(|(column, &value)| it.note_values(column, &[value]));
+    }
+    let counts = all("n_samples_seen_")?;
+    for ((column, mean), count) in
+        frame.columns.iter().zip(all("mean_")?).zip(counts.iter().cycle())
+    {
+        it.note_sum(column, mean * count);
+    }
+    Ok(())
 }
 
 /// A column's quantiles, each with its share, and whether shares are mapped to a bell curve.
@@ -129,29 +178,19 @@ fn pinned(points: Vec<(f64, f64)>, near: f64, heights: [f64; 2]) -> Map {
     Map::Curve(pinned)
 }
 
-fn to_shares(step: Object<'_>, column: usize, count: usize) -> Result<Vec<Map>> {
+fn to_shares(
+    step: Object<'_>,
+    column: usize,
+    count: usize,
+    precision: Precision,
+) -> Result<Vec<Map>> {
     let (quantiles, is_normal) = quantiles(step, column, count)?;
-    let mut points = Vec::new();
-    // A value that several quantiles have gets the middle of their shares.
-    for same in quantiles.chunk_by(|a, b| a.0 == b.0) {
-        match *same {
-            [(value, first), .., (_, last)] => points.extend([
-                (value.next_down(), first),
-                (value, 0.5 * (last + first)),
-                (value.next_up(), last),
-            ]),
-            _ => points.extend(same),
-        }
-    }
-    let (low, high) = (quantiles[0].0, quantiles[quantiles.len() - 1].0);
-    points.retain(|point| !(point.0 < low || point.0 > high));
-    if points.is_empty() {
-        return Err(Error::malformed("its quantiles are not in order"));
-    }
-    let mut maps = vec![pinned(points, if is_normal { NEAR_END } else { 0.0 }, [0.0, 1.0])];
+    let near = if is_normal { NEAR_END } else { 0.0 };
+    let mut maps = vec![Map::Shares(Box::new(Shares::new(quantiles, near, precision)))];
     if is_normal {
         let least = NEAR_END - f64::EPSILON;
-        maps.extend([Map::Clamp(least, 1.0 - least), Map::NormalQuantile]);
+        let [low, high] = [least, 1.0 - least].map(|share| Map::NormalQuantile.of(share));
+        maps.extend([Map::NormalQuantile, Map::Clamp(low, high)]);
     }
     Ok(maps)
 }
@@ -161,10 +200,11 @@ pub fn binarize<'a>(
     step: Object<'a>,
     input: Input<'_, 'a>,
 ) -> Result<Frame<'a>> {
-    let frame = it.given_to(step, input)?;
-    let (frame, edge) = (it.numbers(frame, Gap::Optional)?, step.attribute("threshold")?.number()?);
+    let mut frame = it.given_to(step, input)?;
+    let edge = it.unite(&mut frame, None).floating().round(step.attribute("threshold")?.number()?);
+    let frame = it.numbers(frame, Gap::Optional)?;
     let made =
-        frame.columns.iter().map(|column| it.mapped(column, [Map::Bucket(vec![edge.next_up()])]));
+        frame.columns.iter().map(|column| it.computed(column, [Map::Bucket(vec![edge.next_up()])]));
     made.collect::<Result<_>>().map(if frame.is_sparse { Frame::sparse } else { Frame::dense })
 }
 
@@ -175,13 +215,31 @@ pub fn function<'a>(
 ) -> Result<Frame<'a>> {
     let map = numpy_function(step, "func", "kw_args")?;
     let mut frame = it.given_to(step, input)?;
+    let validates = flag(step, "validate", false)?;
+    if validates || frame.is_array && map.is_some() {
+        it.unite(&mut frame, None);
+    }
     for column in &mut frame.columns {
-        if flag(step, "validate", false)? {
+        if validates {
             let slot = it.number(column)?;
             it.require(slot, Check::FINITE, Gap::Optional)?;
+            column.number_type = match column.number_type {
+                NumberType::Object => NumberType::DOUBLE,
+                number_type => number_type,
+            };
         }
         if let Some(map) = &map {
-            *column = it.mapped(column, [map.clone()])?;
+            it.note_elementwise(column);
+            // These give integers of integers, which may overflow.
+            let keeps_type = matches!(map, Map::Power(2.0) | Map::Abs | Map::Multiply(_));
+            if *map == Map::Power(2.0) {
+                it.note_integers(column);
+            }
+            if !keeps_type {
+                column.number_type = column.number_type.least_float();
+            }
+            *column =
+                Column { is_pristine: column.is_pristine, ..it.computed(column, [map.clone()])? };
             if column.absent == Absent::Zeros && matches!(map, Map::Floor | Map::Round) {
                 column.absent = Absent::Unknown;
             }
@@ -244,7 +302,7 @@ pub fn inverse(step: Object<'_>) -> Result<Vec<Map>> {
             let curve = pinned(points, if is_normal { NEAR_END } else { 0.0 }, ends);
             Ok(is_normal.then_some(Map::NormalShare).into_iter().chain([curve]).collect())
         }
-        Some(("sklearn", _)) => match &maps(step)?[..] {
+        Some(("sklearn", _)) => match &maps(step, NumberType::DOUBLE, false)?[..] {
             [maps] => Ok(maps.iter().rev().flat_map(undo).collect()),
             _ => Err(Error::unsupported("several transformed targets", "fit a model for each")),
         },
@@ -258,7 +316,7 @@ fn undo(map: &Map) -> Vec<Map> {
         Map::Add(term) => vec![Map::Add(-term)],
         Map::Multiply(factor) => vec![Map::Divide(factor)],
         Map::Divide(divisor) => vec![Map::Multiply(divisor)],
-        Map::YeoJohnson(power) => vec![Map::UndoYeoJohnson(power)],
+        Map::YeoJohnson { power, .. } => vec![Map::UndoYeoJohnson(power)],
         Map::BoxCox(0.0) => vec![Map::Exp],
         Map::BoxCox(power) => vec![Map::Multiply(power), Map::Log1p, Map::Divide(power), Map::Exp],
         _ => Vec::new(),

@@ -28,7 +28,7 @@ pub fn select<'a>(
     input: Input<'_, 'a>,
 ) -> Result<Frame<'a>> {
     let kept = support(step)?;
-    let frame = it.given(input, kept.len())?;
+    let frame = it.given(input, kept.len())?.returned_by(step);
     // A test of each column takes no gap, and nor does a linear model. Trees may.
     let is_linear = step.optional("estimator_").is_some_and(linear::knows);
     let gap = if step.has("scores_") || is_linear { Gap::Optional } else { Gap::Taken };

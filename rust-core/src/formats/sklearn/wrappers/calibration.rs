@@ -127,8 +127,7 @@ pub fn with_threshold<'a>(
         number => number.number(),
     };
     let threshold = threshold.ok_or_else(|| unknown_setting(outer, "threshold"))?;
-    let scorer = outer.optional("_curve_scorer").and_then(|it| it.optional("_kwargs"));
-    let positive = scorer.unwrap_or(outer).optional("pos_label").map(labels).transpose()?;
+    let positive = positive_class(outer)?;
     let is_same = |a: &str, b: &str| a == b || a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a));
     let class = match (positive.as_deref(), &target.output.labels[..]) {
         (Some([label]), [first, _]) if is_same(label, first) => 0,
@@ -143,4 +142,21 @@ pub fn with_threshold<'a>(
         target.output.link = reaches.into_iter().chain(flip).chain([Step::Complement]).collect();
     }
     Ok(Predicted { targets: vec![target], methods })
+}
+
+/// The class that a threshold is for, unless it is the second one whatever its name.
+fn positive_class(outer: Object<'_>) -> Result<Option<Vec<String>>> {
+    /// The metrics whose `pos_label` is 1 by default.
+    const ONE_BY_DEFAULT: &str =
+        "f1_score fbeta_score precision_score recall_score jaccard_score average_precision_score";
+    let Some(scorer) = outer.optional("_curve_scorer") else {
+        return outer.optional("pos_label").map(labels).transpose();
+    };
+    let (settings, metric) = (scorer.attribute("_kwargs")?, scorer.attribute("_score_func")?);
+    if settings.has("pos_label") {
+        return settings.optional("pos_label").map(labels).transpose();
+    }
+    let is_one = |name| ONE_BY_DEFAULT.split(' ').any(|it| it == name);
+    let name = metric.global().filter(|it| it.package() == "sklearn").map(|it| it.name);
+    Ok(name.filter(|&name| is_one(name)).map(|_| vec!["1".into()]))
 }

@@ -7,7 +7,7 @@ use crate::formats::sklearn::frame::{Frame, Input, Reader, flag, unknown_setting
 use crate::formats::sklearn::linear::{self, Linear};
 use crate::formats::sklearn::member::{Methods, Predicted};
 use crate::formats::sklearn::steps::named_steps;
-use crate::model::{Decision, Gap, Member, Output, Step, Target};
+use crate::model::{Decision, Gap, Member, NumberType, Output, Step, Target};
 
 /// The name and the fitted estimator of each member that was not dropped.
 fn members(ensemble: Object<'_>) -> Result<Vec<(String, Object<'_>)>> {
@@ -57,6 +57,9 @@ fn vote(member: &Target) -> Result<Vec<Step>> {
         Decision::MostProbable => Ok([member.values(), vec![Step::Winner]].concat()),
         Decision::LastMostProbable => {
             Ok([member.values(), vec![Step::Reverse, Step::Winner, Step::Reverse]].concat())
+        }
+        Decision::LastLargestMargin => {
+            Ok([margin.clone(), vec![Step::Reverse, Step::Winner, Step::Reverse]].concat())
         }
         Decision::LargestMargin => {
             Ok([margin.clone(), linear::decided(labels.len() == 2)].concat())
@@ -108,7 +111,7 @@ pub fn bagging<'a>(
     ensemble: Object<'a>,
     input: Input<'_, 'a>,
 ) -> Result<Predicted> {
-    let frame = it.given_to(ensemble, input)?;
+    let frame = it.given_to(ensemble, input)?.returned_by(ensemble);
     let features = ensemble.attribute("estimators_features_")?.items()?;
     let (mut targets, mut methods) = (Vec::new(), Methods::Probabilities);
     for (member, features) in ensemble.attribute("estimators_")?.items()?.into_iter().zip(features)
@@ -157,7 +160,10 @@ pub fn stacking<'a>(
     } else {
         let joined = Predicted::of(members, Output::regression(), Methods::Unclear).only()?;
         let any = given.columns.first().ok_or_else(|| ensemble.is_not("a model with columns"))?;
-        let made = it.assembly.stage(first, joined.values())?.map(|slot| any.to(slot));
+        let made = it
+            .assembly
+            .stage(first, joined.values())?
+            .map(|slot| any.coded(slot, NumberType::DOUBLE));
         let (made, is_sparse) = (Frame::dense(made.collect()), passed.is_sparse);
         it.predict(last, Some(&Frame::joined(vec![made, passed], is_sparse))).map_err(at_last)?
     };

@@ -7,7 +7,7 @@ use crate::formats::sklearn::frame::{Input, Reader, word};
 use crate::formats::sklearn::linear::decided;
 use crate::formats::sklearn::member::{Methods, Predicted};
 use crate::formats::sklearn::steps::inverse;
-use crate::model::{Decision, Step, Target};
+use crate::model::{Decision, Member, Step, Target};
 
 fn members<'a>(
     it: &mut Reader<'a>,
@@ -43,26 +43,35 @@ pub fn one_vs_rest<'a>(
         return named(members, labels(classes)?.into_iter());
     }
     let (is_binary, methods) = (members.len() == 1, members.first().map(|it| it.methods));
+    let joined = if is_binary { Step::Complement } else { Step::Normalize };
     let (parts, link, methods): (Result<_>, _, _) = match methods {
         Some(Methods::Decision) => (
             members.into_iter().map(Predicted::response).collect(),
             decided(is_binary),
             Methods::Decision,
         ),
+        // The class is that of the largest decision function, where probabilities may tie.
+        Some(Methods::Both) => {
+            let targets = members.into_iter().map(Predicted::only).collect::<Result<Vec<_>>>()?;
+            let link = |(at, it): (usize, &Target)| Member {
+                sums: at..at + 1,
+                steps: [&it.output.link[..], &[Step::Keep(1..2)]].concat(),
+            };
+            let each = Step::Each(targets.iter().enumerate().map(link).collect());
+            (Ok(targets.iter().map(Target::margins).collect()), vec![each, joined], Methods::Both)
+        }
         _ => {
             let parts = members.into_iter().map(|it| Ok(it.only()?.telling_values())).collect();
-            let link = vec![if is_binary { Step::Complement } else { Step::Normalize }];
-            (
-                parts,
-                link,
-                methods.filter(|&it| it == Methods::Probabilities).unwrap_or(Methods::Unclear),
-            )
+            (parts, vec![joined], methods.unwrap_or(Methods::Unclear))
         }
     };
     let mut output = classification(classes, link)?;
-    if !is_binary && Release::of(outer) < Release(1, 8, 0) {
-        output.decision = Decision::LastMostProbable;
-    }
+    output.decision = match is_binary {
+        true if methods == Methods::Both => Decision::LargestMargin,
+        true => Decision::MostProbable,
+        false if Release::of(outer) < Release(1, 8, 0) => Decision::LastLargestMargin,
+        false => Decision::LargestMargin,
+    };
     Ok(Predicted::of(parts?, output, methods))
 }
 
