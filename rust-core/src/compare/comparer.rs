@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::files::{Differences, Pair, pair_classes, pair_inputs};
 use super::side::{Answer, Side};
-use super::state::{Comparison, Facts, MOST_MOVERS, Mover, Reason};
+use super::state::{Comparison, Facts, MOST_MOVERS, Mover, Reason, keep_first};
 use crate::error::{Result, shorten};
 use crate::explain::BIAS;
 use crate::input::{Batch, Value};
@@ -93,10 +93,13 @@ impl Comparer {
                 }
                 [Ok(Some(_)), new] => {
                     all.only[0] += 1;
-                    new.err().into_iter().for_each(|error| all.complain(error.to_string()));
+                    keep_first(&mut all.complaint, new.err().map(|it| it.to_string()));
                 }
                 [_, Ok(Some(_))] => all.only[1] += 1,
-                _ => {}
+                [old, new] => {
+                    let error = old.and(new).err();
+                    keep_first(&mut all.shared_complaint, error.map(|it| it.to_string()));
+                }
             }
         }
         sizes.sort_by(|a, b| b.0.total_cmp(&a.0));

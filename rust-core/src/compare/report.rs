@@ -73,6 +73,17 @@ pub struct FeatureChange {
     pub mean_abs_change: f64,
 }
 
+fn are_few(compared_rows: u64, rows: u64) -> bool {
+    compared_rows < rows.div_ceil(2)
+}
+
+impl Report {
+    /// Whether the figures describe less than half of the rows, and so say little about the rest.
+    pub fn leaves_out_most_rows(&self) -> bool {
+        are_few(self.compared_rows, self.rows)
+    }
+}
+
 impl Facts {
     pub fn has_labels(&self) -> bool {
         self.labels.iter().all(|labels| !labels.is_empty())
@@ -82,17 +93,31 @@ impl Facts {
 impl Comparison {
     /// The figures so far.
     pub fn report(&self) -> Report {
-        let Facts { models: [old_model, new_model], labels, mut findings, notes, names } =
+        let Facts { models: [old_model, new_model], labels, mut findings, mut notes, names } =
             self.facts.clone();
+        let example = |message: &Option<String>| {
+            message.as_ref().map(|it| format!(", as in: {it}")).unwrap_or_default()
+        };
         if self.only[0] > 0 {
             findings.push(format!(
                 "the new model gives no score for {} that the old one scores{}",
                 counted(self.only[0], "row"),
-                self.complaint.as_ref().map(|it| format!(", as in: {it}")).unwrap_or_default()
+                example(&self.complaint)
             ));
         }
         if self.rows > 0 && self.compared_rows == 0 {
             findings.push("no row is scored by both models, so no scores were compared".into());
+        } else if are_few(self.compared_rows, self.rows) {
+            findings.push(format!(
+                "both models score only {} of the {} rows, so the figures leave out most of them",
+                self.compared_rows, self.rows
+            ));
+        }
+        let scored = [self.compared_rows, self.only[0], self.only[1]];
+        let unscored = scored.into_iter().fold(self.rows, u64::saturating_sub);
+        if unscored > 0 {
+            let (rows, example) = (counted(unscored, "row"), example(&self.shared_complaint));
+            notes.push(format!("neither model scores {rows}{example}"));
         }
         let flip = |(&[old, new], &rows): (&[usize; 2], &u64)| Flip {
             old_label: labels[0][old].clone(),

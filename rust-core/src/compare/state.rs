@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::summary::{Histogram, Moments, add_counts, seal, unseal};
 
-const MAGIC: &[u8] = b"sdcompare\x01";
+const MAGIC: &[u8] = b"sdcompare\x02";
 pub(super) const MOST_MOVERS: usize = 10;
 
 /// What two models made of some rows. Of each pair of values, the old model's is the first.
@@ -20,6 +20,8 @@ pub struct Comparison {
     pub(super) only: [u64; 2],
     /// Why the new model fails a row that the old one scores: the first message in sort order.
     pub(super) complaint: Option<String>,
+    /// The same for the rows that neither model scores.
+    pub(super) shared_complaint: Option<String>,
     pub(super) scores: [Moments; 2],
     pub(super) sizes: Moments,
     pub(super) change: Moments,
@@ -72,6 +74,11 @@ pub struct Reason {
     pub change: f64,
 }
 
+/// Keeps the message that sorts first, which no order of the rows changes.
+pub(super) fn keep_first(kept: &mut Option<String>, message: Option<String>) {
+    *kept = kept.take().into_iter().chain(message).min();
+}
+
 impl Comparison {
     /// Adds the rows of another comparison. It fails if that is of other models.
     pub fn merge(&mut self, other: Self) -> Result<()> {
@@ -83,7 +90,8 @@ impl Comparison {
             (&mut self.compared_rows, &other.compared_rows),
         ]);
         add_counts(self.only.iter_mut().zip(&other.only));
-        other.complaint.into_iter().for_each(|message| self.complain(message));
+        keep_first(&mut self.complaint, other.complaint);
+        keep_first(&mut self.shared_complaint, other.shared_complaint);
         self.scores.iter_mut().zip(&other.scores).for_each(|(own, more)| own.merge(more));
         self.sizes.merge(&other.sizes);
         self.change.merge(&other.change);
@@ -110,10 +118,6 @@ impl Comparison {
             let [old, new] = it.facts.labels.each_ref().map(Vec::len);
             it.flips.keys().all(|classes| classes[0] < old && classes[1] < new)
         })
-    }
-
-    pub(super) fn complain(&mut self, message: String) {
-        self.complaint = self.complaint.take().into_iter().chain([message]).min();
     }
 
     /// Rows that are equal in every input are listed once.

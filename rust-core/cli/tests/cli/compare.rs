@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::assert_holds;
+use crate::support::{Folder, SHOPS, assert_holds};
 use crate::trips::{self, assert_covers, assert_inert, expected, json};
 
 #[test]
@@ -78,4 +78,21 @@ fn a_limit_sets_the_exit_status() {
     run("--limit mean_change=1").says(1, &["was not measured"]);
     run("--limit labels_changed=0.02").says(2, &["a share such as 2%"]);
     run("--limit auc=1").says(2, &["the figures are findings"]);
+}
+
+#[test]
+fn no_limit_is_kept_by_few_of_the_rows() {
+    let folder = Folder::with(SHOPS);
+    let run = |sound: usize, bad: usize, flags: &str| {
+        let rows = "pro,72,Cork,293\n".repeat(sound) + &"pro,old,Cork,293\n".repeat(bad);
+        let line = format!("compare model.txt model.txt - --json {flags}");
+        folder.pipe(line.trim(), format!("plan,age,place,shop\n{rows}"))
+    };
+    let report = json(&run(9, 1, "--limit findings=0"));
+    assert_holds(&report["notes"].to_string(), &["neither model scores 1 row, as in", "'old'"]);
+    assert_holds(&json(&run(1, 9, ""))["findings"].to_string(), &["only 1 of the 10 rows"]);
+    for flags in ["--limit max_abs_change=1", "--limit findings=5 --invalid null"] {
+        run(1, 9, flags).says(1, &["1 of 10 rows were compared"]);
+    }
+    run(0, 0, "--limit findings=0").says(1, &["0 of 0 rows"]);
 }

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use scoredata_core::compare::Report;
+use scoredata_core::counted;
 
 use crate::render::number;
 
@@ -46,7 +47,7 @@ impl FromStr for Limit {
 
 impl Limit {
     /// Why the report does not keep the limit. A figure that is absent keeps none.
-    pub fn breach(&self, report: &Report) -> Option<String> {
+    fn breach(&self, report: &Report) -> Option<String> {
         let Self { name, most, .. } = *self;
         let Some(figure) = (self.figure)(report) else {
             return Some(format!("{name} has a limit, but was not measured"));
@@ -59,4 +60,14 @@ impl Limit {
         (figure.abs() > most)
             .then(|| format!("{name} is {shown}{unit}, past the limit of {most}{unit}"))
     }
+}
+
+/// Why the report does not keep the `limits`. If rows were asked for, too few of them keep none.
+pub fn breaches(limits: &[Limit], report: &Report, has_inputs: bool) -> Vec<String> {
+    let mut breaches: Vec<_> = limits.iter().filter_map(|limit| limit.breach(report)).collect();
+    if has_inputs && !limits.is_empty() && (report.rows == 0 || report.leaves_out_most_rows()) {
+        let (compared, rows) = (report.compared_rows, counted(report.rows, "row"));
+        breaches.push(format!("{compared} of {rows} were compared, too few to keep any limit"));
+    }
+    breaches
 }

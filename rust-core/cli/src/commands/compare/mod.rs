@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> Result<()> {
     let (mut total, wanted) = (new_comparer()?.start(), Wanted { scorers: &scorers, extras: &[] });
     flags.read(&parts, wanted, new_worker, |more| total.merge(more).map_err(Error::failed))?;
     let report = total.report();
-    let breaches: Vec<_> = args.limit.iter().filter_map(|limit| limit.breach(&report)).collect();
+    let breaches = limit::breaches(&args.limit, &report, !args.inputs.is_empty());
     let page = || view::page(&report, args, &breaches);
     flags.show(serde_json::to_string(&report), view::text(&report), page)?;
     if breaches.is_empty() { Ok(()) } else { Err(Error::failed(breaches.join("; "))) }
