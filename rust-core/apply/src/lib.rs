@@ -25,7 +25,7 @@ pub use self::job::{Job, OnError, Settings};
 use self::results::Results;
 pub use self::statement::statement;
 use scoredata_shell::hive_text::{self, Escaping, Status};
-use scoredata_shell::{Error, Result, report};
+use scoredata_shell::{Error, Result, Stdout, report};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -76,7 +76,7 @@ fn write_answers(
     keys: &Receiver<Result<String>>,
     mut results: Results<'_>,
 ) -> Result<()> {
-    let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, Stdout::default());
     let mut status = Status::start();
     for (done, key) in keys.iter().enumerate() {
         let key = key?;

@@ -25,7 +25,7 @@ pub fn statement(job: &Job, table: &str, tool: &str, script: &str) -> Result<Str
            USING {}\n  \
            AS ({})\n\
          FROM (SELECT {columns} FROM {} CLUSTER BY {}) clustered;\n",
-        hql::literal(&command(job, &key, tool, script)?),
+        hql::command_literal(&command(job, &key, tool, script)?),
         join(&job.returns, ", ", typed)?,
         hql::table(table)?,
         join(key, ", ", quoted)?,

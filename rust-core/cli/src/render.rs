@@ -2,18 +2,7 @@
 
 use std::ops::Range;
 
-/// `text` with its control characters spelled out, so that it cannot steer a terminal or break XML.
-pub fn visible(text: &str) -> String {
-    let mut shown = String::new();
-    for letter in text.chars() {
-        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') {
-            shown.extend(letter.escape_default());
-        } else {
-            shown.push(letter);
-        }
-    }
-    shown
-}
+use scoredata_shell::visible;
 
 /// `text` as the content of an HTML or SVG element, or of a quoted attribute.
 pub fn markup(text: &str) -> String {

@@ -1,7 +1,7 @@
 //! Why a command ends early, and the exit status that says so.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 /// The result of a command, or of a step in one.
@@ -53,16 +53,4 @@ impl Error {
             Self::Usage(_) => 2,
         })
     }
-}
-
-/// Writes to stdout. Unlike `print!`, it does not panic on a closed pipe.
-pub fn print(output: impl AsRef<[u8]>) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    let written = stdout.write_all(output.as_ref()).and_then(|()| stdout.flush());
-    written.map_err(|cause| Error::writing("stdout", cause))
-}
-
-/// Writes a line to stderr. A closed stderr leaves nobody to tell, so it is no failure.
-pub fn report(message: impl Display) {
-    let _ = writeln!(io::stderr(), "{message}");
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use memchr::memchr;
 
-use crate::error::report;
+use crate::terminal::report;
 
 /// Hive exports each of its settings to the program, with `_` for the dots.
 const ESCAPE_VARIABLE: &str = "hive_transform_escape_input";

@@ -3,5 +3,7 @@
 mod error;
 pub mod hive_text;
 pub mod hql;
+mod terminal;
 
-pub use error::{Error, Result, print, report};
+pub use error::{Error, Result};
+pub use terminal::{Stdout, print, report, visible};

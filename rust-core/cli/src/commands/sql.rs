@@ -231,7 +231,7 @@ impl Query<'_> {
         let sent =
             columns.map(|it| format!("CAST({it} AS STRING)")).collect::<Vec<_>>().join(",\n  ");
         let keys: String = self.keys.iter().map(|key| format!("{key} STRING, ")).collect();
-        let command = hql::literal(&command);
+        let command = hql::command_literal(&command);
         Ok((
             setup,
             format!("SELECT TRANSFORM (\n  {sent}\n) USING {command}\n  AS ({keys}`score` DOUBLE)"),

@@ -108,3 +108,23 @@ fn a_levels_file_that_cannot_be_read_is_not_packed() {
         .run("bundle model.txt --levels levels.json -o m.jar")
         .says(1, &["levels.json", "line 1"]);
 }
+
+#[test]
+fn a_name_that_a_client_would_cut_is_never_printed_bare() {
+    for (name, literal) in [("a;b", r"'a\073b', `plan`"), ("a--b", r"'a-\055b', `plan`")] {
+        let folder = Folder::with(SHOPS);
+        folder.write("fit.R", "");
+        let sound = "sql model.txt --table t";
+        for line in [
+            format!("{sound} --keep {name}"),
+            format!("{sound} --keep {name} --transform"),
+            format!("{sound}.{name}"),
+            format!("sql --apply fit.R --table t --by k --columns k:int --returns {name}:int"),
+        ] {
+            assert!(folder.run(&line).says(1, &[name, "HQL"]).stdout.is_empty());
+        }
+        folder.edit("model.txt", "feature_names=plan", &format!("feature_names={name}"));
+        folder.run(sound).says(1, &[name, "--column"]);
+        assert_holds(folder.run(&format!("{sound} --column {name}=plan")).text(), &[literal]);
+    }
+}
