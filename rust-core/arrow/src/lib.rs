@@ -13,8 +13,6 @@ use arrow_array::{
     Array, ArrayRef, BinaryArray, Float32Array, Float64Array, Int64Array, StringArray,
 };
 use arrow_schema::{DataType, TimeUnit};
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use scoredata_core::{Data, ResultColumn, Texts, Value, ValueType};
 
 const NANOS_A_SECOND: i64 = 1_000_000_000;
@@ -122,18 +120,9 @@ impl Prepared {
         Self { nulls: nulls.unwrap_or_default(), values: Values::of(array) }
     }
 
-    /// Turns instants into their clock readings in `zone`.
-    pub fn in_zone(mut self, zone: Option<&TimeZone>) -> Self {
-        if let (Values::Scalars(values), Some(zone)) = (&mut self.values, zone) {
-            for value in values {
-                if let Value::Timestamp { seconds, .. } = value {
-                    let [least, most] = [Timestamp::MIN, Timestamp::MAX].map(Timestamp::as_second);
-                    let instant = Timestamp::from_second((*seconds).clamp(least, most));
-                    *seconds += instant.map_or(0, |it| i64::from(zone.to_offset(it).seconds()));
-                }
-            }
-        }
-        self
+    /// Takes values that none of Arrow's types holds.
+    pub fn of_values(values: Vec<Value<'static>>) -> Self {
+        Self { nulls: Vec::new(), values: Values::Scalars(values) }
     }
 
     /// The array for a batch.

@@ -8,22 +8,44 @@ mod output;
 mod page;
 mod pipeline;
 mod render;
+mod spare;
 mod summarize;
 
+use std::env;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use crate::args::{Cli, Command};
-use scoredata_shell::{Error, Result};
+use scoredata_shell::{Error, Result, report, visible};
 
 fn main() -> ExitCode {
-    match run(Cli::parse().command) {
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) => return refuse_arguments(&error),
+    };
+    match run(command) {
         Ok(()) | Err(Error::ClosedPipe) => ExitCode::SUCCESS,
         Err(error) => {
-            scoredata_shell::report(format_args!("scoredata: {error}"));
+            report(format_args!("scoredata: {error}"));
             error.exit_code()
         }
+    }
+}
+
+/// The parser's message may quote an argument, and that may be a file's name which the shell found.
+fn refuse_arguments(error: &clap::Error) -> ExitCode {
+    let odd = |it: OsString| Some(it.display().to_string()).filter(|it| visible(it) != *it);
+    match env::args_os().find_map(odd) {
+        Some(odd) if error.use_stderr() => {
+            report(format_args!(
+                "scoredata: {}; note the argument {odd}; see --help",
+                error.kind()
+            ));
+            ExitCode::from(2)
+        }
+        _ => error.exit(),
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use scoredata_shell::{Error, Result};
+use scoredata_shell::{Error, Result, Stdout};
 
 /// One thread compresses, so a higher level would hold the others up.
 const GZIP_LEVEL: Compression = Compression::new(2);
@@ -27,7 +26,7 @@ trait Sink: Write + Send {
     }
 }
 
-impl Sink for io::Stdout {}
+impl Sink for Stdout {}
 
 impl Sink for File {}
 
@@ -61,7 +60,7 @@ impl Output {
     /// The file at `path`, or stdout if there is none or it is `-`. A name in `.gz` is gzipped.
     pub fn open(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path.filter(|&path| path != "-") else {
-            return Ok(Self { name: "stdout".into(), sink: Box::new(io::stdout()) });
+            return Ok(Self { name: "stdout".into(), sink: Box::new(Stdout::default()) });
         };
         let name = path.display().to_string();
         Ok(Self { sink: file_sink(path).map_err(|cause| Error::writing(&name, cause))?, name })
@@ -90,27 +89,6 @@ impl Write for Output {
 
     fn flush(&mut self) -> io::Result<()> {
         self.sink.flush()
-    }
-}
-
-/// Refuses an output that is one of the `inputs`, under any name. `-` is stdin.
-pub fn check_spares(output: Option<&Path>, inputs: &[impl AsRef<Path>]) -> Result<()> {
-    let identity = |path: &Path| {
-        let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-        Some((file.dev(), file.ino()))
-    };
-    let Some((output, target)) = output.and_then(|path| Some((path, identity(path)?))) else {
-        return Ok(());
-    };
-    let inputs = inputs.iter().map(AsRef::as_ref);
-    let mut inputs = inputs.map(|it| if it == "-" { Path::new("/dev/stdin") } else { it });
-    match inputs.find(|input| identity(input) == Some(target)) {
-        None => Ok(()),
-        Some(input) => Err(Error::Usage(format!(
-            "the output {} would replace the input {}; give it another name",
-            output.display(),
-            input.display()
-        ))),
     }
 }
 

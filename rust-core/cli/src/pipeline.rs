@@ -1,10 +1,11 @@
 //! Works through a stream of batches on several threads, in order and in bounded memory.
 
 use std::num::NonZeroUsize;
-use std::sync::{Mutex, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
 use scoredata_shell::{Error, Result};
+use scoredata_table::{Rows, Table};
 
 /// More threads than this would only wait for the input, each holding a batch.
 const MOST_THREADS: usize = 256;
@@ -13,6 +14,23 @@ const MOST_THREADS: usize = 256;
 pub fn threads(asked: Option<NonZeroUsize>) -> usize {
     let threads = asked.or_else(|| thread::available_parallelism().ok());
     threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS)
+}
+
+/// The batches of all tables as one stream, so that the same workers serve all of them. `plan`
+/// gives the columns to keep of a table, and what goes with each of its batches.
+pub fn planned<'a, Plan: Send + Sync>(
+    tables: impl Iterator<Item = Result<Table<'a>>> + Send,
+    plan: impl Fn(&mut Table<'a>) -> Result<(Vec<usize>, Plan)> + Send,
+) -> impl Iterator<Item = Result<(Arc<Plan>, Rows<'a>)>> + Send {
+    tables.flat_map(move |table| {
+        let batches = table.and_then(|mut table| {
+            let (kept, plan) = plan(&mut table)?;
+            let plan = Arc::new(plan);
+            Ok(table.batches(&kept).map(move |rows| Ok((Arc::clone(&plan), rows?))))
+        });
+        let (batches, error) = batches.map_or_else(|it| (None, Some(it)), |it| (Some(it), None));
+        batches.into_iter().flatten().chain(error.map(Err))
+    })
 }
 
 /// Passes each batch through a worker and then, in the batches' order, to `sink`. Each thread has

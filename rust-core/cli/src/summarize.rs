@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use scoredata_shell::{Error, Result, print};
-use scoredata_table::{self as table, Chunk, Part, Request, Table, Wanted};
+use scoredata_table::{self as table, Chunk, Part, Request, Rows, Wanted};
 
-use crate::{model, output, pipeline};
+use crate::{model, output, pipeline, spare};
 
 /// The flags of such a command.
 #[derive(Debug, clap::Args)]
@@ -27,24 +27,12 @@ pub struct Flags {
     pub options: model::Flags,
 }
 
-/// Numbers some rows: how many came before them.
-fn numbered<Rows: Chunk>(
-    batches: impl Iterator<Item = Result<Rows>> + Send,
-    before: &mut u64,
-) -> impl Iterator<Item = Result<(Rows, u64)>> + Send {
-    batches.map(move |rows| {
-        let (rows, first) = (rows?, *before);
-        *before += rows.rows() as u64;
-        Ok((rows, first))
-    })
-}
-
 impl Flags {
     /// The files of `inputs`, none of which the page may replace; nor may it one of the `others`.
     pub fn parts(&self, inputs: &[PathBuf], others: &[PathBuf]) -> Result<Vec<Part>> {
         let parts = table::parts(inputs)?;
         let read: Vec<_> = parts.iter().map(|part| &part.path).chain(others).collect();
-        output::check_spares(self.html.as_deref(), &read).map(|()| parts)
+        spare::check(self.html.as_deref(), &read).map(|()| parts)
     }
 
     /// Passes each batch of the parts, with the number of rows before it, through a worker, and what
@@ -54,7 +42,7 @@ impl Flags {
         parts: &[Part],
         wanted: Wanted<'_>,
         new_worker: impl Fn() -> Result<Worker> + Sync,
-        mut sink: impl FnMut(Done) -> Result<()> + Send,
+        sink: impl FnMut(Done) -> Result<()> + Send,
     ) -> Result<()>
     where
         Worker: FnMut(&dyn Chunk, u64) -> Result<Done>,
@@ -67,13 +55,17 @@ impl Flags {
             may_be_empty: false,
             shows_progress: true,
         };
-        let (threads, before) = (pipeline::threads(self.threads), &mut 0);
-        parts.iter().try_for_each(|part| match request.open(part)? {
-            Table::Text(table) => run(threads, numbered(table, before), &new_worker, &mut sink),
-            Table::Columnar(table) => {
-                run(threads, numbered(table.batches(&[]), before), &new_worker, &mut sink)
-            }
-        })
+        let mut count = 0;
+        let batches = pipeline::planned(request.open_each(parts), |_| Ok((Vec::new(), ())));
+        let numbered = batches.map(move |batch| {
+            let ((_, rows), before) = (batch?, count);
+            count += rows.rows() as u64;
+            Ok((rows, before))
+        });
+        let new_worker = || {
+            new_worker().map(|mut work| move |(rows, before): (Rows<'_>, _)| work(&rows, before))
+        };
+        pipeline::run(pipeline::threads(self.threads), numbered, new_worker, sink)
     }
 
     /// Writes the page if one is wanted, and prints the JSON or the text. A reader that stops early
@@ -98,14 +90,4 @@ impl Flags {
         let flags = self.options.given().map(|(flag, value)| format!(" --{flag} {value}"));
         format!("{}{}", model.display(), flags.collect::<String>())
     }
-}
-
-fn run<Rows: Chunk, Done, Worker: FnMut(&dyn Chunk, u64) -> Result<Done>>(
-    threads: usize,
-    batches: impl Iterator<Item = Result<(Rows, u64)>> + Send,
-    new_worker: &(impl Fn() -> Result<Worker> + Sync),
-    sink: impl FnMut(Done) -> Result<()> + Send,
-) -> Result<()> {
-    let new_worker = || new_worker().map(|mut work| move |(rows, before)| work(&rows, before));
-    pipeline::run(threads, batches, new_worker, sink)
 }

@@ -60,10 +60,14 @@ pub struct Cells<'a> {
     keeps_spaces: Vec<bool>,
 }
 
+/// A cell's text, unless it is in another encoding.
+pub fn utf8(text: &[u8]) -> Result<&str, Doubt> {
+    std::str::from_utf8(text).map_err(|_| Doubt::Encoding(quote(text)))
+}
+
 /// A cell's text without outer spaces, and with its accents composed.
 pub fn tidy(text: &[u8]) -> Result<Vec<u8>, Doubt> {
-    let text = std::str::from_utf8(text).map_err(|_| Doubt::Encoding(quote(text)))?;
-    Ok(text.trim().nfc().collect::<String>().into_bytes())
+    Ok(utf8(text)?.trim().nfc().collect::<String>().into_bytes())
 }
 
 impl<'a> Cells<'a> {

@@ -1,20 +1,27 @@
 //! Reads the tables that users hand over, in batches, with their columns bound to a model's inputs.
 
+mod calendar;
 mod cells;
 mod columnar;
 mod decimal;
+mod decoded;
 mod fields;
+mod guard;
 mod header;
+mod logs;
 mod orc;
 mod pandas;
 mod parquet;
 mod parquet_footer;
+mod partition;
 mod parts;
 mod records;
 mod rows;
 mod shared_file;
 mod source;
+mod table;
 mod text;
+mod text_form;
 mod wanted;
 
 use std::fmt::Display;
@@ -24,20 +31,20 @@ use clap::ValueEnum;
 use scoredata_core::text::Encoding;
 use scoredata_core::{Batch, BatchScorer, Fault, Results};
 
-pub use self::cells::tidy;
+pub use self::cells::{tidy, utf8};
 pub use self::columnar::{ColumnarBatch, ColumnarTable};
-use self::columnar::{Stored, guarded};
 pub use self::decimal::Mark;
+pub use self::decoded::Decoded;
 pub use self::fields::{Field, batch_of_fields};
-use self::orc::OrcFile;
 pub use self::pandas::PandasMetadata;
 pub use self::parquet::ParquetFile;
-pub use self::parquet_footer::Footer;
+pub use self::parquet_footer::{Footer, TIME_KEYS, leaf_starts};
 pub use self::parts::{Part, parts};
 pub use self::records::Dialect;
 pub use self::shared_file::SharedFile;
-use self::source::{Content, Source};
+pub use self::table::{Request, Rows, Table};
 pub use self::text::{TextBatch, TextTable};
+pub use self::text_form::TextForm;
 pub use self::wanted::{Extra, Wanted};
 use scoredata_shell::{Error, Result};
 
@@ -128,75 +135,4 @@ pub struct Flags {
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(name.as_bytes())
         .ok_or("unknown encoding; examples are windows-1252, utf-16le and shift_jis")
-}
-
-/// What a command asks of the tables that it reads.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    /// The user's flags.
-    pub flags: &'a Flags,
-    /// The columns to bind.
-    pub wanted: Wanted<'a>,
-    /// The most rows that the command wants in a batch.
-    pub batch_rows: usize,
-    /// Whether each row must have a result, so that none may be left out on a guess.
-    pub positions_matter: bool,
-    /// Whether text without even a header is a table of no rows.
-    pub may_be_empty: bool,
-    /// Whether to draw a progress bar, if stderr is a terminal.
-    pub shows_progress: bool,
-}
-
-/// An open table, whose header has been read and bound.
-pub enum Table<'a> {
-    /// CSV or TSV.
-    Text(Box<TextTable<'a>>),
-    /// Parquet or ORC.
-    Columnar(Box<ColumnarTable>),
-}
-
-impl Table<'_> {
-    /// How messages name the file.
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Text(table) => table.name(),
-            Self::Columnar(table) => table.name(),
-        }
-    }
-
-    /// The names of all columns.
-    pub fn column_names(&self) -> &[String] {
-        match self {
-            Self::Text(table) => table.column_names(),
-            Self::Columnar(table) => table.column_names(),
-        }
-    }
-}
-
-impl<'a> Request<'a> {
-    /// Opens a file, or stdin.
-    pub fn open(self, Part { path, partitions }: &Part) -> Result<Table<'a>> {
-        let (format, partitions) =
-            (self.flags.format.or(Format::of_name(path)), partitions.clone());
-        let Source { name, content, progress } = Source::open(path, self.shows_progress)?;
-        let request = Self { batch_rows: self.batch_rows.min(BATCH_ROWS), ..self };
-        let stored = match (content, format) {
-            (Content::Parquet(file), _) => {
-                Stored::Parquet(guarded(&name, || ParquetFile::open(file))?)
-            }
-            (Content::Orc(file), _) => Stored::Orc(guarded(&name, || OrcFile::open(file))?),
-            (_, Some(Format::Parquet | Format::Orc)) => {
-                let fault = "this is not a Parquet file, nor ORC; try --format csv or tsv";
-                return Err(Error::at(name, fault));
-            }
-            (Content::Text(text), _) => {
-                let is_tsv = format == Some(Format::Tsv);
-                let table = TextTable::open(name, text, is_tsv, partitions, progress, request)?;
-                return Ok(Table::Text(table.into()));
-            }
-        };
-        Ok(Table::Columnar(
-            ColumnarTable::open(name, stored, partitions, progress, request)?.into(),
-        ))
-    }
 }

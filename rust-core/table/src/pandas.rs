@@ -49,7 +49,13 @@ impl PandasMetadata {
     }
 
     /// The metadata of a file that has the `kept` columns, with `index` as a column of its own.
-    pub fn of_kept(mut self, kept: &[String], index: Option<&RangeIndex>) -> String {
+    /// pandas is left to infer the dtypes of the `retyped` ones.
+    pub fn of_kept(
+        mut self,
+        kept: &[&str],
+        retyped: &[&str],
+        index: Option<&RangeIndex>,
+    ) -> String {
         let mut take = |key: &str| self.0[key].take().as_array().cloned().unwrap_or_default();
         let (mut columns, mut indexes) = (take("columns"), take("index_columns"));
         if let Some(RangeIndex { name, .. }) = index {
@@ -60,9 +66,15 @@ impl PandasMetadata {
                 "metadata": null,
             }));
         }
-        let is_kept = |name: &Json| kept.iter().any(|it| name == it);
-        columns.retain(|column| is_kept(column.get("field_name").unwrap_or(&column["name"])));
-        indexes.retain(is_kept);
+        let is_among = |names: &[&str], column: &Json| {
+            names.iter().any(|it| column.get("field_name").unwrap_or(&column["name"]) == it)
+        };
+        columns.retain(|column| is_among(kept, column));
+        for column in columns.iter_mut().filter(|column| is_among(retyped, column)) {
+            (column["pandas_type"], column["numpy_type"]) = (json!("object"), json!("object"));
+            column["metadata"] = Json::Null;
+        }
+        indexes.retain(|name| kept.iter().any(|it| name == it));
         self.0["columns"] = columns.into();
         self.0["index_columns"] = indexes.into();
         // The names of the added columns are text, whatever the others were.

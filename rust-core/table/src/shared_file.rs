@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use parquet::errors::{ParquetError, Result};
+use parquet::errors::Result;
 use parquet::file::reader::{ChunkReader, Length};
 
 /// The Parquet library's own reader of a `File` seeks, and all copies of one share the position.
@@ -21,6 +21,15 @@ impl SharedFile {
     /// Starts at the first byte.
     pub fn new(file: File) -> io::Result<Self> {
         Ok(Self { size: file.metadata()?.len(), file: Arc::new(file), position: 0 })
+    }
+
+    /// The bytes in a range, for which memory is taken only if the file has them.
+    pub(crate) fn range(&self, start: u64, length: usize) -> io::Result<Vec<u8>> {
+        if start.saturating_add(length as u64) > self.size {
+            return Err(io::Error::other("the file is cut short"));
+        }
+        let mut bytes = vec![0; length];
+        self.file.read_exact_at(&mut bytes, start).map(|()| bytes)
     }
 }
 
@@ -44,11 +53,6 @@ impl ChunkReader for SharedFile {
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
-        if start.saturating_add(length as u64) > self.size {
-            return Err(ParquetError::EOF("the file is cut short".into()));
-        }
-        let mut bytes = vec![0; length];
-        self.file.read_exact_at(&mut bytes, start)?;
-        Ok(bytes.into())
+        Ok(self.range(start, length)?.into())
     }
 }

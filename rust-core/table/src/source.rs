@@ -7,8 +7,9 @@ use std::path::Path;
 use flate2::read::MultiGzDecoder;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use scoredata_shell::{Error, Result};
+use scoredata_shell::{Error, Result, visible};
 
+const PEEKED_BYTES: usize = 64;
 const GZIP: &[u8] = b"\x1f\x8b";
 /// The magic number, then the first byte of a page header or of an empty file's footer.
 const PARQUET: &[u8] = b"PAR1\x15";
@@ -42,6 +43,8 @@ pub struct Source {
 pub enum Content {
     /// Text in any encoding.
     Text(Stream),
+    /// Text without any rows or header, such as the gzip of a task that got no rows.
+    Blank,
     /// Parquet, which is read from its end.
     Parquet(File),
     /// ORC, which is too.
@@ -54,7 +57,7 @@ impl Source {
         let name = if path == "-" { "stdin".into() } else { path.display().to_string() };
         match open(path, shows_progress) {
             Ok((content, progress)) => {
-                Ok(Self { content, progress: progress.with_message(name.clone()), name })
+                Ok(Self { content, progress: progress.with_message(visible(&name)), name })
             }
             Err(cause) => Err(Error::reading(name, cause)),
         }
@@ -83,6 +86,9 @@ fn open(path: &Path, shows_progress: bool) -> io::Result<(Content, ProgressBar)>
     let content = match &start[..] {
         [b'O', b'R', b'C', rest @ ..] if rest.iter().any(is_control) => Content::Orc,
         _ if start.starts_with(PARQUET) => Content::Parquet,
+        _ if start.len() < PEEKED_BYTES && is_blank(&start) => {
+            return Ok((Content::Blank, progress));
+        }
         _ => return Ok((Content::Text(stream), progress)),
     };
     if size.is_some() && !is_packed {
@@ -93,10 +99,14 @@ fn open(path: &Path, shows_progress: bool) -> io::Result<(Content, ProgressBar)>
     Ok((content(copy), progress))
 }
 
+fn is_blank(text: &[u8]) -> bool {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).iter().all(|it| b"\r\n".contains(it))
+}
+
 /// The first bytes of a stream, and the whole stream.
 fn peek(mut stream: impl Read + Send + 'static) -> io::Result<(Vec<u8>, Stream)> {
     let mut start = Vec::new();
-    stream.by_ref().take(64).read_to_end(&mut start)?;
+    stream.by_ref().take(PEEKED_BYTES as u64).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 

@@ -10,11 +10,11 @@ use scoredata_core::{Batch, Bind, quote, text};
 use crate::cells::Cells;
 use crate::decimal::Mark;
 use crate::header::{self, Header};
-use crate::parts::Partition;
+use crate::partition::Partition;
 use crate::records::{Dialect, Fields};
 use crate::rows::{Fault, RowReader};
 use crate::source::Stream;
-use crate::{BATCH_BYTES, Chunk, Request, batch_of_fields};
+use crate::{BATCH_BYTES, Chunk, Field, Request, batch_of_fields};
 use scoredata_core::counted;
 use scoredata_shell::{Error, Result, report};
 
@@ -28,8 +28,7 @@ struct Layout<'a> {
     header: Header,
     /// The file's own columns, and then the partitions.
     column_names: Vec<String>,
-    /// Each one's text, with NULL as the file would spell it.
-    partitions: Vec<String>,
+    partitions: Vec<Partition>,
     cells: Cells<'a>,
 }
 
@@ -77,7 +76,7 @@ impl<'a> TextTable<'a> {
         let dialects =
             [is_tsv.then_some(Dialect::HIVE).as_slice(), &likely, &others, &[Dialect::CONTROL_A]]
                 .concat();
-        let (added, values): (Vec<_>, Vec<_>) = partitions.into_iter().unzip();
+        let added: Vec<_> = partitions.iter().map(|it| it.name.clone()).collect();
         let header = header::find(whole_lines, &dialects, &added, request)
             .map_err(|it| Error::at(&name, it))?;
         let cells = Cells::new(wanted, &header, whole_lines, flags.decimal);
@@ -86,8 +85,6 @@ impl<'a> TextTable<'a> {
         let (reader, above) =
             RowReader::new(BufReader::with_capacity(64 << 10, stream), &header, request)
                 .map_err(|fault| locate(&name, fault))?;
-        let null = if header.dialect.quoting { "" } else { r"\N" };
-        let partitions = values.into_iter().map(|it| it.unwrap_or(null.into())).collect();
         let column_names = [&header.names[..], &added].concat();
         let layout = Arc::new(Layout { name, header, column_names, partitions, cells });
         let table = Self { layout, reader, batch_rows, is_finished: false, progress };
@@ -168,14 +165,31 @@ impl<'a> Iterator for TextTable<'a> {
 }
 
 impl TextBatch<'_> {
-    /// A cell as the file has it, unquoted.
+    /// A cell as the file has it, unquoted. It is `None` for NULL, which is `\N` in Hive's text and
+    /// an empty field in any other.
     #[inline]
-    pub fn cell(&self, row: usize, column: usize) -> &[u8] {
-        let width = self.layout.header.names.len();
-        match column.checked_sub(width) {
-            None => self.fields.get(row * width + column),
-            Some(partition) => self.layout.partitions[partition].as_bytes(),
+    pub fn cell(&self, row: usize, column: usize) -> Option<&[u8]> {
+        let null: &[u8] = if self.layout.header.dialect.quoting { b"" } else { br"\N" };
+        match self.partition(column) {
+            None => Some(self.field(row, column)).filter(|&text| text != null),
+            Some(partition) => partition.text.as_deref().map(str::as_bytes),
         }
+    }
+
+    /// Whether a column comes from a folder's name.
+    pub fn is_partition(&self, column: usize) -> bool {
+        self.partition(column).is_some()
+    }
+
+    #[inline]
+    fn partition(&self, column: usize) -> Option<&Partition> {
+        self.layout.partitions.get(column.checked_sub(self.layout.header.names.len())?)
+    }
+
+    /// The text in one of the file's own columns, unquoted.
+    #[inline]
+    pub fn field(&self, row: usize, column: usize) -> &[u8] {
+        self.fields.get(row * self.layout.header.names.len() + column)
     }
 
     /// An error that says where a cell is.
@@ -195,7 +209,10 @@ impl Chunk for TextBatch<'_> {
     fn batch<'a>(&'a self, scratch: &'a mut Vec<u8>) -> Result<Batch<'a>> {
         let Layout { header, cells, .. } = &*self.layout;
         batch_of_fields([self.lines.len(), header.columns.len()], scratch, |row, input, own| {
-            let text = self.cell(row, header.columns[input]);
+            if let Some(partition) = self.partition(header.columns[input]) {
+                return Ok(Field::Plain(partition.value()));
+            }
+            let text = self.field(row, header.columns[input]);
             cells.value(input, text, own).map_err(|it| self.blame(row, Some(input), &it))
         })
     }

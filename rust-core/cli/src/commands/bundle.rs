@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use scoredata_core::{Disk, Files, LevelsFile, check_model};
+use scoredata_core::{Disk, LevelsFile, check_model, check_step};
 use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
-use crate::{model, output};
+use crate::{model, output, spare};
 use scoredata_shell::{Error, Result, report};
 
 const EXAMPLES: &str = "\
@@ -47,7 +47,7 @@ pub struct Args {
 /// Checks each model and writes the JAR. The same files always give the same bytes.
 pub fn run(args: &Args) -> Result<()> {
     let files = [&args.models[..], &args.levels, &args.prepare].concat();
-    output::check_spares(Some(&args.out), &files)?;
+    spare::check(Some(&args.out), &files)?;
     let mut entries = vec![("META-INF/MANIFEST.MF".to_owned(), MANIFEST.into())];
     if args.default {
         let name = name_in_jar(&args.models[0])?;
@@ -55,18 +55,16 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let mut paths = HashMap::<String, &Path>::new();
     for (position, path) in files.iter().enumerate() {
-        let content = Disk.read(&path.to_string_lossy()).map_err(Error::failed)?;
-        let name = if position < args.models.len() {
-            check_model(&content).map_err(|cause| Error::at(path.display(), cause))?;
-            name_in_jar(path)?
-        } else if args.prepare.contains(path) {
-            scoredata_core::check_step(&content)
-                .map_err(|cause| Error::at(path.display(), cause))?;
-            model::file_name(path)?.to_owned()
-        } else {
-            LevelsFile::parse(&content).map_err(|cause| Error::at(path.display(), cause))?;
-            model::file_name(path)?.to_owned()
+        let is_model = position < args.models.len();
+        let check: fn(&[u8]) -> _ = match args.prepare.contains(path) {
+            _ if is_model => check_model,
+            true => check_step,
+            false => |content| LevelsFile::parse(content).map(drop),
         };
+        let content = Disk.read_to_share(&path.to_string_lossy(), |it| check(it).is_ok());
+        let content = content.map_err(Error::failed)?;
+        check(&content).map_err(|cause| Error::at(path.display(), cause))?;
+        let name = if is_model { name_in_jar(path)? } else { model::file_name(path)?.to_owned() };
         if let Some(other) = paths.insert(name.clone(), path) {
             let (other, path) = (other.display(), path.display());
             return Err(Error::Usage(format!("{other} and {path} have one name; rename one")));

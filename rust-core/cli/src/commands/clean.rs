@@ -43,9 +43,7 @@ pub fn run(args: &Args) -> Result<()> {
         may_be_empty: true,
         shows_progress: false,
     };
-    let Table::Text(table) =
-        request.open(&Part { path: args.file.clone(), partitions: Vec::new() })?
-    else {
+    let Table::Text(table) = request.open(&Part::named(&args.file))? else {
         return Err(Error::at(args.file.display(), "this is no text, and Hive reads it as it is"));
     };
     let mut inputs = vec![None; table.column_names().len()];
@@ -68,7 +66,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn spare(rows: &TextBatch<'_>, row: usize, column: usize) -> Result<Option<Vec<u8>>> {
-    let text = table::tidy(rows.cell(row, column));
+    let text = table::tidy(rows.field(row, column));
     let text = text.map_err(|cause| rows.blame_cell(row, column, &cause))?;
     Ok(Some(text).filter(|text| !text.is_empty()))
 }

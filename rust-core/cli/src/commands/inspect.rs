@@ -8,7 +8,7 @@ use scoredata_core::quote;
 
 use crate::chart::{self, Bar};
 use crate::render::{number, percent, table};
-use crate::{model, output};
+use crate::{model, output, spare};
 use scoredata_core::counted;
 use scoredata_shell::{Result, print};
 
@@ -39,7 +39,7 @@ pub struct Args {
 
 /// Describes the model.
 pub fn run(args: &Args) -> Result<()> {
-    output::check_spares(args.plot.as_deref(), &args.options.files(&args.model)?)?;
+    spare::check(args.plot.as_deref(), &args.options.files(&args.model)?)?;
     let info = Info::of(&*args.options.predictor(&args.model)?);
     if let Some(path) = &args.plot {
         output::write_file(path, importance_chart(&info))?;

@@ -3,9 +3,12 @@
 mod audit;
 mod clean;
 mod compare;
+mod conversions;
 mod evaluate;
 mod folders;
 mod inspect;
+mod orc;
+mod outputs;
 mod packaging;
 mod parity;
 mod parquet;
@@ -16,4 +19,5 @@ mod score;
 mod support;
 mod transform;
 mod trips;
+mod uneven_parts;
 mod usage;

@@ -145,8 +145,6 @@ fn faults_are_named() {
     let row = texts(&folder.rows(), 0).position(|plan| plan == Some("elsewhere")).unwrap() + 1;
     let place = format!("in.parquet, row {row}, column 'plan'");
     folder.run("score model.txt in.parquet -o out.parquet").says(1, &[&place, "--unseen missing"]);
-    folder.run("score model.txt in.parquet -o out.csv").says(2, &["is Parquet; name it"]);
-    folder.run("score model.txt rows.tsv -o out.parquet").says(2, &["the output is text"]);
     folder.run("score model.txt rows.tsv --format parquet").says(1, &["not a Parquet file"]);
 
     folder.write("in.parquet", &whole[..whole.len() / 2]);
@@ -166,4 +164,25 @@ fn an_audit_reads_it_as_it_reads_text() {
     folder.write("in.parquet", encoded(input, Compression::SNAPPY));
     let audit = |file| folder.run(&format!("audit model.txt {file} --json"));
     assert_eq!(audit("in.parquet").text(), audit("rows.tsv").text());
+}
+
+#[test]
+fn a_damaged_footer_ends_with_one_message_or_gives_every_row() {
+    let folder = Folder::with(SHOPS);
+    let sound = encoded(shops(&folder.rows()), Compression::SNAPPY);
+    let length = u32::from_le_bytes(sound[sound.len() - 8..][..4].try_into().unwrap()) as usize;
+    let footer = sound.len() - 8 - length;
+    let mut refusals = 0;
+    for place in (footer..footer + length / 2).step_by(7) {
+        let mut damaged = sound.clone();
+        damaged[place] ^= 3;
+        folder.write("in.parquet", damaged);
+        let outcome = folder.run(SCORE);
+        assert_eq!(outcome.stderr.lines().count(), 1, "at {place}: {}", outcome.stderr);
+        if outcome.status != Some(1) {
+            outcome.says(0, &[&format!("scored {} rows", folder.rows().rows.len())]);
+        }
+        refusals += usize::from(outcome.status == Some(1));
+    }
+    assert!(refusals > 0);
 }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int8Type, Int64Type};
-use arrow_array::{ArrayRef, DictionaryArray, Float64Array, RecordBatch};
+use arrow_array::{ArrayRef, Date32Array, DictionaryArray, Float64Array, RecordBatch};
 use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 use parquet::column::reader::ColumnReader;
 use parquet::data_type::{Int96, Int96Type};
 use parquet::file::metadata::KeyValue;
@@ -16,10 +15,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
-use crate::support::{Folder, assert_close};
-
-/// A LightGBM model of the one feature `code`.
-const CODES: &str = "lgb_category_zero";
+use crate::support::{CODES, Folder, assert_close, assert_holds};
 
 fn with_entry(key: &str, value: &str) -> WriterProperties {
     let entries = vec![KeyValue::new(key.into(), value.to_owned())];
@@ -34,12 +30,6 @@ fn zeros(rows: usize, spare: Option<ArrayRef>, properties: Option<WriterProperti
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), properties).unwrap();
     writer.write(&batch).unwrap();
     writer.into_inner().unwrap()
-}
-
-fn scored(folder: &Folder, inputs: &str) -> RecordBatch {
-    folder.run(&format!("score {} {inputs} -o out.parquet", folder.case.fact("model_file"))).text();
-    let file = File::open(folder.path("out.parquet")).unwrap();
-    ParquetRecordBatchReader::try_new(file, 1 << 23).unwrap().next().unwrap().unwrap()
 }
 
 fn entry(folder: &Folder, key: &str) -> Option<String> {
@@ -74,7 +64,7 @@ fn hives_times_are_read_in_their_zone_and_kept_to_the_nanosecond() {
     let values = [int96(-719_162, 1), int96(2_932_896, 7), int96(-1, 20 * 3_600_000_000_000)];
     for (zone, evening) in [("UTC", 0), ("Asia/Tokyo", 1), ("GMT+09:00", 1)] {
         folder.write("in.parquet", times(zone, &values));
-        let output = scored(&folder, "in.parquet");
+        let output = folder.scored_as_parquet("in.parquet");
         let scores = output["score"].as_primitive::<Float64Type>().values();
         assert_close(scores, &[0, 1, evening].map(|side| of_text[side]), 0.0);
         assert_eq!(entry(&folder, "writer.time.zone").as_deref(), Some(zone));
@@ -86,6 +76,13 @@ fn hives_times_are_read_in_their_zone_and_kept_to_the_nanosecond() {
     };
     column.read_records(9, Some(&mut Vec::new()), None, &mut kept).unwrap();
     assert_eq!(kept, values);
+
+    folder.write("late.parquet", times("Asia/Tokyo", &values[1..]));
+    folder.run("score model.zip late.parquet -o out.csv").text();
+    assert_holds(
+        &folder.read("out.csv"),
+        &["9999-12-31 09:00:00.000000007,", "1970-01-01 05:00:00,"],
+    );
 
     folder.write("other.parquet", times("UTC", &values));
     folder
@@ -99,7 +96,7 @@ fn an_index_that_pandas_left_out_becomes_a_column() {
     let range = r#"{"kind": "range", "name": "id", "start": 1000, "stop": 1005, "step": 2}"#;
     let pandas = with_entry("pandas", &format!(r#"{{"index_columns": [{range}], "columns": []}}"#));
     folder.write("in.parquet", zeros(3, None, Some(pandas)));
-    let output = scored(&folder, "in.parquet");
+    let output = folder.scored_as_parquet("in.parquet");
     assert_eq!(output["id"].as_primitive::<Int64Type>().values(), &[1000, 1002, 1004]);
     assert!(entry(&folder, "pandas").unwrap().contains(r#""index_columns":["id"]"#));
 }
@@ -112,7 +109,7 @@ fn inputs_may_together_have_more_levels_than_their_keys_count() {
         let shops: DictionaryArray<Int8Type> = names.iter().map(String::as_str).collect();
         folder.write(&format!("{day}.parquet"), zeros(100, Some(Arc::new(shops)), None));
     }
-    let output = scored(&folder, "0.parquet 1.parquet");
+    let output = folder.scored_as_parquet("0.parquet 1.parquet");
     assert_eq!(output["spare"].as_any_dictionary().values().len(), 200);
 }
 
@@ -123,7 +120,7 @@ fn a_footer_that_counts_no_rows_loses_none() {
     let count = memchr::memmem::rfind(&file, b"\x16\xa0\x06\x19\x1c").unwrap();
     file[count + 1..count + 3].copy_from_slice(&[0x80, 0]);
     folder.write("in.parquet", file);
-    assert_eq!(scored(&folder, "in.parquet").num_rows(), 400);
+    assert_eq!(folder.scored_as_parquet("in.parquet").num_rows(), 400);
 }
 
 #[test]
@@ -131,7 +128,20 @@ fn a_row_group_too_large_for_memory_goes_through_a_file() {
     let folder = Folder::with(CODES);
     let one_group = WriterProperties::builder().set_max_row_group_row_count(None).build();
     folder.write("in.parquet", zeros(1_500_000, None, Some(one_group)));
-    let output = scored(&folder, "in.parquet --explain");
+    let output = folder.scored_as_parquet("in.parquet --explain");
     let scores = output["score"].as_primitive::<Float64Type>().values();
     assert_close(scores, &vec![7.0; 1_500_000], 1e-6);
+}
+
+#[test]
+fn a_date_of_the_julian_calendar_is_spelled_as_its_writer_meant() {
+    let folder = Folder::with(CODES);
+    // Java's `java.sql.Date` of 0001-01-01.
+    let day = Arc::new(Date32Array::from(vec![-719_164]));
+    folder.write(
+        "in.parquet",
+        zeros(1, Some(day), Some(with_entry("writer.date.proleptic", "false"))),
+    );
+    folder.run("score model.txt in.parquet --keep spare -o out.csv").text();
+    assert_eq!(folder.read("out.csv"), "spare,score\n0001-01-01,7.0\n");
 }

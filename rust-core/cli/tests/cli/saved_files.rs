@@ -198,7 +198,7 @@ fn malformed_files_get_their_cause() {
         (format!("{HEADER}\"pro,72,Cork,293\n27\" x,72,Cork,293\n"), &["line 2", "closing quote"]),
         (format!("{HEADER}\"pro,72,Cork,293\n27\",72,Cork,293\n"), &["line 2", "whole rows"]),
         (format!("{HEADER}pro,72,5,Cork,\n"), &["line 2", "5 fields"]),
-        ("ORC\0\0\x0a".into(), &["an ORC file"]),
+        ("ORC\0\0\x0a".into(), &["ORC file is damaged"]),
         ("ARROW1\0\0".into(), &["an Arrow or Feather file"]),
         (format!("{HEADER}{}", "x".repeat(17 << 20)), &["line 2", "longer than 16 MB"]),
         ("PK\x03\x04".into(), &["Excel workbook"]),

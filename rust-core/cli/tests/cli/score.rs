@@ -89,8 +89,8 @@ fn an_output_file_appears_whole_or_not_at_all() {
     assert_eq!(folder.file_names(), before);
     assert_eq!(folder.read("old.tsv"), "yesterday's scores");
 
-    assert_eq!(folder.run("score model.txt rows.tsv --unseen missing -o rows.tsv").text(), "");
-    folder.assert_scores(&numbers(&folder.rows(), "score"));
+    assert_eq!(folder.run("score model.txt rows.tsv --unseen missing -o old.tsv").text(), "");
+    folder.assert_scored_rows("old.tsv");
     assert_eq!(folder.file_names(), before);
 }
 
@@ -145,32 +145,4 @@ fn files_that_cannot_be_used_are_named() {
     folder.run("score model.txt rows.tsv -o absent/out.tsv").says(1, &["write to absent/out.tsv"]);
     File::create(folder.path("huge.json")).unwrap().set_len(1 << 30).unwrap();
     folder.run("score huge.json rows.tsv").says(1, &["huge.json", "too large"]);
-}
-
-#[test]
-fn no_output_replaces_a_file_that_it_does_not_hold() {
-    let folder = Folder::with(SHOPS);
-    folder.write("levels.json", r#"{"plan": ["basic", "plus", "pro"]}"#);
-    std::os::unix::fs::symlink(folder.path("rows.tsv"), folder.path("link.tsv")).unwrap();
-    let (model, rows) = (folder.read("model.txt"), folder.read("rows.tsv"));
-    for line in [
-        "score model.txt rows.tsv -o model.txt",
-        "score model.txt rows.tsv --levels levels.json -o levels.json",
-        "score model.txt rows.tsv --keep none -o link.tsv",
-        "audit model.txt rows.tsv --html ./rows.tsv",
-        "inspect model.txt --plot model.txt",
-        "bundle model.txt -o model.txt",
-    ] {
-        folder.run(line).says(2, &["would replace the input"]);
-    }
-    assert_eq!((folder.read("model.txt"), folder.read("rows.tsv")), (model, rows));
-    folder.run("score model.txt rows.tsv --unseen missing -o rows.tsv").text();
-    folder.assert_scores(&numbers(&folder.rows(), "score"));
-}
-
-#[test]
-fn commas_are_not_written_under_a_name_that_promises_tabs() {
-    Folder::with(SHOPS)
-        .pipe("score model.txt -o out.tsv", "plan,age,place,shop\n")
-        .says(2, &["FILE.csv"]);
 }

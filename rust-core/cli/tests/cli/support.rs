@@ -5,13 +5,18 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::Command;
 
+use arrow_array::{ArrayRef, RecordBatch};
 use flate2::write::GzEncoder;
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 use scoredata_tests::{Case, Table, fixture, is_close};
 use tempfile::TempDir;
 
 /// A LightGBM classifier of `plan`, `age`, `place` and `shop`. Its levels hold a comma, quotes
 /// and accents, and its rows hold NULLs, unseen levels and numbers next to thresholds.
 pub const SHOPS: &str = "lgb_categories";
+/// A LightGBM model of the one feature `code`, which gives 7 for the code 0.
+pub const CODES: &str = "lgb_category_zero";
 
 /// A working folder that holds a case's `model.*` and `rows.tsv`.
 pub struct Folder {
@@ -44,6 +49,7 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
     }
 
@@ -88,6 +94,29 @@ impl Folder {
 
     pub fn pipe(&self, line: &str, input: impl AsRef<[u8]>) -> Outcome {
         Outcome::of(self.command(line), input)
+    }
+
+    /// All rows of a Parquet file.
+    pub fn parquet(&self, name: &str) -> RecordBatch {
+        let file = File::open(self.path(name)).unwrap();
+        ParquetRecordBatchReader::try_new(file, 1 << 23).unwrap().next().unwrap().unwrap()
+    }
+
+    /// Scores into `out.parquet`, and reads that.
+    #[track_caller]
+    pub fn scored_as_parquet(&self, arguments: &str) -> RecordBatch {
+        let model = self.case.fact("model_file");
+        self.run(&format!("score {model} {arguments} -o out.parquet")).text();
+        self.parquet("out.parquet")
+    }
+
+    /// Checks that a file of Hive's text holds the case's rows, and then the trainer's scores.
+    #[track_caller]
+    pub fn assert_scored_rows(&self, name: &str) {
+        let output = Table::parse(&self.read(name));
+        self.assert_scores(&numbers(&output, "score"));
+        let kept: Vec<_> = output.rows.iter().map(|row| &row[..row.len() - 1]).collect();
+        assert_eq!(kept, self.rows().rows);
     }
 
     /// Checks that `actual` are the trainer's scores.
@@ -164,6 +193,13 @@ pub fn gzipped(content: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(content.as_ref()).unwrap();
     encoder.finish().unwrap()
+}
+
+pub fn parquet_of(columns: Vec<(&str, ArrayRef)>) -> Vec<u8> {
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+    writer.write(&batch).unwrap();
+    writer.into_inner().unwrap()
 }
 
 /// The table as CSV, with its NULLs empty.

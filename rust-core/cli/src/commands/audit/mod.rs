@@ -5,7 +5,7 @@ mod view;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use scoredata_core::audit::{Audit, Auditor, Baseline};
 use scoredata_core::{Disk, Files, Scorer, counted};
@@ -63,8 +63,8 @@ pub fn run(args: &Args) -> Result<()> {
         parts => Some(audit(parts, &scorer, flags)?.baseline()),
     };
     let failed = |cause| Error::at("--baseline", cause);
-    let empty = Auditor::new(Arc::clone(&scorer)).start();
-    baseline.iter().try_for_each(|it| it.check_suits(&empty)).map_err(failed)?;
+    let empty = || Auditor::new(Arc::clone(&scorer)).start();
+    baseline.iter().try_for_each(|it| it.check_suits(&empty())).map_err(failed)?;
     let audit = audit(&parts, &scorer, flags)?;
     let report = baseline.map_or_else(|| Ok(audit.report()), |it| audit.report_against(&it));
     let report = report.map_err(failed)?;
@@ -94,15 +94,23 @@ fn stored(path: &Path) -> Result<Baseline> {
 
 fn audit(parts: &[Part], scorer: &Arc<Scorer>, flags: &summarize::Flags) -> Result<Audit> {
     let failed = |cause| Error::at("the audit", cause);
+    // An audit is as large as the model, and no order of rows changes it. So each thread keeps one.
+    let audits = Mutex::new(Vec::new());
     let new_worker = || {
         let mut auditor = Auditor::new(Arc::clone(scorer));
+        let audit = Arc::new(Mutex::new(auditor.start()));
+        locked(&audits).push(Arc::clone(&audit));
         Ok(move |rows: &dyn Chunk, _| {
-            let mut audit = auditor.start();
-            auditor.add_batch(&mut audit, &rows.batch(&mut Vec::new())?).map_err(failed)?;
-            Ok(audit)
+            auditor.add_batch(&mut locked(&audit), &rows.batch(&mut Vec::new())?).map_err(failed)
         })
     };
-    let mut total = Auditor::new(Arc::clone(scorer)).start();
-    flags.read(parts, Wanted::of(scorer), new_worker, |more| total.merge(&more).map_err(failed))?;
+    flags.read(parts, Wanted::of(scorer), new_worker, Ok)?;
+    let audits = locked(&audits);
+    let mut total = locked(&audits[0]).clone();
+    audits[1..].iter().try_for_each(|more| total.merge(&locked(more)).map_err(failed))?;
     Ok(total)
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

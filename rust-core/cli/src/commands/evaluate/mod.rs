@@ -17,6 +17,9 @@ Examples:
   scoredata evaluate churn.json holdout.parquet --label churned --html churn.html
   scoredata evaluate churn.json holdout.csv --label churned --json | jq -e '.auc >= 0.8'";
 
+/// A merge passes over all scores so far, so the rows of small files are first gathered to so many.
+const MERGED_ROWS: usize = 1024;
+
 /// The arguments of `scoredata evaluate`.
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -52,14 +55,22 @@ pub fn run(args: &Args) -> Result<()> {
         let mut evaluator = Evaluator::new(Arc::clone(&scorer)).map_err(Error::failed)?;
         Ok(move |rows: &dyn Chunk, _| {
             let metrics = evaluator.run(rows.batch(&mut Vec::new())?);
-            metrics.map_err(|Fault { row, array, error }| rows.blame(row, array, &error))
+            let blame = |Fault { row, array, error }| rows.blame(row, array, &error);
+            Ok((metrics.map_err(blame)?, rows.rows()))
         })
     };
-    let mut total = Metrics::default();
-    flags.read(&parts, Wanted { extras: &extras, ..Wanted::of(&scorer) }, new_worker, |more| {
-        total.merge(more);
+    let (mut total, mut recent, mut recent_rows) = (Metrics::default(), Metrics::default(), 0);
+    let wanted = Wanted { extras: &extras, ..Wanted::of(&scorer) };
+    flags.read(&parts, wanted, new_worker, |(more, rows)| {
+        recent.merge(more);
+        recent_rows += rows;
+        if recent_rows >= MERGED_ROWS {
+            total.merge(std::mem::take(&mut recent));
+            recent_rows = 0;
+        }
         Ok(())
     })?;
+    total.merge(recent);
     let report = total.report();
     flags.show(serde_json::to_string(&report), view::text(&report), || view::page(&report, args))
 }

@@ -22,7 +22,7 @@ fn is_none(asked: &[String]) -> bool {
 }
 
 /// Whether `--keep` asks for every column.
-pub fn is_all(asked: &[String]) -> bool {
+fn is_all(asked: &[String]) -> bool {
     asked.is_empty() || matches!(asked, [only] if only.eq_ignore_ascii_case("all"))
 }
 

@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 use scoredata_core::BatchScorer;
 
 use self::keep::Keep;
+use self::text::Style;
 use crate::model::Extras;
-use crate::output::{self, Output};
-use crate::{model, pipeline};
+use crate::output::Output;
+use crate::{model, pipeline, spare};
 use scoredata_shell::{Error, Result, report};
 use scoredata_table::{self as table, Format, Request, Table};
 
@@ -21,10 +22,13 @@ const EXAMPLES: &str = "\
 Examples:
   scoredata score wage.zip adult.csv.gz -o scored.csv
   scoredata score churn.json customers.parquet --keep id --probabilities -o churn.parquet
+  scoredata score churn.json warehouse/customers -o churn.csv
   cat rows.tsv | scoredata score model.txt --format tsv --unseen missing --keep none";
 
 /// The most results of a batch, so that a wide explanation stays small.
 const BATCH_RESULTS: usize = 1 << 18;
+
+const OTHER_FORMAT: &str = "its format is not the first input's; score it in a run of its own";
 
 /// The arguments of `scoredata score`.
 #[derive(Debug, clap::Args)]
@@ -35,7 +39,8 @@ pub struct Args {
     /// CSV, TSV, Parquet or ORC files, or a table's folder; - or none reads stdin
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// Write this file, whole or not at all, instead of stdout; a name in .gz is gzipped
+    /// Write this file, whole or not at all, instead of stdout. A name in .csv, .tsv or .parquet
+    /// chooses the format, and one in .gz is gzipped
     #[arg(short, long, value_name = "OUT")]
     out: Option<PathBuf>,
     /// The input columns to pass through: names between commas, all (default) or none
@@ -66,7 +71,7 @@ struct Job<'a> {
     output: Output,
 }
 
-/// Scores the inputs into one output, in the format of the first.
+/// Scores the inputs into one output.
 pub fn run(args: &Args) -> Result<()> {
     let parts = match &args.inputs[..] {
         [] if io::stdin().is_terminal() => {
@@ -79,12 +84,10 @@ pub fn run(args: &Args) -> Result<()> {
     let new_scorer = &|| args.extras.batch_scorer(&scorer);
     let added: Vec<_> = new_scorer()?.names().iter().map(|it| args.prefix.clone() + it).collect();
     let out = args.out.as_deref().filter(|&path| path != "-");
-    let mut spared = args.options.files(&args.model)?;
-    // Files may be scored in place, as long as the output holds all of its rows.
-    if !keep::is_all(&args.keep) || args.inputs.iter().any(|path| path.is_dir()) {
-        spared.extend(parts.iter().map(|part| part.path.clone()));
-    }
-    output::check_spares(out, &spared)?;
+    let files: Vec<_> = parts.iter().map(|part| &part.path).collect();
+    spare::check(out, &args.options.files(&args.model)?)?;
+    // After `>>`, the run would read its own output without end.
+    spare::check(out.or(Some(Path::new("/dev/stdout"))), &files)?;
     let is_on_screen = out.is_none() && io::stdout().is_terminal();
     let request = Request {
         flags: &args.input,
@@ -94,43 +97,49 @@ pub fn run(args: &Args) -> Result<()> {
         may_be_empty: false,
         shows_progress: !is_on_screen,
     };
-    let table = request.open(&parts[0])?;
-    check_destination(&table, out, is_on_screen)?;
+    let mut tables = request.open_each(&parts);
+    let first = tables.next().expect("there is a part, and one is always opened")?;
+    let (style, kind) = (style(&first, out, is_on_screen)?, quoting(&first));
+    let others = tables.map(|table| match table? {
+        table if quoting(&table) == kind => Ok(table),
+        table => Err(Error::at(table.name(), OTHER_FORMAT)),
+    });
     let job = Job {
         new_scorer,
-        keep: Keep::new(&args.keep, &table, &added)?,
+        keep: Keep::new(&args.keep, &first, &added)?,
         added,
         threads: pipeline::threads(args.threads),
         output: Output::open(out)?,
     };
-    let others = parts[1..].iter().map(|part| request.open(part));
-    let tally = match table {
-        Table::Text(first) => text::score(job, *first, others)?,
-        Table::Columnar(first) => parquet::score(job, *first, others)?,
+    let tally = match style {
+        Some(style) => text::score(job, style, [Ok(first)].into_iter().chain(others))?,
+        None => parquet::score(job, (request, &parts), first, others)?,
     };
     report(format_args!("scoredata: {tally}"));
     Ok(())
 }
 
-fn check_destination(table: &Table<'_>, out: Option<&Path>, is_on_screen: bool) -> Result<()> {
-    let fault = match (table, out.and_then(Format::of_name)) {
-        (Table::Columnar(_), _) if is_on_screen => {
-            "Parquet is no sight for a terminal; add -o FILE.parquet"
-        }
-        (Table::Columnar(_), Some(Format::Csv | Format::Tsv | Format::Orc)) => {
-            "the output for Parquet or ORC is Parquet; name it FILE.parquet"
-        }
-        (Table::Text(_), Some(Format::Parquet | Format::Orc)) => {
-            "the output is text, like the input; name it FILE.csv or FILE.tsv"
-        }
-        (Table::Text(text), Some(Format::Tsv)) if text.dialect().separator != b'\t' => {
-            "the output has the input's separator, which is no tab; name it FILE.csv"
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::Usage(fault.into()))
+/// Whether a table's fields may be quoted, if it is text. All inputs must agree in this.
+fn quoting(table: &Table<'_>) -> Option<bool> {
+    if let Table::Text(text) = table { Some(text.dialect().quoting) } else { None }
 }
 
-fn other_format(table: &Table<'_>) -> Error {
-    Error::at(table.name(), "its format is not the first input's; score it in a run of its own")
+/// The output's style of text, or `None` for Parquet. Its name decides, and else the first input.
+fn style(first: &Table<'_>, out: Option<&Path>, is_on_screen: bool) -> Result<Option<Style>> {
+    let refuse = |fault: &str| Err(Error::Usage(fault.into()));
+    Ok(match (first, out.and_then(Format::of_name)) {
+        (_, Some(Format::Orc)) => {
+            return refuse("ORC is not written; name the output FILE.parquet, .csv or .tsv");
+        }
+        (Table::Columnar(_), None) if is_on_screen => {
+            return refuse("Parquet is no sight for a terminal; add -o FILE.parquet or FILE.csv");
+        }
+        (_, Some(Format::Parquet)) | (Table::Columnar(_), None) => None,
+        (Table::Columnar(_), Some(Format::Csv)) => Some(Style::CSV),
+        (Table::Columnar(_), Some(Format::Tsv)) => Some(Style::TSV),
+        (Table::Text(text), Some(Format::Tsv)) if text.dialect().separator != b'\t' => {
+            Some(Style::TSV)
+        }
+        (Table::Text(text), _) => Some(Style { dialect: text.dialect(), mark: text.mark() }),
+    })
 }

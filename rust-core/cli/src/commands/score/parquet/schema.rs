@@ -5,25 +5,10 @@ use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, encode_arrow_schema};
-use parquet::basic::Repetition;
 use parquet::errors::Result;
 use parquet::file::metadata::KeyValue;
 use parquet::schema::types::{Type, TypePtr};
-
-use scoredata_table::{ColumnarTable, PandasMetadata};
-
-/// By these Hive and Spark tell the zone and the calendar of a file's times.
-pub const TIME_KEYS: [&str; 7] = [
-    "writer.time.zone",
-    "writer.date.proleptic",
-    "writer.zone.conversion.legacy",
-    "org.apache.spark.legacyDateTime",
-    "org.apache.spark.legacyINT96",
-    "org.apache.spark.timeZone",
-    SPARK_VERSION,
-];
-/// Spark only asks whether this is before 3.
-pub const SPARK_VERSION: &str = "org.apache.spark.version";
+use scoredata_table::{ColumnarTable, Footer, PandasMetadata, TIME_KEYS};
 
 /// A column of the output.
 #[derive(Clone)]
@@ -32,26 +17,33 @@ pub struct Column {
     pub stored: TypePtr,
     /// The arrays that it is encoded from, unless it is copied.
     pub field: FieldRef,
+    /// The type in which Arrow's readers are to give it.
+    pub meant: DataType,
 }
 
 impl Column {
     /// A column that no input stores.
-    pub fn new(field: FieldRef) -> Result<Self> {
+    pub fn new(field: Field) -> Result<Self> {
+        let (meant, field) = (field.data_type().clone(), Arc::new(field));
         let schema = ArrowSchemaConverter::new().convert(&Schema::new([Arc::clone(&field)]))?;
-        Ok(Self { stored: Arc::clone(&schema.root_schema().get_fields()[0]), field })
+        Ok(Self { stored: Arc::clone(&schema.root_schema().get_fields()[0]), field, meant })
     }
 
-    /// A column of the first input. If `others` follow, they may hold NULL where it cannot.
-    pub fn kept(first: &ColumnarTable, column: usize, others: bool) -> Result<Self> {
-        let field = Arc::clone(&first.fields[column]);
-        match first.parquet().and_then(|it| it.footer.stored_type(column)) {
-            Some(stored)
-                if !others || stored.get_basic_info().repetition() == Repetition::OPTIONAL =>
-            {
-                Ok(Self { stored: Arc::clone(stored), field })
-            }
-            _ => Self::new(Field::clone(&field).with_nullable(true).into()),
-        }
+    /// A column as an input has it.
+    pub fn kept(table: &ColumnarTable, column: usize) -> Result<Self> {
+        let (field, footer) = (&table.fields[column], table.parquet().map(|file| &file.footer));
+        let Some((footer, stored)) = footer.and_then(|it| Some((it, it.stored_type(column)?)))
+        else {
+            return Self::new(Field::clone(field));
+        };
+        let meant = footer.fields[column].data_type().clone();
+        Ok(Self { stored: Arc::clone(stored), field: Arc::clone(field), meant })
+    }
+
+    /// Changes the type of its arrays. The stored type must then be made anew.
+    pub fn retype(&mut self, kind: DataType) {
+        self.field = Field::new(self.field.name(), kind.clone(), true).into();
+        self.meant = kind;
     }
 }
 
@@ -61,34 +53,23 @@ pub fn root<'a>(columns: impl Iterator<Item = &'a Column>) -> Result<TypePtr> {
     Ok(Arc::new(Type::group_type_builder("schema").with_fields(fields).build()?))
 }
 
-/// The metadata of an output whose `columns` start with those `kept` from the `first` input.
-pub fn entries(
-    first: &ColumnarTable,
-    kept: &[usize],
-    columns: &[Column],
-    others: bool,
-) -> Vec<KeyValue> {
-    let names: Vec<String> = kept.iter().map(|&it| first.fields[it].name().clone()).collect();
-    let Some(first) = first.parquet().map(|it| &it.footer) else { return Vec::new() };
-    let pandas = first.pandas().map(|it| it.of_kept(&names, first.index.as_ref()));
+/// The metadata of an output whose first input has the footer `first`. So many of its `columns`
+/// are `kept` ones.
+pub fn entries(first: &Footer, columns: &[Column], kept: usize) -> Vec<KeyValue> {
+    let types: HashMap<_, _> = (0..first.fields.len())
+        .map(|column| first.decoded_field(column))
+        .map(|field| (field.name(), field.data_type()))
+        .collect();
+    let kept =
+        columns[..kept].iter().filter_map(|it| Some((&it.field, *types.get(it.field.name())?)));
+    let names: Vec<&str> = kept.clone().map(|it| it.0.name().as_str()).collect();
+    let retyped = kept.filter(|(field, kind)| field.data_type() != *kind);
+    let retyped: Vec<&str> = retyped.map(|it| it.0.name().as_str()).collect();
+    let pandas = first.pandas().map(|it| it.of_kept(&names, &retyped, first.index.as_ref()));
     let pandas = pandas.map(|json| (PandasMetadata::KEY.to_owned(), json));
-    let meant = |(position, column): (usize, &Column)| {
-        let kind = match kept
-            .get(position)
-            .and_then(|&it| first.fields.get(it))
-            .map(|it| it.data_type())
-        {
-            // Several inputs together may have more levels than the first one's keys can count.
-            Some(DataType::Dictionary(_, values)) if others => {
-                DataType::Dictionary(DataType::Int32.into(), values.clone())
-            }
-            kind => kind.unwrap_or(column.field.data_type()).clone(),
-        };
-        Field::clone(&column.field).with_data_type(kind)
-    };
     let arrow = first.entry(ARROW_SCHEMA_META_KEY).map(|_| {
-        let fields: Vec<Field> = columns.iter().enumerate().map(meant).collect();
-        let schema = Schema::new(fields)
+        let meant = |it: &Column| Field::clone(&it.field).with_data_type(it.meant.clone());
+        let schema = Schema::new(columns.iter().map(meant).collect::<Vec<_>>())
             .with_metadata(pandas.clone().into_iter().collect::<HashMap<_, _>>());
         (ARROW_SCHEMA_META_KEY.to_owned(), encode_arrow_schema(&schema))
     });

@@ -1,94 +1,109 @@
-//! Writes one row group for each of the input's. A kept column is copied as it is stored, so that
-//! it cannot change; only the others are encoded.
+//! Writes the row groups. A kept column is copied as it is stored, so that it cannot change, and
+//! the group then mirrors the input's. Where all columns are encoded, a group ends by its size.
 
 use std::io;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
-use arrow_schema::Schema;
+use arrow_schema::{Field, Schema};
 use parquet::arrow::arrow_writer::{ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result;
 use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::SchemaDescriptor;
+use scoredata_table::leaf_starts;
 
+use super::plan::Plan;
 use super::schema::{self, Column};
 use super::spill::Spill;
 use crate::output::Output;
-use scoredata_table::ColumnarTable;
 
-/// The most values that are encoded in memory. A larger row group goes through a temporary file.
+/// The most values of a mirrored group that are encoded in memory. A larger one goes through a
+/// temporary file.
 const MOST_HELD_VALUES: usize = 1 << 22;
+/// Any other group ends with the batch that takes it to so many rows, or bytes.
+const GROUP_ROWS: usize = 1 << 20;
+const GROUP_BYTES: usize = 32 << 20;
 
-/// Writes the rows of one input.
 pub struct GroupWriter<'a> {
-    file: &'a mut SerializedFileWriter<Output>,
-    input: &'a ColumnarTable,
-    /// For each column of the output, the input's column that it is a copy of.
-    copied: &'a [Option<usize>],
-    encoded: Vec<Column>,
-    /// The input's row group that is being written, and a writer for each leaf that is encoded.
-    current: Option<(usize, Vec<ArrowColumnWriter>)>,
+    file: SerializedFileWriter<Output>,
+    columns: &'a [Column],
+    current: Option<Group<'a>>,
+}
+
+/// The row group that is being written.
+struct Group<'a> {
+    /// The plan of its first rows, and their row group in the input.
+    origin: (Arc<Plan>, usize),
+    encoded: Vec<&'a Column>,
+    /// One for each leaf of the encoded columns.
+    writers: Vec<ArrowColumnWriter>,
+    rows: usize,
+}
+
+impl Group<'_> {
+    fn takes(&self, plan: &Arc<Plan>, group: usize) -> bool {
+        if self.origin.0.source.is_some() || plan.source.is_some() {
+            return Arc::ptr_eq(&self.origin.0, plan) && self.origin.1 == group;
+        }
+        let bytes = self.writers.iter().map(ArrowColumnWriter::get_estimated_total_bytes);
+        self.rows < GROUP_ROWS && bytes.sum::<usize>() < GROUP_BYTES
+    }
 }
 
 impl<'a> GroupWriter<'a> {
-    pub fn new(
-        file: &'a mut SerializedFileWriter<Output>,
-        input: &'a ColumnarTable,
-        columns: &[Column],
-        copied: &'a [Option<usize>],
-    ) -> Self {
-        let encoded = columns.iter().zip(copied).filter(|(_, source)| source.is_none());
-        Self {
-            file,
-            input,
-            copied,
-            encoded: encoded.map(|(it, _)| it.clone()).collect(),
-            current: None,
-        }
+    pub fn new(file: SerializedFileWriter<Output>, columns: &'a [Column]) -> Self {
+        Self { file, columns, current: None }
     }
 
-    /// Adds the next rows of the input's row group `group`, given the columns that are not copied.
-    pub fn write(&mut self, group: usize, arrays: &[ArrayRef]) -> Result<()> {
-        if self.current.as_ref().is_none_or(|current| current.0 != group) {
+    /// Adds the next rows of an input's row group `group`, given the columns that are not copied.
+    pub fn write(&mut self, plan: Arc<Plan>, group: usize, arrays: &[ArrayRef]) -> Result<()> {
+        if self.current.as_ref().is_none_or(|current| !current.takes(&plan, group)) {
             self.finish_group()?;
-            self.current = Some((group, self.leaf_writers(group)?));
+            self.current = Some(self.start_group(plan, group)?);
         }
-        let mut writers = self.current.iter_mut().flat_map(|(_, writers)| writers);
-        for (column, array) in self.encoded.iter().zip(arrays) {
-            for (leaf, writer) in compute_leaves(&column.field, array)?.iter().zip(&mut writers) {
+        let current = self.current.as_mut().expect("a group was started");
+        current.rows += arrays[0].len();
+        let mut writers = current.writers.iter_mut();
+        for (column, array) in current.encoded.iter().zip(arrays) {
+            // One writer takes strings in any of Arrow's forms.
+            let field = Field::clone(&column.field).with_data_type(array.data_type().clone());
+            for (leaf, writer) in compute_leaves(&field, array)?.iter().zip(&mut writers) {
                 writer.write(leaf)?;
             }
         }
         Ok(())
     }
 
-    fn leaf_writers(&self, group: usize) -> Result<Vec<ArrowColumnWriter>> {
+    fn start_group(&self, plan: Arc<Plan>, group: usize) -> Result<Group<'a>> {
+        let encoded = self.columns.iter().zip(&plan.copied).filter(|it| it.1.is_none());
+        let encoded: Vec<&Column> = encoded.map(|it| it.0).collect();
         // The factory makes a writer for each column of a file, so it is shown only these.
-        let (root, properties) = (schema::root(self.encoded.iter())?, self.file.properties());
+        let (root, properties) = (schema::root(encoded.iter().copied())?, self.file.properties());
         let outline = SerializedFileWriter::new(io::sink(), root, Arc::clone(properties))?;
-        let fields: Vec<_> = self.encoded.iter().map(|it| Arc::clone(&it.field)).collect();
+        let fields: Vec<_> = encoded.iter().map(|it| Arc::clone(&it.field)).collect();
         let mut factory = ArrowRowGroupWriterFactory::new(&outline, Schema::new(fields).into());
-        if self.input.groups[group] > MOST_HELD_VALUES / self.encoded.len() {
+        let mirrored = plan.source.as_ref().map(|it| it.footer.metadata().row_group(group));
+        if mirrored.is_some_and(|it| it.num_rows() as usize > MOST_HELD_VALUES / encoded.len()) {
             factory = factory.with_page_store_factory(Arc::new(Spill::new()?));
         }
-        factory.create_column_writers(0)
+        let writers = factory.create_column_writers(0)?;
+        Ok(Group { origin: (plan, group), encoded, writers, rows: 0 })
     }
 
-    /// Completes the row group that is being written, if there is one.
-    pub fn finish_group(&mut self) -> Result<()> {
-        let Some((group, writers)) = self.current.take() else { return Ok(()) };
-        let source =
-            self.input.parquet().map(|it| (&it.file, it.footer.metadata().row_group(group)));
-        let theirs = source.map(|it| leaf_starts(it.1.schema_descr())).unwrap_or_default();
+    fn finish_group(&mut self) -> Result<()> {
+        let Some(Group { origin: (plan, group), writers, .. }) = self.current.take() else {
+            return Ok(());
+        };
         let ours = leaf_starts(self.file.schema_descr());
         let (mut writers, mut target) = (writers.into_iter(), self.file.next_row_group()?);
-        for (column, copied) in self.copied.iter().enumerate() {
-            let Some((original, (file, source))) = copied.zip(source) else {
+        for (column, copied) in plan.copied.iter().enumerate() {
+            let Some((original, input)) = copied.zip(plan.source.as_ref()) else {
                 let mut own = writers.by_ref().take(ours[column + 1] - ours[column]);
                 own.try_for_each(|writer| writer.close()?.append_to_row_group(&mut target))?;
                 continue;
             };
+            let (source, theirs) =
+                (input.footer.metadata().row_group(group), &input.footer.leaf_starts);
             for chunk in &source.columns()[theirs[original]..theirs[original + 1]] {
                 let stored = ColumnCloseResult {
                     bytes_written: chunk.compressed_size() as u64,
@@ -98,17 +113,15 @@ impl<'a> GroupWriter<'a> {
                     column_index: None,
                     offset_index: None,
                 };
-                target.append_column(file, stored)?;
+                target.append_column(&input.file, stored)?;
             }
         }
         target.close().map(drop)
     }
-}
 
-/// The position of each column's first leaf, and then the number of leaves.
-fn leaf_starts(schema: &SchemaDescriptor) -> Vec<usize> {
-    let roots: Vec<_> =
-        (0..schema.num_columns()).map(|it| schema.get_column_root_idx(it)).collect();
-    let columns = 0..=schema.root_schema().get_fields().len();
-    columns.map(|column| roots.partition_point(|&root| root < column)).collect()
+    /// Completes the last group and the footer.
+    pub fn finish(mut self) -> Result<Output> {
+        self.finish_group()?;
+        self.file.into_inner()
+    }
 }
