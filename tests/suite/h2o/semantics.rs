@@ -3,7 +3,7 @@
 use scoredata_core::{Options, Scorer, Value};
 use scoredata_tests::{Case, fixture};
 
-use super::{assert_scores_as, expected_scores, pojo, replaced, scores};
+use super::{Mojo, agrees_with_h2o, assert_scores_as, expected_scores, pojo, replaced, scores};
 
 fn score(file: &[u8], query: &str, value: Value) -> scoredata_core::Result<Option<f64>> {
     let scorer = Scorer::load(file, &Options::parse(query)?, None)?;
@@ -58,4 +58,27 @@ fn a_tree_may_go_on_in_another_class() {
     let callee = inner.split(' ').nth(1).unwrap();
     let split = format!("{header} {callee}.score0(data); return pred; }} }}\n{inner}");
     assert_scores_as(name, replaced(&text, header, &split));
+}
+
+/// Such a model's manifest names no offset, while its details name the one that it was fitted with.
+#[test]
+fn an_offset_whose_effects_are_removed_is_not_added() {
+    let case = fixture("h2o_glm_poisson_offset_mojo");
+    let with_setting = |is_removed: bool| {
+        let list = r#""parameters":["#;
+        let setting =
+            format!(r#"{list}{{"name":"remove_offset_effects","actual_value":{is_removed}}},"#);
+        let mut mojo = Mojo::of(&case.name).replacing("model.ini", "offset_column = exposure", "");
+        let details: serde_json::Value =
+            serde_json::from_slice(mojo.file("modelDetails.json")).unwrap();
+        mojo.with_file("modelDetails.json", replaced(&details.to_string(), list, &setting)).zipped()
+    };
+    assert_scores_as(&case.name, with_setting(false));
+
+    let (rows, without) =
+        (case.table("rows.tsv").unwrap(), scores(&case, with_setting(true)).unwrap());
+    let factor = |row| rows.number(row, "exposure").unwrap().exp();
+    let restored: Vec<_> =
+        without.iter().enumerate().map(|(row, score)| score * factor(row)).collect();
+    assert!(agrees_with_h2o(&case, &restored) && !agrees_with_h2o(&case, &without));
 }

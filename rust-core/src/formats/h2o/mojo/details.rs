@@ -79,10 +79,12 @@ impl Details {
             parameters.iter().find(|it| it.name == name).map_or("null", |it| it.actual_value.get())
         };
         let offset: Option<Column> = serde_json::from_str(value(OFFSET))?;
+        // A GLM can be told to fit with an offset, and to predict without it.
+        let is_removed: Option<bool> = serde_json::from_str(value("remove_offset_effects"))?;
         let encoding: Option<String> = serde_json::from_str(value(ENCODING))?;
         let keeps_levels = ["AUTO", "Enum", "SortByResponse", "OneHotInternal"];
         Ok(Self {
-            offset: offset.map(|column| column.column_name),
+            offset: offset.filter(|_| is_removed != Some(true)).map(|column| column.column_name),
             encoding: encoding.filter(|it| !keeps_levels.contains(&it.as_str())),
             original_names: output.original_names.unwrap_or_default(),
         })
