@@ -13,6 +13,7 @@ from sample import LEVELS, NUMERIC, Split, scoring_rows
 FOCAL = "Focal:focal_alpha=0.3;focal_gamma=2"
 TASKS = {"Logloss": "binary", "CrossEntropy": "binary", FOCAL: "binary"}
 TASKS |= {"MultiClass": "multiclass", "MultiClassOneVsAll": "multiclass"}
+LINKED = ("Poisson", "Tweedie")
 CATEGORIES = ["plan", "age", "city", "ratio", "shop"]
 COUNTERS = ["Buckets:TargetBorderCount=2", "BinarizedTargetMeanValue:TargetBorderCount=3"]
 
@@ -27,6 +28,8 @@ class Spec:
     scale_and_bias: tuple[float, float] | None = None
     threshold: float | None = None
     extension: str = "json"
+    refusal: str = ""
+    is_summed: bool = False
 
 
 SPECS = [
@@ -57,6 +60,18 @@ BINARY = "scaled nan_max binary_labels multiclass_labels depthwise lossguide one
 SPECS += [
     replace(it, name=f"{it.name}_cbm", extension="cbm") for it in SPECS if it.name in BINARY.split()
 ]
+CUTS = {"simple_ctr": [f"Borders:TargetBorderCount={count}" for count in (1, 4)], "iterations": 6}
+SPECS += [
+    Spec("summed", "MultiClassOneVsAll", "grade", {"iterations": 1}, is_summed=True),
+    Spec("summed_cbm", "MultiClassOneVsAll", "grade", extension="cbm", is_summed=True),
+    Spec("two_cuts_cbm", params=CUTS, features=["city", "shop"], extension="cbm"),
+    Spec(
+        "refuse_two_cuts",
+        params=CUTS | {"max_ctr_complexity": 1},
+        features=["plan"],
+        refusal="as .cbm",
+    ),
+]
 
 
 def _pool(spec: Spec, frame: pd.DataFrame, **more: Any) -> catboost.Pool:
@@ -76,8 +91,8 @@ def _train(run: Run, spec: Spec, data: pd.DataFrame) -> catboost.CatBoost:
         "verbose": False,
         "allow_writing_files": False,
     }
-    kind = catboost.CatBoostClassifier if spec.loss in TASKS else catboost.CatBoost
-    model = kind()
+    kind = catboost.CatBoostRegressor if spec.loss.startswith(LINKED) else catboost.CatBoost
+    model = catboost.CatBoostClassifier() if spec.loss in TASKS else kind()
     model.set_params(**(params | spec.params))
     groups = np.arange(len(data)) // 20 if spec.loss == "YetiRank" else None
     model.fit(_pool(spec, data, label=data[spec.target], group_id=groups))
@@ -87,6 +102,9 @@ def _train(run: Run, spec: Spec, data: pd.DataFrame) -> catboost.CatBoost:
         model.set_probability_threshold(spec.threshold)
     for key in ("model_guid", "train_finish_time", "training"):  # these differ between runs
         del model.get_metadata()[key]
+    if spec.is_summed:
+        model = catboost.to_classifier(catboost.sum_models([model, model]))
+        del model.get_metadata()["model_guid"]
     return model
 
 
@@ -109,10 +127,8 @@ def _write_answers(spec: Spec, fixture: Fixture, model: Any, rows: pd.DataFrame)
         chosen: Array = np.array([fixture.labels.index(str(label)) for label in labels])
         fixture.write_expected(model.predict_proba(pool), chosen)
     else:
-        # CatBoost's own "Exponent" is an approximation, good to about seven digits.
         margin = model.predict(pool, prediction_type="RawFormulaVal")
-        logarithmic = spec.loss.startswith(("Poisson", "Tweedie"))
-        fixture.write_expected(np.exp(margin) if logarithmic else margin, margin=margin)
+        fixture.write_expected(model.predict(pool), margin=margin)
     fixture.write_rows(rows)
     # The export as JSON renumbers the leaves of trees that are not symmetric, and only after it do
     # the contributions of a Lossguide model add up to its prediction.
@@ -137,6 +153,9 @@ def _make(run: Run, spec: Spec, name: str) -> None:
     model.save_model(str(path), format=spec.extension)
     task = TASKS.get(spec.loss, "regression")
     fixture = Fixture(path, "catboost", catboost.__version__, f"catboost-{spec.extension}", task)
+    if spec.refusal:
+        fixture.write_refusal(spec.refusal)
+        return
     specials = [-0.0, 3e38, np.inf, -np.inf]
     rows = scoring_rows(data, spec.features, _splits(model, spec.features), specials, run.scale)
     _write_answers(spec, fixture, model, rows)

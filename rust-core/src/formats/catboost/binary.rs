@@ -76,6 +76,7 @@ fn info(root: Table<'_, '_, '_>) -> Result<Info> {
     root.tables(2, |entry| {
         match entry.bytes(0)? {
             b"params" => info.params = json(entry)?,
+            b"loss_function" => info.loss_function = Some(Name(entry.text(1)?)),
             b"class_params" | b"multiclass_params" => info.class_params = json(entry)?,
             b"binclass_probability_threshold" => {
                 info.binclass_probability_threshold = Some(Name(entry.text(1)?));
@@ -150,7 +151,9 @@ fn key(base: Table<'_, '_, '_>) -> Result<(String, &'static str, Vec<Element<'st
     let elements = (levels.iter().map(|it| part("cat_feature_value", it)))
         .chain(borders.iter().map(|it| part("float_feature", it)))
         .chain(values.iter().map(|it| part("cat_feature_exact_value", it)));
-    let name = format!("{kind}{levels:?}{borders:?}{values:?}");
+    // Each target, and each way to cut one into classes, has tables of its own.
+    let classifier = base.int(2, 0)?;
+    let name = format!("{kind}/{classifier}{levels:?}{borders:?}{values:?}");
     Ok((name, COUNTER_TYPES.get(kind).unwrap_or(&"unknown"), elements.collect()))
 }
 

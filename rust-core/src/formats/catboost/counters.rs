@@ -1,9 +1,10 @@
 //! Reads counters, and the tallies that they share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::document::{Ctr, Element, Features, File, Table};
+use super::document::{Ctr, Element, Features, File, Info, Table};
+use super::objective::{loss, summed_loss};
 use crate::error::{Error, Result, quote};
 use crate::formats::numbers::field;
 use crate::limits;
@@ -11,6 +12,10 @@ use crate::model::{Counter, KeyPart, Rule, Tallies};
 
 /// The mark of an empty bucket, which JSON has as if it were a key.
 const NO_KEY: u64 = u64::MAX;
+
+/// The losses that take several targets.
+const OF_SEVERAL_TARGETS: [&str; 5] =
+    ["MultiRMSE", "MultiRMSEWithMissingValues", "MultiLogloss", "MultiCrossEntropy", "SurvivalAft"];
 
 /// What a table's counts are.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +30,52 @@ enum Counts {
 
 fn mismatch() -> Error {
     Error::malformed("a counter does not match its table")
+}
+
+/// Refuses JSON that may have lost a table. A model has one for each target and each way to cut a
+/// target into classes, but the export names them alike, and so keeps only one.
+pub(super) fn check_exported(file: &File<'_>) -> Result<()> {
+    let none = Info::default();
+    let info = file.model_info.as_ref().unwrap_or(&none);
+    let summed = summed_loss(info);
+    let has_targets =
+        loss(info).or(summed.as_deref()).is_some_and(|name| OF_SEVERAL_TARGETS.contains(&name));
+    let cut_twice = kinds_cut_twice(info);
+    let (mut tables, mut counters) = (HashSet::new(), HashSet::new());
+    for ctr in &file.features_info.ctrs {
+        let is_shared = !tables.insert(&ctr.identifier);
+        let reads_target = !matches!(ctr.ctr_type, "Counter" | "FeatureFreq");
+        // Only its table can set a counter apart from one with the same settings.
+        let settings = [ctr.prior_numerator, ctr.prior_denominator, ctr.shift, ctr.scale];
+        let is_repeated =
+            !counters.insert((&ctr.identifier, ctr.target_border_idx, settings.map(f32::to_bits)));
+        let may_differ = reads_target && (has_targets || cut_twice.contains(ctr.ctr_type));
+        if is_repeated || is_shared && may_differ {
+            return Err(Error::unsupported(
+                "CatBoost's JSON of a model with several tables of counts for one category, of \
+                 which the export keeps only one,",
+                "save the trained model as .cbm",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The types of counter for which one feature may have had the target cut in several ways.
+fn kinds_cut_twice(info: &Info) -> HashSet<&str> {
+    let mut kinds = HashSet::new();
+    let Some(all) = info.params.as_ref().and_then(|it| it.cat_feature_params.as_ref()) else {
+        return kinds;
+    };
+    let own = all.per_feature_ctrs.iter().flat_map(BTreeMap::values);
+    for list in own.chain([&all.simple_ctrs, &all.combinations_ctrs]) {
+        let mut cuts = HashMap::new();
+        for counter in list {
+            let (kind, cut) = (counter.ctr_type.as_deref(), &counter.target_binarization);
+            kinds.extend(kind.filter(|_| *cuts.entry(kind).or_insert(cut) != cut));
+        }
+    }
+    kinds
 }
 
 /// One counter for each of the file's, in order.

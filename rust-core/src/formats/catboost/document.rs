@@ -55,6 +55,8 @@ pub(super) struct SteppedTrees<'a> {
 #[derive(Default, Deserialize)]
 pub(super) struct Info {
     pub params: Option<Parameters>,
+    /// A sum of models has no parameters, but this: a [`Loss`] as JSON text.
+    pub loss_function: Option<Name>,
     #[serde(alias = "multiclass_params")]
     pub class_params: Option<Classes>,
     pub binclass_probability_threshold: Option<Name>,
@@ -65,6 +67,31 @@ pub(super) struct Info {
 pub(super) struct Parameters {
     pub loss_function: Option<Loss>,
     pub data_processing_options: Option<Weighting>,
+    pub cat_feature_params: Option<Counting>,
+}
+
+/// The counters that training could choose from.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Counting {
+    #[serde(deserialize_with = "json::per_class")]
+    pub simple_ctrs: Vec<CtrSettings>,
+    #[serde(deserialize_with = "json::per_class")]
+    pub combinations_ctrs: Vec<CtrSettings>,
+    pub per_feature_ctrs: Option<BTreeMap<String, Vec<CtrSettings>>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct CtrSettings {
+    pub ctr_type: Option<String>,
+    pub target_binarization: Option<Binarization>,
+}
+
+/// How a target is cut into classes.
+#[derive(Deserialize, PartialEq)]
+pub(super) struct Binarization {
+    border_count: Option<u32>,
+    border_type: Option<String>,
 }
 
 #[derive(Default, Deserialize)]

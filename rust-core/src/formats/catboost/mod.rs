@@ -27,7 +27,9 @@ pub(super) fn read_binary(file: &[u8]) -> Result<Model> {
 }
 
 pub(super) fn read_json(document: &Document<'_>) -> Result<Model> {
-    build(document.parse()?, Format::named("catboost-json"))
+    let file = document.parse()?;
+    counters::check_exported(&file)?;
+    build(file, Format::named("catboost-json"))
 }
 
 fn build(mut file: File<'_>, format: Format) -> Result<Model> {

@@ -1,6 +1,6 @@
 //! What CatBoost's loss functions predict, and in which order its classes come.
 
-use super::document::{Classes, File, Info};
+use super::document::{Classes, File, Info, Loss};
 use crate::error::{Error, Result, quote};
 use crate::formats::numbers::Numbers;
 use crate::formats::outputs;
@@ -25,6 +25,11 @@ pub(super) struct Objective {
 
 pub(super) fn loss(info: &Info) -> Option<&str> {
     Some(&info.params.as_ref()?.loss_function.as_ref()?.name)
+}
+
+/// The loss of a sum of models.
+pub(super) fn summed_loss(info: &Info) -> Option<String> {
+    serde_json::from_str(&info.loss_function.as_ref()?.0).ok().map(|loss: Loss| loss.name)
 }
 
 impl Objective {
@@ -117,7 +122,9 @@ fn output_names(info: &Info, columns: Vec<String>) -> Vec<String> {
 
 fn link(info: &Info, width: usize) -> Result<(Task, Vec<Step>)> {
     let is_custom = |name: &str| name.starts_with("PythonUserDefined");
-    Ok(match loss(info).filter(|name| !is_custom(name)) {
+    // To a sum of regressions CatBoost applies no link.
+    let summed = summed_loss(info).filter(|_| info.class_params.is_some());
+    Ok(match loss(info).or(summed.as_deref()).filter(|name| !is_custom(name)) {
         Some("Logloss" | "CrossEntropy" | "Focal" | "MultiLogloss" | "MultiCrossEntropy") => {
             (Task::Binary, vec![Step::Sigmoid])
         }

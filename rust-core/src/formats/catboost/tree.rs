@@ -47,7 +47,8 @@ pub(super) fn leaf_width(file: &File<'_>) -> Result<usize> {
             node.value.map_or(0, |value| Numbers::one_or_many(value).len())
         }
         (None, None) => {
-            file.stepped.as_ref().ok_or_else(|| Error::malformed("it has no trees"))?.width
+            let empty = || Error::unsupported("a CatBoost model with no trees", "train it first");
+            file.stepped.as_ref().ok_or_else(empty)?.width
         }
     };
     if width == 0 { Err(uneven()) } else { limits::CLASSES.check(width) }
