@@ -91,6 +91,14 @@ def mlflow_cat(it: Maker, data: pd.DataFrame) -> None:
     )
 
 
+@recipe("mlflow", "3")
+def mlflow_cat_plain_class(it: Maker, data: pd.DataFrame) -> None:
+    """The class that `catboost.train` returns applies no link."""
+    settings = CATBOOST | {"loss_function": "Poisson", "allow_writing_files": False}
+    model, rows = importlib.import_module("catboost").CatBoost(settings), data[NUMERIC]
+    _write(it, rows, _save(it, "catboost", model.fit(rows, data.positive), rows).predict(rows))
+
+
 def _stopped(data: pd.DataFrame) -> Any:
     settings = XGBOOST | STOPPING | {"n_estimators": 30, "early_stopping_rounds": 2}
     model, rows = (

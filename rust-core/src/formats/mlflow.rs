@@ -34,6 +34,8 @@ pub(super) struct Manifest {
     columns: Option<Vec<String>>,
     /// What the class of XGBoost that MLflow loads makes of a best round.
     stopping: Option<Stopping>,
+    /// The class of CatBoost that MLflow loads.
+    catboost_class: Option<String>,
 }
 
 impl Manifest {
@@ -58,14 +60,19 @@ impl Manifest {
             None | Some("xgboost.core.Booster") => Stopping::Ignored,
             Some(_) => Stopping::AtBest,
         });
+        let catboost_class =
+            get("flavors/catboost/model_type").filter(|_| flavour == "catboost").map(str::to_owned);
         let columns = get("signature/inputs").map(columns).transpose()?.flatten();
-        Ok(Self { path: path.trim_end_matches('/').to_owned(), columns, stopping })
+        Ok(Self { path: path.trim_end_matches('/').to_owned(), columns, stopping, catboost_class })
     }
 
     /// Adds to a model what only the manifest knows.
     pub fn amend(self, model: &mut Model) -> Result<()> {
         if let Some(stopping) = self.stopping {
             model.settle_stopping(stopping);
+        }
+        if let Some(class) = &self.catboost_class {
+            super::catboost::predict_as(class, model);
         }
         let features = &model.schema().features;
         let is_stand_in = |at: usize| {

@@ -1,6 +1,6 @@
 //! What a trainer's Python object knew beyond the file inside it, supplied by its pickle.
 
-use super::{Model, Output, Stopping};
+use super::{Model, Output, Stopping, Target};
 use crate::error::{Error, Result};
 
 impl Model {
@@ -19,6 +19,11 @@ impl Model {
     /// A best round past the last one means all rounds.
     pub(crate) fn restate_best_rounds(&mut self, rounds: Option<usize>, stopping: Stopping) {
         (self.best_rounds, self.stopping) = (rounds.filter(|&it| it <= self.rounds), stopping);
+    }
+
+    /// The outputs, for a change that leaves their widths as they are.
+    pub(crate) fn targets_mut(&mut self) -> &mut [Target] {
+        &mut self.targets
     }
 
     /// Replaces the first target's output.

@@ -16,7 +16,9 @@ use self::tree::Planter;
 use super::json::Document;
 use crate::error::Result;
 use crate::limits;
-use crate::model::{Format, Model, ModelBuilder, OffsetRule, Origin, Precision, Schema};
+use crate::model::{
+    Format, Model, ModelBuilder, OffsetRule, Origin, Precision, Schema, Target, Task,
+};
 
 pub(super) fn is_binary(file: &[u8]) -> bool {
     file.starts_with(binary::MARK)
@@ -30,6 +32,23 @@ pub(super) fn read_json(document: &Document<'_>) -> Result<Model> {
     let file = document.parse()?;
     counters::check_exported(&file)?;
     build(file, Format::named("catboost-json"))
+}
+
+/// Makes a model predict what the Python class of this name does. Only `CatBoostRegressor` applies
+/// the link of a regression. A classifier's score is its probability under every class.
+pub(super) fn predict_as(class: &str, model: &mut Model) {
+    if !matches!(class, "CatBoost" | "CatBoostRanker") {
+        return;
+    }
+    let has_variance = model.origin().objective.as_deref() == Some("RMSEWithUncertainty");
+    for Target { name, output, .. } in model.targets_mut() {
+        if output.task == Task::Regression {
+            output.link.clear();
+        }
+        if has_variance && name == "variance" {
+            *name = "log_deviation".into();
+        }
+    }
 }
 
 fn build(mut file: File<'_>, format: Format) -> Result<Model> {

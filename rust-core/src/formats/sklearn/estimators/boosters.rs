@@ -18,10 +18,12 @@ const BOOSTER_KEEPS_ROUND_SINCE: Release = Release(1, 4, 0);
 
 pub(super) fn read_catboost(estimator: Object<'_>) -> Result<Model> {
     let file = estimator.attribute("__model")?;
-    match file.bytes()? {
-        bytes if catboost::is_binary(bytes) => catboost::read_binary(bytes),
-        _ => Err(file.is_not("CatBoost's own format")),
-    }
+    let mut model = match file.bytes()? {
+        bytes if catboost::is_binary(bytes) => catboost::read_binary(bytes)?,
+        _ => return Err(file.is_not("CatBoost's own format")),
+    };
+    catboost::predict_as(estimator.class_name(), &mut model);
+    Ok(model)
 }
 
 /// A booster's own `predict` uses all rounds, and takes no marker for missing.
