@@ -23,6 +23,9 @@ pub enum Derived {
         /// The number to compare with.
         value: f64,
     },
+    /// 1 if a slot has the bits of this number, else 0. It tells -0 from 0, and one NaN from
+    /// another, which no split can, so it is never folded.
+    Identical(usize, f64),
     /// The position of a hashed feature among `hashes`, or their count if it is none of them.
     HashPosition {
         /// The feature's position.
@@ -43,7 +46,7 @@ pub enum Derived {
     Counter(Counter),
     /// A function of one slot.
     Mapped(usize, Map),
-    /// Slots times their coefficients, added up from 0 in this order, and then a constant.
+    /// Slots times their coefficients, added up in this order, and then a constant.
     Linear(Vec<(usize, f64)>, f64),
     /// Two slots, joined by an operator.
     Joined(usize, Operator, usize),
@@ -78,6 +81,12 @@ pub enum Operator {
     Larger,
     /// The first, or the second where that is missing.
     Else,
+    /// 1 if the first is less, else 0. Like the two that follow, it is 0 if either is missing.
+    Below,
+    /// 1 if the first is less or equal, else 0.
+    AtMost,
+    /// 1 if they are equal, else 0.
+    Equal,
 }
 
 impl Derived {
@@ -99,6 +108,7 @@ impl Derived {
             | Self::Total { slots, .. } => slots.clone(),
             Self::Linear(terms, _) => terms.iter().map(|term| term.0).collect(),
             Self::Joined(first, _, second) => vec![*first, *second],
+            Self::Identical(slot, _) => vec![*slot],
             _ => Vec::from_iter(self.only_read()),
         }
     }
@@ -121,6 +131,7 @@ impl Derived {
         match &mut self {
             Self::ZeroAsMissing { feature, .. }
             | Self::Equals { feature, .. }
+            | Self::Identical(feature, _)
             | Self::HashPosition { feature, .. }
             | Self::ValuePosition { feature, .. }
             | Self::Mapped(feature, _) => change(feature),
@@ -178,7 +189,7 @@ impl Derived {
                 map.apply(out);
             }
             Self::Linear(terms, constant) => {
-                out.fill(0.0);
+                out.fill(-0.0); // Adding to this changes no number, not even the sign of a zero.
                 for &(slot, by) in terms {
                     out.iter_mut().zip(column(slot)).for_each(|(total, x)| *total += x * by);
                 }
@@ -187,6 +198,10 @@ impl Derived {
             Self::Joined(first, operator, second) => {
                 let pairs = column(*first).iter().zip(column(*second));
                 out.iter_mut().zip(pairs).for_each(|(x, (&a, &b))| *x = operator.of(a, b));
+            }
+            Self::Identical(slot, number) => {
+                let is_it = |x: &f64| f64::from(x.to_bits() == number.to_bits());
+                out.iter_mut().zip(column(*slot)).for_each(|(result, x)| *result = is_it(x));
             }
             Self::Stepped { slots, steps, position } => {
                 let mut values: Vec<f64> =
@@ -217,14 +232,18 @@ impl Derived {
 }
 
 impl Operator {
+    /// The result for two values.
     #[inline]
-    fn of(self, first: f64, second: f64) -> f64 {
+    pub(crate) fn of(self, first: f64, second: f64) -> f64 {
         match self {
             Self::Times => first * second,
             Self::Over => first / second,
             Self::Larger if first >= second || first.is_nan() => first,
             Self::Else if !first.is_nan() => first,
             Self::Larger | Self::Else => second,
+            Self::Below => (first < second).into(),
+            Self::AtMost => (first <= second).into(),
+            Self::Equal => (first == second).into(),
         }
     }
 }

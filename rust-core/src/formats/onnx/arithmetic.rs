@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::cells::{Cells, negation};
+use super::cells::{Cells, is_exact, negation};
 use super::flow::Operation;
-use super::operator::Operator;
+use super::operator::{INT32, Operator};
 use super::shapes::listed;
 use super::tensor::{Cell, Kind, Link, Tensor, size};
 use crate::error::Result;
-use crate::model::{Gap, Map, Operator as Join, Step};
+use crate::model::{Check, Gap, Map, Operator as Join, Step};
 
 #[rustfmt::skip]
 pub(super) const NAMES: [&str; 31] = [
@@ -29,18 +29,17 @@ impl<'a> Cells<'a> {
         inputs: &[&Tensor<'a>],
     ) -> Outcome<'a> {
         match (operator.name, inputs) {
-            ("Cast", [data]) => operator
-                .integer("to")?
-                .and_then(Kind::of)
-                .map_or(Ok(None), |it| self.cast(data, it)),
+            ("Cast", [data]) => self.convert(data, operator.integer("to")?.unwrap_or(0)),
             ("Clip", [data, bounds @ ..]) => {
                 let bound = |position: usize, name, open| {
                     let stated =
                         bounds.get(position).map(|it| it.constants()?.pop().or(Some(open)));
                     Result::Ok(stated.unwrap_or(operator.number(name)?.or(Some(open))))
                 };
-                let bounds =
-                    bound(0, "min", f64::NEG_INFINITY)?.zip(bound(1, "max", f64::INFINITY)?);
+                // A bound that is left out is the type's last finite number.
+                let [low, high] =
+                    if data.kind == Kind::Float { Check::SINGLE } else { Check::FINITE };
+                let bounds = bound(0, "min", low)?.zip(bound(1, "max", high)?);
                 bounds.map(|(low, high)| self.each(data, &[Map::Clamp(low, high)])).transpose()
             }
             ("ReduceSum" | "ReduceMean" | "ReduceProd" | "ArgMax", [data, axes @ ..]) => {
@@ -75,6 +74,21 @@ impl<'a> Cells<'a> {
         Ok(Some(link).filter(|link| link.steps.len() <= MOST_STEPS))
     }
 
+    /// The operator `Cast`. What it makes of a number that its type cannot hold is not defined.
+    fn convert(&mut self, data: &Tensor<'a>, code: i64) -> Outcome<'a> {
+        let Some(kind) = Kind::of(code) else { return Ok(None) };
+        let result = self.cast(data, kind)?;
+        let is_fractional = matches!(data.kind, Kind::Float | Kind::Double);
+        let is_short = code == INT32;
+        self.has_short_integers |= is_short;
+        if kind == Kind::Integer && (is_fractional || is_short && data.kind == kind) {
+            for cell in result.iter().flat_map(|it| &it.cells) {
+                self.require_exact(cell, is_short, "Cast")?;
+            }
+        }
+        Ok(result)
+    }
+
     pub(super) fn cast(&mut self, data: &Tensor<'a>, kind: Kind) -> Outcome<'a> {
         let cell = |cell: &Cell<'a>| match (cell, data.kind, kind) {
             (&Cell::Slot(slot), Kind::Double | Kind::Integer, Kind::Float) => {
@@ -90,7 +104,7 @@ impl<'a> Cells<'a> {
             (_, Kind::Float | Kind::Double, Kind::Integer) => {
                 let slot = self.slot(cell)?;
                 self.require_number(slot, Gap::Refused, "Cast to an integer")?;
-                self.map(kind, cell, [Map::Truncate])
+                self.map(kind, cell, [Map::Truncate, Map::Add(0.0)])
             }
             _ => Ok(cell.clone()),
         };
@@ -122,9 +136,26 @@ impl<'a> Cells<'a> {
             _ => return Ok(None),
         };
         let mut result = self.each(data, maps)?;
+        for (given, cell) in data.cells.iter().zip(&mut result.cells) {
+            match data.kind {
+                Kind::Integer => *cell = self.whole(cell, name)?,
+                Kind::Boolean => self.require_truth(given, name)?,
+                _ => {}
+            }
+        }
         result.kind = if name == "IsNaN" { Kind::Boolean } else { data.kind };
         result.link = step.map(|step| self.linked(data, step)).transpose()?.flatten();
         Ok(Some(result))
+    }
+
+    /// A tensor of booleans has no NULL, and logic no answer for one.
+    fn require_truth(&mut self, cell: &Cell<'a>, operator: &str) -> Result<()> {
+        match *cell {
+            Cell::Slot(slot) if self.assembly.feature_mut(slot).is_some() => {
+                self.require_number(slot, Gap::Optional, operator)
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn pair(
@@ -137,23 +168,37 @@ impl<'a> Cells<'a> {
         let compares = name == "Equal" || name.starts_with("Less") || name.starts_with("Greater");
         let (kind, mut cells) = (if compares { Kind::Boolean } else { a.kind }, Vec::new());
         for (a, b) in a.cells.iter().zip(&b.cells) {
-            cells.push(match (name, b) {
+            // Rounding keeps the order of two integers, unless both are large.
+            let is_safe = compares && (is_exact(a) || is_exact(b));
+            for operand in [a, b] {
+                match first.kind {
+                    Kind::Boolean => self.require_truth(operand, name)?,
+                    Kind::Integer if is_safe || is_exact(operand) => {}
+                    Kind::Integer if compares && matches!(operand, Cell::Constant(_)) => {}
+                    Kind::Integer => self.require_exact(operand, false, name)?,
+                    _ => {}
+                }
+            }
+            let cell = match (name, b) {
                 ("Add", _) => self.add(kind, a, b, 1.0)?,
                 ("Sub", _) => self.add(kind, a, b, -1.0)?,
                 ("Mul" | "And", _) => self.join(kind, a, Join::Times, b)?,
                 ("Div", _) if kind != Kind::Integer => self.join(kind, a, Join::Over, b)?,
                 ("Or", _) => self.join(kind, a, Join::Larger, b)?,
                 ("Pow", &Cell::Constant(power)) if kind != Kind::Integer => {
-                    self.map(kind, a, [Map::Power(power)])?
+                    let first = match power {
+                        0.0 => Some(Map::Fill(1.0)),
+                        0.5 => Some(Map::Replace(f64::NEG_INFINITY, f64::INFINITY)),
+                        _ => None,
+                    };
+                    self.map(kind, a, first.into_iter().chain([Map::Power(power)]))?
                 }
                 ("Less" | "LessOrEqual", _) => self.less(a, b, name != "Less")?,
                 ("Greater" | "GreaterOrEqual", _) => self.less(b, a, name != "Greater")?,
-                ("Equal", _) => {
-                    let (at_most, at_least) = (self.less(a, b, true)?, self.less(b, a, true)?);
-                    self.join(kind, &at_most, Join::Times, &at_least)?
-                }
+                ("Equal", _) => self.join(kind, a, Join::Equal, b)?,
                 _ => return Ok(None),
-            });
+            };
+            cells.push(if kind == Kind::Integer { self.whole(&cell, name)? } else { cell });
         }
         let is_complement = name == "Sub" && first.scalar() == Some(1.0) && second.link.is_some();
         let keeps_link = is_complement && cells.len() == second.cells.len();
@@ -174,6 +219,7 @@ impl<'a> Cells<'a> {
                     Cell::Text(column, Some(Rc::new([gap, fill])))
                 }
                 _ => {
+                    self.require_truth(test, "Where")?;
                     let mut only = |cell, [if_false, beyond]: [f64; 2]| {
                         let mask = Map::Table { values: vec![if_false], beyond, missing: f64::NAN };
                         let mask = self.map(Kind::Double, test, [mask])?;
@@ -214,9 +260,14 @@ impl<'a> Cells<'a> {
                     self.join(data.kind, &all, Join::Times, it)
                 })?,
                 name => {
-                    let share = if name == "ReduceMean" { 1.0 / line.len() as f64 } else { 1.0 };
-                    let terms = self.slots(&line)?.into_iter().map(|slot| (slot, share));
-                    self.linear(data.kind, terms.collect(), 0.0)?
+                    let terms = self.slots(&line)?.into_iter().map(|slot| (slot, 1.0));
+                    let sum = self.linear(data.kind, terms.collect(), 0.0)?;
+                    match name {
+                        "ReduceMean" => {
+                            self.map(data.kind, &sum, [Map::Divide(line.len() as f64)])?
+                        }
+                        _ => sum,
+                    }
                 }
             });
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::operator::{Operator, exactly, wrong_list};
+use super::output::refuse;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -165,7 +166,7 @@ impl Forest {
         let key = |vote: &Vote| (vote.leaf, vote.target);
         self.votes.sort_unstable_by_key(key);
         if !self.votes.is_sorted_by(|first, second| key(first) < key(second)) {
-            return Err(Error::malformed("a leaf has two values for one target"));
+            return Err(refuse(format_args!("two values for one target in a leaf")));
         }
         if self.modes.contains(&Mode::Member) { Err(wrong_list("nodes_modes")) } else { Ok(()) }
     }
@@ -232,7 +233,7 @@ impl<'a> Index<'a> {
         }
         trees.sort_unstable_by_key(|tree| tree.0);
         if !trees.is_sorted_by(|first, second| first.0 < second.0) {
-            return Err(Error::malformed("the nodes of a tree do not lie together"));
+            return Err(refuse(format_args!("a tree whose nodes do not lie together")));
         }
         Ok(Self { trees, ids, sorted })
     }

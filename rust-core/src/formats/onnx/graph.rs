@@ -20,6 +20,7 @@ const NODE: u64 = 1;
 const INITIALIZER: u64 = 5;
 const INPUT: u64 = 11;
 const OUTPUT: u64 = 12;
+const SPARSE_INITIALIZER: u64 = 15;
 
 const CONSTANTS: [&str; 3] = ["Constant", "Shape", "ConstantOfShape"];
 const KNOWN: [&[&str]; 6] = [
@@ -65,6 +66,9 @@ impl<'a> Graph<'a> {
         if let Some(&unknown) = operators.iter().find(|it| !is_known(it)) {
             return Err(refuse(unknown, ""));
         }
+        if !parts(message, SPARSE_INITIALIZER)?.is_empty() {
+            return Err(Error::unsupported("a sparse ONNX tensor", "store it as a dense one"));
+        }
         let (mut flows, mut passed) = (HashMap::default(), 0);
         for stored in parts(message, INITIALIZER)?.into_iter().map(Stored) {
             let tensor = stored.tensor()?;
@@ -76,8 +80,7 @@ impl<'a> Graph<'a> {
             .retain(|input| !input.text(inputs::NAME).is_ok_and(|name| flows.contains_key(name)));
         let trees = operators.iter().find(|it| ensemble::NAMES.contains(&it.name));
         let (schema, tensors) = inputs::read(&declared, || {
-            let forest =
-                Forest::read(*trees.ok_or_else(|| Error::malformed("its input has no width"))?)?;
+            let forest = Forest::read(*trees.ok_or_else(inputs::no_width)?)?;
             Ok(forest.splits().map(|node| forest.columns[node] as usize + 1).max().unwrap_or(1))
         })?;
         for (input, tensor) in declared.iter().zip(tensors) {
@@ -87,7 +90,8 @@ impl<'a> Graph<'a> {
         let origin = super::origin(*trees.or(weighing).ok_or_else(|| {
             Error::unsupported("an ONNX graph without a model", "convert the whole pipeline")
         })?);
-        let cells = Cells::new(Assembly::new(origin, schema));
+        let has_short_integers = declared.iter().any(inputs::is_short);
+        let cells = Cells::new(Assembly::new(origin, schema), has_short_integers);
         let mut graph = Self { cells, ensembles: Vec::new(), is_from_skl2onnx, passed };
 
         let absent =

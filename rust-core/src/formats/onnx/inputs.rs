@@ -1,6 +1,7 @@
 //! The inputs of a graph: one wide tensor, or one for each column of a data frame, under its name.
 
 use super::cells::result;
+use super::operator::INT32;
 use super::tensor::{Cell, Kind, Tensor};
 use super::wire::Message;
 use crate::error::{Error, Result, quote};
@@ -15,6 +16,16 @@ const ELEMENT_TYPE: u64 = 1;
 const SHAPE: u64 = 2;
 const DIMENSION: u64 = 1;
 const DIMENSION_SIZE: u64 = 1;
+
+/// Whether an input holds integers of 32 bits.
+pub(super) fn is_short(input: &Message<'_>) -> bool {
+    let code = input.message(TYPE).and_then(|it| it.message(TENSOR_TYPE)?.integer(ELEMENT_TYPE));
+    code == Ok(Some(INT32))
+}
+
+pub(super) fn no_width() -> Error {
+    Error::unsupported("an ONNX input that states no width", "convert the model with a fixed one")
+}
 
 /// The features, and a tensor for each input. `unstated` finds the width of a lone input that
 /// states none.
@@ -38,7 +49,7 @@ pub(super) fn read<'a>(
             Some(stated @ 1..) => stated,
             _ if is_column => 1,
             _ if inputs.len() == 1 => unstated()?,
-            _ => return Err(Error::malformed("one of its inputs has no width")),
+            _ => return Err(no_width()),
         };
         let slots = schema.features.len()..limits::FEATURES.check(schema.features.len() + width)?;
         let has_name = width == 1 && inputs.len() > 1;

@@ -8,7 +8,7 @@ use super::operator::{Operator, wrong_list};
 use super::tensor::{Cell, Kind, Tensor};
 use crate::error::Result;
 use crate::limits;
-use crate::model::{Derived, Gap, Step};
+use crate::model::{Check, Derived, Gap, Step};
 
 pub(super) const NAMES: [&str; 5] =
     ["MatMul", "Gemm", "Softmax", "LinearRegressor", "LinearClassifier"];
@@ -34,6 +34,9 @@ impl<'a> Cells<'a> {
                 }
             }
             ("Softmax", [data]) if operator.integer("axis")?.is_none_or(|it| it.abs() == 1) => {
+                for slot in self.slots(&data.cells)? {
+                    self.require_within(slot, [f64::NEG_INFINITY, f64::MAX], "Softmax")?;
+                }
                 Some(self.softmax(data)?)
             }
             ("LinearRegressor", [data])
@@ -128,7 +131,12 @@ impl<'a> Cells<'a> {
         let (scores, decisive) = match operator.text("post_transform")? {
             "" | "NONE" => (Some(margins.clone()), margins.cells.last().cloned()),
             "LOGISTIC" => (self.single("Sigmoid", &margins)?, None),
-            "SOFTMAX" => (Some(self.softmax(&margins)?), None),
+            "SOFTMAX" => {
+                for slot in self.slots(&data.cells)? {
+                    self.require_within(slot, Check::FINITE, "softmax")?;
+                }
+                (Some(self.softmax(&margins)?), None)
+            }
             _ => (None, None),
         };
         Ok(scores.map(|scores| vec![Flow::Label(Label { names, decisive }), Flow::Tensor(scores)]))

@@ -196,7 +196,13 @@ impl<'a> Stored<'a> {
     pub fn tensor(self) -> Result<values::Tensor<'a>> {
         let mut shape =
             Collector { name: "of a tensor's axes", most: MOST_AXES, items: Vec::new() };
-        self.0.each_integer(tensor::SHAPE, |length| shape.push(length.try_into().ok()))?;
+        self.0.each_integer(tensor::SHAPE, |length| match shape.items.len() {
+            MOST_AXES => Err(Error::unsupported(
+                format_args!("an ONNX tensor with more than {MOST_AXES} axes"),
+                "give the trainer's own file",
+            )),
+            _ => shape.push(length.try_into().ok()),
+        })?;
         let (name, most) = ("of a tensor's values", values::size(&shape.items)?);
         let mut cells = Collector { name, most, items: Vec::new() };
         let kind = self.0.integer(tensor::TYPE)?.and_then(Kind::of).unwrap_or(Kind::Integer);

@@ -64,7 +64,7 @@ pub(super) fn read(
     Ok(((0..sums).step_by(width).map(target).collect(), sums))
 }
 
-fn refuse(what: std::fmt::Arguments<'_>) -> Error {
+pub(super) fn refuse(what: std::fmt::Arguments<'_>) -> Error {
     Error::unsupported(format_args!("an ONNX tree ensemble with {what}"), CONVERT_AGAIN)
 }
 

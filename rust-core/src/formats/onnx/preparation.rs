@@ -1,12 +1,12 @@
 //! The operators of ONNX-ML that prepare features, as ONNX Runtime computes them.
 
-use super::cells::Cells;
+use super::cells::{Cells, is_exact};
 use super::operator::{Operator, wrong_list};
 use super::tensor::{Cell, Kind, MOST_AXES, Tensor, size};
 use crate::error::{Error, Result, quote};
 use crate::formats::levels::{Codes, code_numbers};
 use crate::limits;
-use crate::model::{Gap, Map, Step};
+use crate::model::{Check, Gap, Map, Step};
 
 #[rustfmt::skip]
 pub(super) const NAMES: [&str; 8] = [
@@ -36,11 +36,12 @@ impl<'a> Cells<'a> {
             ("Imputer", [data]) if data.is_row() => self.impute(operator, data).map(Some),
             ("Scaler", [data]) if data.is_row() => self.scale(operator, data).map(Some),
             ("Binarizer", [data]) => {
-                let edge = operator.number("threshold")?.unwrap_or(0.0).next_up();
+                let threshold = Cell::Constant(operator.number("threshold")?.unwrap_or(0.0));
                 for slot in self.slots(&data.cells)? {
                     self.require_number(slot, Gap::Optional, operator.name)?;
                 }
-                self.each(data, &[Map::Bucket(vec![edge])]).map(Some)
+                let cells = data.cells.iter().map(|cell| self.less(&threshold, cell, false));
+                Ok(Some(data.with(data.kind, cells.collect::<Result<_>>()?)))
             }
             ("Normalizer" | "LpNormalization", [data]) if data.is_row() => {
                 let (axis, power) =
@@ -54,6 +55,15 @@ impl<'a> Cells<'a> {
                         }
                         _ => return Ok(None),
                     };
+                if operator.name == "Normalizer" && order == 2.0 {
+                    // It divides each square by their sum, and a square past float32 is infinite.
+                    let most = f64::from(f32::MAX).sqrt();
+                    for slot in self.slots(&data.cells)? {
+                        let (range, step) =
+                            ([-most, most], "ONNX's Normalizer overflows, so scoredata".into());
+                        self.assembly.require(Check { slot, range, gap: Gap::Taken, step })?;
+                    }
+                }
                 let last = data.link.as_ref().and_then(|link| link.steps.last());
                 let are_shares =
                     order == 1.0 && matches!(last, Some(Step::Sigmoid | Step::Softmax));
@@ -150,6 +160,7 @@ impl<'a> Cells<'a> {
             }
             codes => (Kind::Float, codes, operator.number("default_float")?.unwrap_or(-0.0)),
         };
+        let other = operator.numbers("default_tensor", 1)?.pop().unwrap_or(other);
         if keys.is_empty() || keys.len() != codes.len() {
             return Ok(None);
         }
@@ -184,11 +195,18 @@ impl<'a> Cells<'a> {
                 Cell::Constant(key) => Ok((*key, code)),
                 _ => Err(wrong_list("of categories")),
             };
-            let listed = pairs.map(number).collect::<Result<Vec<_>>>()?;
+            let mut listed = pairs.map(number).collect::<Result<Vec<_>>>()?;
+            // Of two equal numbers, a `LabelEncoder` takes the first and this one the last.
+            if operator.name == "OneHotEncoder" {
+                listed.reverse();
+            }
             let for_gap = listed.iter().find(|pair| pair.0.is_nan()).map(|pair| pair.1);
             let slot = self.slot(cell)?;
             if operator.name == "OneHotEncoder" || operator.has("keys_int64s")? {
                 self.require_number(slot, Gap::Optional, operator.name)?;
+                if !keys.iter().all(is_exact) {
+                    self.require_exact(cell, false, operator.name)?;
+                }
             }
             return code_numbers(
                 slot,
@@ -226,6 +244,10 @@ fn for_each_cell(operator: Operator<'_>, name: &str, data: &Tensor<'_>) -> Resul
     match operator.numbers(name, MOST)? {
         all if all.len() == data.cells.len() => Ok(all),
         one if one.len() == 1 => Ok(one.repeat(data.cells.len())),
+        none if none.is_empty() => Err(Error::unsupported(
+            format_args!("an ONNX {} without the list {name}", operator.name),
+            "convert the model with skl2onnx",
+        )),
         _ => Err(wrong_list(name)),
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::forest::{Forest, Link, Mode};
-use crate::error::{Error, Result};
+use super::output::refuse;
+use crate::error::Result;
 use crate::limits;
 use crate::model::{
     Column, Derived, Leaf, LeafValue, LevelSet, ModelBuilder, Node, Precision, Rule, TreePlan,
@@ -83,7 +84,7 @@ impl Planter<'_> {
                     .inspect(|_| *visits += 1)
                     .last();
                 if *visits > self.forest.modes.len() {
-                    return Err(Error::malformed("its nodes form a cycle or are shared"));
+                    return Err(refuse(format_args!("nodes that are shared or form a cycle")));
                 }
                 pending.extend(self.forest.branches(last.unwrap_or(node)));
                 continue;
