@@ -70,17 +70,17 @@ def _fractions(it: Maker, dtype: Any) -> None:
 
 
 @recipe("onnxruntime", "1")
-def onnx_edges_float(it: Maker, _: pd.DataFrame) -> None:
+def onnxpipe_edges_float(it: Maker, _: pd.DataFrame) -> None:
     _fractions(it, np.float32)
 
 
 @recipe("onnxruntime", "1")
-def onnx_edges_double(it: Maker, _: pd.DataFrame) -> None:
+def onnxpipe_edges_double(it: Maker, _: pd.DataFrame) -> None:
     _fractions(it, np.float64)
 
 
 @recipe("onnxruntime", "1")
-def onnx_edges_integer(it: Maker, _: pd.DataFrame) -> None:
+def onnxpipe_edges_integer(it: Maker, _: pd.DataFrame) -> None:
     graph = Graph(np.int64)
     others: list[str | float] = ["b", 0, 2**53 + 1]
     for operator, other in product(COMPARISONS, others):

@@ -41,7 +41,7 @@ fn an_operator_that_is_not_followed_is_named() {
 
 #[test]
 fn an_integer_that_would_be_rounded_or_overflow_is_an_error() {
-    let score = |column, value| score_with("onnx_edges_integer", column, Value::Int(value));
+    let score = |column, value| score_with("onnxpipe_edges_integer", column, Value::Int(value));
     assert!(score("b", 46_340).is_ok());
     for (column, value, words) in [("a", 1 << 53, "53 bits"), ("b", 46_341, "32 bits")] {
         let message = score(column, value).unwrap_err();
