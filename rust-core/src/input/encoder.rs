@@ -7,7 +7,7 @@ use super::messages::Complaint;
 use super::value::unpadded;
 use super::{Flaw, Row, RowFlags, Tolerated, Value, ValueType, list, list_names};
 use crate::error::{Error, Result, quote};
-use crate::model::{Checks, Feature, FeatureKind, Schema};
+use crate::model::{CastFill, Checks, Feature, FeatureKind, Schema};
 use crate::options::{LevelSource, Matching, Options, Policy};
 
 /// What a gap becomes when a column of categories is turned into text.
@@ -25,7 +25,9 @@ struct Input {
     null: f64,
     /// Why NULL is an error although no option says so.
     refuses_null: Option<&'static str>,
-    refuses_integers: Option<String>,
+    cast_fills: Vec<CastFill>,
+    /// What NaN is encoded as, if not as NULL is.
+    nan: Option<f64>,
     /// Whether the reader may have given it another feature's levels.
     has_inferred_levels: bool,
 }
@@ -33,15 +35,19 @@ struct Input {
 impl Input {
     fn new(feature: &Feature, converter: Converter, rules: &Rules, options: &Options) -> Self {
         let is_auto = options.null.is_none();
-        let gap =
-            (is_auto && converter.knows(GAP)).then(|| converter.convert(Value::Text(GAP), rules));
+        let level =
+            |name| converter.knows(name).then(|| converter.convert(Value::Text(name), rules));
+        let gap = level(GAP).filter(|_| is_auto && !feature.tells_nan);
         Self {
             name: feature.name.clone(),
             unseen: feature.unseen_position().map(|position| position as f64),
             takes_unseen: feature.takes_unseen,
             null: gap.and_then(Result::ok).unwrap_or(converter.missing()),
             refuses_null: feature.refuses_null.filter(|_| is_auto && gap.is_none()),
-            refuses_integers: feature.refuses_integers.clone(),
+            cast_fills: feature.cast_fills.clone(),
+            nan: feature
+                .tells_nan
+                .then(|| level(b"NaN").and_then(Result::ok).unwrap_or(Feature::NAN)),
             has_inferred_levels: feature.inferred.is_some(),
             converter,
         }
@@ -122,6 +128,17 @@ impl Encoder {
     pub(super) fn takes_gaps_as_they_are(&self, input: usize) -> bool {
         matches!(self.inputs[input].converter, Converter::Numeric)
             && self.policy(input, Flaw::Null) == Policy::Missing
+            && !self.tells_nan(input)
+    }
+
+    /// Whether NaN and NULL mean different things to an input.
+    pub fn tells_nan(&self, input: usize) -> bool {
+        self.inputs[input].nan.is_some()
+    }
+
+    /// What fills an input's gaps, where that depends on the column's type.
+    pub fn cast_fills(&self, input: usize) -> &[CastFill] {
+        &self.inputs[input].cast_fills
     }
 
     /// What values an input takes.
@@ -171,9 +188,8 @@ impl Encoder {
 
     /// Checks at planning that an input can take a column. `type_name` is the host's word for it.
     pub fn check_type(&self, input: usize, kind: ValueType, type_name: &str) -> Result<()> {
-        let Input { name, converter, refuses_integers, .. } = &self.inputs[input];
-        let is_integer =
-            type_name.to_lowercase().trim_end_matches(char::is_numeric).ends_with("int");
+        let Input { name, converter, cast_fills, .. } = &self.inputs[input];
+        let objection = cast_fills.iter().find_map(|fill| fill.objection(type_name));
         let takes_times = match converter {
             Converter::Named { .. } | Converter::Hashed(_) | Converter::Unused => true,
             Converter::Numeric => self.rules.takes_times,
@@ -184,9 +200,9 @@ impl Encoder {
             ValueType::Time if !takes_times => {
                 "the model does not say how times became numbers, so convert it as in training"
             }
-            _ => match refuses_integers {
-                Some(reason) if is_integer => reason,
-                _ => return Ok(()),
+            _ => match &objection {
+                Some(reason) => reason,
+                None => return Ok(()),
             },
         };
         Err(Error::Binding(format!(
@@ -276,7 +292,7 @@ impl Encoder {
         flaw: Flaw,
         flags: &mut RowFlags,
     ) -> Result<f64> {
-        let Input { converter, unseen, takes_unseen, null, .. } = &self.inputs[input];
+        let Input { converter, unseen, takes_unseen, null, nan, .. } = &self.inputs[input];
         let policy = self.policy(input, flaw);
         // Another spelling of a level would score as a stranger, with nothing to show it.
         let is_respelled =
@@ -306,7 +322,7 @@ impl Encoder {
             (Flaw::Null, Value::Field([]), _) if *takes_unseen => *null,
             // To a trainer that tells the two apart, empty text is one more unseen level.
             (_, Value::Text([]) | Value::Field([]), _) if null.is_nan() => unseen.unwrap_or(*null),
-            (Flaw::Null, ..) => *null,
+            (Flaw::Null, ..) => nan.filter(|_| value.is_nan()).unwrap_or(*null),
             _ => converter.missing(),
         })
     }

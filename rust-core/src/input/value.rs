@@ -95,6 +95,18 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Whether it is NaN, as a number or spelled out.
+    pub fn is_nan(self) -> bool {
+        match self {
+            Self::Float(value) => value.is_nan(),
+            Self::Double(value) => value.is_nan(),
+            Self::Text(text) | Self::Padded(text) | Self::Field(text) => {
+                text.trim_ascii().eq_ignore_ascii_case(b"nan")
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn instant(self) -> Option<Instant> {
         match self {
             Self::Date(days) => Some(Instant(i64::from(days) * SECONDS_A_DAY, 0)),

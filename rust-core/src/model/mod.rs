@@ -12,6 +12,7 @@
 mod amend;
 mod assembly;
 mod builder;
+mod cast_fill;
 mod check;
 mod column;
 mod counter;
@@ -38,6 +39,7 @@ use sha2::{Digest, Sha256};
 pub use amend::OffsetRule;
 pub use assembly::Assembly;
 pub use builder::{Leaf, LeafValue, ModelBuilder, Node, TreePlan};
+pub use cast_fill::CastFill;
 pub use check::{Check, Checks, Failure, Gap};
 pub use column::{Column, SlotBuffer, SlotKind};
 pub use counter::Counter;

@@ -1,6 +1,6 @@
 //! The inputs of a model, as its user knows them.
 
-use super::{Checks, Precision, SlotKind};
+use super::{CastFill, Checks, Precision, SlotKind};
 
 /// The features of a model, in the order that its file stores them.
 #[derive(Clone, Debug)]
@@ -69,8 +69,10 @@ pub struct Feature {
     pub has_typed_levels: bool,
     /// Why the trainer has no answer for NULL, if it has none.
     pub refuses_null: Option<&'static str>,
-    /// Why a column of an integer type fits two readings, if it does, with the remedy.
-    pub refuses_integers: Option<String>,
+    /// What fills its gaps, where that depends on the column's type.
+    pub cast_fills: Vec<CastFill>,
+    /// Whether NULL is apart from NaN, which is then encoded as [`Feature::NAN`], and from `nan`.
+    pub tells_nan: bool,
     /// Set if the kind is the reader's inference, which a levels file overrules.
     pub inferred: Option<Inferred>,
 }
@@ -119,6 +121,9 @@ pub enum FeatureKind {
 }
 
 impl Feature {
+    /// A missing value that was NaN rather than NULL. Only its bits tell it from any other.
+    pub const NAN: f64 = f64::from_bits(f64::NAN.to_bits() | 1);
+
     /// A feature of any kind.
     pub fn new(name: impl Into<String>, kind: FeatureKind) -> Self {
         Self {
@@ -128,7 +133,8 @@ impl Feature {
             takes_unseen: false,
             has_typed_levels: false,
             refuses_null: None,
-            refuses_integers: None,
+            cast_fills: Vec::new(),
+            tells_nan: false,
             inferred: None,
         }
     }

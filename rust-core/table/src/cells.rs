@@ -28,6 +28,17 @@ pub enum Doubt {
          comma or --decimal point"
     )]
     OtherMark(String),
+    /// It is a gap among whole numbers, and the column's type decides what fills it.
+    #[error(
+        "Spark's Imputer fills a gap with {} in an integer column, and with {fill} in a DOUBLE, and \
+         neither the model nor this text shows which the column is; write the first number in the \
+         gaps, or use --null missing for the second",
+        fill.trunc()
+    )]
+    Gap {
+        /// What fills it in a DOUBLE.
+        fill: f64,
+    },
     /// Its bytes are in another encoding.
     #[error("{0} is not UTF-8; name the file's encoding, as in --encoding windows-1252")]
     Encoding(String),
@@ -58,6 +69,8 @@ pub struct Cells<'a> {
     /// For each input, whether outer spaces belong to its values. They do if the model scores
     /// unknown text and the column is not padded throughout.
     keeps_spaces: Vec<bool>,
+    /// For each input, the marker and the fill of gaps that have two readings.
+    doubted_fills: Vec<Vec<[f64; 2]>>,
 }
 
 /// A cell's text without outer spaces, and with its accents composed.
@@ -110,7 +123,24 @@ impl<'a> Cells<'a> {
             }
         };
         let (is_null_auto, is_mark_given) = (wanted.options().null.is_none(), given.is_some());
-        Self { inputs, is_hive, is_null_auto, mark, trusted, is_mark_given, readings, keeps_spaces }
+        let doubted_fills = |input: usize| {
+            let is_whole = |cell: &[u8]| cell.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-'));
+            let mut fills = inputs[input].doubted_fills();
+            fills.retain(|_| is_null_auto && column(input).all(is_whole));
+            fills
+        };
+        let doubted_fills = (0..header.columns.len()).map(doubted_fills).collect();
+        Self {
+            inputs,
+            is_hive,
+            is_null_auto,
+            mark,
+            trusted,
+            is_mark_given,
+            readings,
+            keeps_spaces,
+            doubted_fills,
+        }
     }
 
     /// The decimal mark.
@@ -149,8 +179,17 @@ impl<'a> Cells<'a> {
         let is_plain =
             |byte: &u8| matches!(byte, b'0'..=b'9' | b'-') || trusts_points && *byte == b'.';
         let is_tidy = || text.is_ascii() && text.trim_ascii().len() == text.len();
+        for &[marker, fill] in &self.doubted_fills[input] {
+            let is_marker = str::from_utf8(text).is_ok_and(|it| it.trim().parse() == Ok(marker));
+            if is_marker || spells_missing(text.trim_ascii()) || text == b"None" {
+                return Err(Doubt::Gap { fill });
+            }
+        }
         match self.readings[input] {
             Reading::Numbers if text.iter().all(is_plain) => Ok(Plain(Value::Field(text))),
+            Reading::Numbers if self.inputs[input].tells_nan() && Value::Field(text).is_nan() => {
+                Ok(Plain(Value::Field(text)))
+            }
             Reading::Numbers if spells_missing(text.trim_ascii()) || text == b"None" => {
                 Ok(Plain(Value::Null))
             }

@@ -54,6 +54,17 @@ impl Input<'_> {
         matches!(self, Self::Of(encoder, input) if encoder.takes_text_literally(input))
     }
 
+    pub fn tells_nan(self) -> bool {
+        matches!(self, Self::Of(encoder, input) if encoder.tells_nan(input))
+    }
+
+    /// The numbers that would mark and fill a gap, where an integer column would get another.
+    pub fn doubted_fills(self) -> Vec<[f64; 2]> {
+        let Self::Of(encoder, input) = self else { return Vec::new() };
+        let doubted = encoder.cast_fills(input).iter().filter(|fill| fill.is_in_doubt());
+        doubted.map(|fill| [fill.marker, fill.value]).collect()
+    }
+
     /// Whether a model would take `text` for one of its named levels.
     pub fn takes_name(self, text: &str) -> bool {
         let Self::Of(encoder, input) = self else { return false };

@@ -1,0 +1,43 @@
+//! What Spark's `Imputer` fills a gap with, which depends on the column's type.
+
+/// A number that is cast to its column's type before it fills a gap.
+#[derive(Clone, Copy, Debug)]
+pub struct CastFill {
+    /// The number, as a DOUBLE column gets it.
+    pub value: f64,
+    /// What else counts as a gap, or NaN.
+    pub marker: f64,
+    /// The lowest and the highest number that the model scores as it does `value`.
+    pub alike: [f64; 2],
+    /// Whether the model shows that the column held fractions in training.
+    pub held_fractions: bool,
+}
+
+impl CastFill {
+    /// Why a column of a type cannot be scored, with the remedy. The name is Hive's or Arrow's.
+    pub fn objection(&self, type_name: &str) -> Option<String> {
+        let (name, value) = (type_name.to_lowercase(), self.value);
+        let cast = match name.strip_prefix("decimal") {
+            Some(rest) => {
+                let scale = rest.split_once(',').map_or("0", |it| it.1.trim_matches([' ', ')']));
+                let digits = scale.parse::<u8>().map_or(0, usize::from);
+                format!("{value:.digits$}").parse().ok().filter(|_| digits < 16)?
+            }
+            None if matches!(&*name, "float" | "float32") => f64::from(value as f32),
+            None if name.trim_end_matches(char::is_numeric).ends_with("int") => value.trunc(),
+            None => value,
+        };
+        (!(self.alike[0]..=self.alike[1]).contains(&cast)).then(|| {
+            format!(
+                "Spark's Imputer fills a gap with {cast} in such a column, and with {value} in a \
+                 DOUBLE, and the file does not say which training had; cast the column to DOUBLE, and \
+                 if it had this type in training too, coalesce it with the first number"
+            )
+        })
+    }
+
+    /// Whether a gap has two readings in text whose numbers are all whole.
+    pub fn is_in_doubt(&self) -> bool {
+        !self.held_fractions && self.objection("int").is_some()
+    }
+}
