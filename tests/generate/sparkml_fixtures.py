@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,8 @@ from pyspark.ml.linalg import Vectors
 from pyspark.sql import SparkSession
 from sample import LEVELS, NUMERIC, scoring_rows
 
-MAJOR = int(pyspark.__version__.split(".")[0])
-PREFIX = "sparkml_" if MAJOR == 3 else f"sparkml{MAJOR}_"
+MAJOR, MINOR = (int(part) for part in pyspark.__version__.split(".")[:2])
+PREFIX = {2: "sparkml2_", 3: "sparkml_"}.get(MAJOR, f"sparkml{MAJOR}{MINOR or ''}_")
 NAMED = ["plan", "city"]
 FILLED = [f"{name}_filled" for name in NUMERIC]
 GRADES = {0: "low", 1: "mid", 2: "high"}
@@ -35,6 +35,8 @@ class Recipe:
     refusal: str = ""
     alone: bool = False
     """Whether to save the last stage alone, which reads a vector."""
+    edges: Sequence[dict[str, Any]] = ()
+    """Edits of ordinary rows, on which Spark may raise. `np.nan` is NULL, and `"NaN"` is NaN."""
 
 
 def _assembler(columns: Sequence[str], output: str = "features", **more: Any) -> Any:
@@ -159,9 +161,71 @@ def _linear_recipes() -> Iterator[tuple[str, Recipe]]:
     yield "refuse_sql", Recipe(["age"], stages, refusal="SQLTransformer")
 
 
+def _edges(columns: Sequence[str], *values: Any) -> list[dict[str, Any]]:
+    return [{name: value} for name in columns for value in values]
+
+
+def _bucketizer(column: str, edges: list[float], invalid: str) -> Any:
+    names = {"inputCol": column, "outputCol": f"{column}_i"}
+    return feature.Bucketizer(splits=edges, handleInvalid=invalid, **names)
+
+
+def _edge_recipes(run: Run) -> Iterator[tuple[str, Recipe]]:
+    """NULL, NaN and -0, which the stages tell apart."""
+    linear = regression.LinearRegression(labelCol="real", regParam=0.01)
+    stages = [
+        _bucketizer("balance", [-np.inf, -500, 0, 700, np.inf], "keep"),
+        _bucketizer("ratio", [0, 0.5, 1], "error"),
+        feature.Imputer(inputCol="age", outputCol="age_filled", missingValue=30.0),
+        _assembler(["balance_i", "ratio_i", "age_filled"]),
+        linear,
+    ]
+    columns = ["balance", "ratio", "age"]
+    edges = _edges(columns, np.nan, "NaN", -0.0, 1.0, 30.0)
+    yield "edges_refused", Recipe(columns, stages, edges=edges)
+
+    stages = [
+        _bucketizer("age", [-np.inf, 30, 50, np.inf], "keep"),
+        _one_hot(["age"], handleInvalid="keep", dropLast=False),
+        _bucketizer("ratio", [0, 0.3, 0.6, 1], "error"),
+        feature.Imputer(inputCol="income", outputCol="income_filled", missingValue=0.0),
+        _assembler(["balance"], "alone", handleInvalid="keep"),
+        feature.Binarizer(threshold=-300.0, inputCol="alone", outputCol="solvent"),
+        _assembler(["age_hot", "ratio_i", "income_filled", "solvent"], handleInvalid="keep"),
+        regression.GBTRegressor(labelCol="real", maxIter=run.rounds, maxDepth=5, seed=run.seed),
+    ]
+    yield "edges_kept", Recipe(NUMERIC, stages, edges=_edges(NUMERIC, np.nan, "NaN", 0.0) * 3)
+
+    columns = ["step", "tenth", "word", "age", "income"]
+    marks = {"inputCols": ["age", "income"], "outputCols": ["old", "rich"]}
+    stages = [
+        *(_indexer(name, "keep") for name in columns[:3]),
+        feature.Binarizer(threshold=50.0, **marks),
+        _assembler(["step", "step_i", "tenth", "tenth_i", "word_i", "old", "rich"]),
+        linear,
+    ]
+    edges = _edges(["step"], -0.0, 0.0, 9.0) + _edges(["word"], np.nan, "nan")
+    yield "edges_indexed", Recipe(columns, stages, edges=edges + _edges(["age"], np.nan, "NaN"))
+
+    lasso = regression.LinearRegression(labelCol="real", regParam=1.0, elasticNetParam=1.0)
+    lasso.setSolver("l-bfgs")  # The other solver stores its zeros.
+    stages = [_assembler(["share", *NUMERIC], handleInvalid="keep"), lasso]
+    yield "edges_sparse", Recipe(["share", *NUMERIC], stages, edges=_edges(NUMERIC, np.nan))
+
+    stages = [
+        _bucketizer("age", [-np.inf, 30, 50, np.inf], "keep"),
+        _assembler(["binary", "ratio"], "raw"),
+        feature.VectorIndexer(maxCategories=2, inputCol="raw", outputCol="indexed"),
+        feature.Interaction(inputCols=["age_i", "indexed"], outputCol="features"),
+        linear,
+    ]
+    edges = _edges(["age"], "NaN", np.nan)
+    yield "edges_interacting", Recipe(["age", "binary", "ratio"], stages, edges=edges)
+
+
 def _frame(spark: SparkSession, table: pd.DataFrame, path: Path) -> Any:
     """Going through a file needs no Python worker. Levels are text or integers, the rest doubles."""
-    kinds = dict.fromkeys([*LEVELS, "word"], "STRING") | {"shop": "INT"}
+    kinds = dict.fromkeys([*LEVELS, "word"], "STRING") | {"shop": "INT", "tenth": "FLOAT"}
     table.to_csv(path, index=False, header=False)
     schema = ", ".join(f"{name} {kinds.get(name, 'DOUBLE')}" for name in table.columns)
     return spark.read.csv(str(path), schema=schema)
@@ -172,6 +236,32 @@ def _pack(folder: Path, path: Path) -> None:
         for file in sorted(folder.rglob("part-*")):
             entry = zipfile.ZipInfo(file.relative_to(folder).as_posix())
             archive.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)
+
+
+def _edge_rows(
+    run: Run, recipe: Recipe, scores: Callable[[pd.DataFrame], Any]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows that Spark scores, and those on which it raises."""
+
+    def raises(row: dict[str, Any]) -> bool:
+        try:
+            scores(pd.DataFrame([row], dtype=object)).collect()
+        except Exception:  # noqa: BLE001  # each release has classes of its own
+            return True
+        return False
+
+    pool = _columns(run).dropna()[recipe.features].to_dict("records")
+    rows = [row | edit for row, edit in zip(pool, [{}] * 8 + list(recipe.edges), strict=False)]
+    fails = np.array([at >= 8 and raises(row) for at, row in enumerate(rows)])
+    table = pd.DataFrame(rows, dtype=object)
+    return table[~fails], table[fails]
+
+
+def _columns(run: Run) -> pd.DataFrame:
+    """`step` holds both zeros, and `tenth` the values of a FLOAT."""
+    data = run.data.drop(columns=["place", "path"])
+    tenth = data.ratio.round(1).astype(np.float32).astype(float)
+    return data.assign(word=data.grade.map(GRADES), step=(data.balance / 900).round(), tenth=tenth)
 
 
 def _rows(run: Run, recipe: Recipe, last: Any) -> pd.DataFrame:
@@ -201,7 +291,9 @@ def _write_answers(fixture: Fixture, scored: Any) -> None:
 
 
 def _make(run: Run, spark: SparkSession, name: str, recipe: Recipe, scratch: Path) -> None:
-    data = run.data.assign(word=run.data.grade.map(GRADES)).drop(columns=["place", "path"])
+    data = _columns(run)
+    if recipe.edges:
+        data["word"] = data.word.replace("mid", "nan")
     training = _frame(spark, data if recipe.takes_all else data.dropna(), scratch / "training.csv")
     model = Pipeline(stages=recipe.stages).fit(training)
     last = model.stages[-1]
@@ -212,8 +304,17 @@ def _make(run: Run, spark: SparkSession, name: str, recipe: Recipe, scratch: Pat
     if recipe.refusal:
         fixture.write_refusal(recipe.refusal)
         return
-    rows = _rows(run, recipe, last)
-    scored = model.transform(_frame(spark, rows, scratch / "rows.csv"))
+
+    def scores(rows: pd.DataFrame) -> Any:
+        return model.transform(_frame(spark, rows, scratch / "rows.csv"))
+
+    if recipe.edges:
+        rows, failing = _edge_rows(run, recipe, scores)
+        if len(failing):
+            fixture.write_table("failing.tsv", recipe.features, failing.to_numpy())
+    else:
+        rows = _rows(run, recipe, last)
+    scored = scores(rows)
     assert scored.count() == len(rows), f"{name} dropped rows"
     _write_answers(fixture, scored)
     has_names = not (recipe.alone and len(recipe.stages) > 1)
@@ -231,10 +332,14 @@ def main() -> None:
     for key, value in settings.items():
         builder = builder.config(key, value)
     with builder.getOrCreate() as spark:
-        spark.sparkContext.setLogLevel("ERROR")
+        spark.sparkContext.setLogLevel("OFF")
         recipes = [*_recipes(run)]
         recipes += [*_old_recipes()] if MAJOR == 2 else []
-        recipes += [*_tree_recipes(run), *_linear_recipes()] if MAJOR == 3 else []
+        if MAJOR > 2:
+            # A run into another folder is a wider check, for which later releases make everything.
+            makes_all = MAJOR == 3 or run.out.name != "fixtures"
+            others = [*_tree_recipes(run), *_linear_recipes(), *_edge_recipes(run)]
+            recipes += [it for it in others if makes_all or (MINOR and it[0] == "edges_indexed")]
         for name, recipe in recipes:
             if run.wants(PREFIX + name):
                 with tempfile.TemporaryDirectory() as scratch:

@@ -1,7 +1,7 @@
 //! What is particular to Spark's pipelines. `parity` holds every fixture to Spark's own answers.
 
 use scoredata_core::internals::read_model;
-use scoredata_core::{Options, Scorer, Value, ValueType};
+use scoredata_core::{Batch, BatchScorer, Data, Error, Extras, Options, Scorer, Value, ValueType};
 use scoredata_tests::archive::{self, Entry};
 use scoredata_tests::{Table, exercise, fixture};
 
@@ -163,14 +163,77 @@ fn no_changed_byte_of_a_parquet_file_crashes() {
     assert!(outcomes.contains(&true) && outcomes.contains(&false));
 }
 
+/// Whether a column of a type is taken.
+fn check_type(name: &str, column: &str, type_name: &str) -> Result<(), String> {
+    let scorer = Scorer::load(&fixture(name).model_file(), &Options::default(), None).unwrap();
+    let input = scorer.model().schema().input_names().position(|it| it == column).unwrap();
+    scorer.encoder().check_type(input, ValueType::Plain, type_name).map_err(|it| it.to_string())
+}
+
 #[test]
-fn an_integer_column_is_refused_where_its_type_decides_what_fills_a_gap() {
-    let file = fixture("sparkml_gbt_one_hot").model_file();
+fn a_column_is_refused_where_its_type_decides_what_fills_a_gap() {
+    let check = |name| check_type("sparkml_edges_refused", "age", name);
+    for name in ["double", "Float64", "decimal(38,18)"] {
+        assert_eq!(check(name), Ok(()));
+    }
+    for name in ["int", "bigint", "Int32", "float", "Float32", "decimal(9,2)", "Decimal128(9, 2)"] {
+        assert!(check(name).unwrap_err().contains("Imputer fills a gap with"), "{name}");
+    }
+}
+
+#[test]
+fn any_type_is_taken_where_no_split_parts_its_fill_from_the_mean() {
+    for name in ["float", "decimal(9,2)", "int"] {
+        assert_eq!(check_type("sparkml_gbt_one_hot", "income", name), Ok(()));
+    }
+    assert!(check_type("sparkml_gbt_one_hot", "ratio", "int").is_err());
+}
+
+#[test]
+fn a_typed_nan_is_apart_from_null_as_its_text_is() {
+    let score = |value| score_with("sparkml_edges_refused", "balance", value);
+    let spelled = score(Value::Field(b"NaN")).unwrap();
+    assert_eq!(score(Value::Double(f64::NAN)), Ok(spelled));
+    assert_eq!(score(Value::Float(f32::NAN)), Ok(spelled));
+    assert!(score(Value::Null).unwrap_err().contains("'balance'"));
+
+    let file = fixture("sparkml_edges_refused").model_file();
     let scorer = Scorer::load(&file, &Options::default(), None).unwrap();
-    let age = scorer.model().schema().input_names().position(|name| name == "age").unwrap();
-    let check = |name| scorer.encoder().check_type(age, ValueType::Plain, name);
-    assert_eq!(check("double"), Ok(()));
-    for name in ["int", "bigint", "Int32"] {
-        assert!(check(name).unwrap_err().to_string().contains("Imputer fills a gap with"));
+    let column = |value| Data::Double(vec![value; 2].into()).into();
+    let mut batch = Batch { rows: 2, arrays: vec![column(f64::NAN), column(0.5), column(40.0)] };
+    batch.arrays[0].nulls = vec![0, 1].into();
+    let fault = BatchScorer::new(scorer.into(), Extras::default()).unwrap().run(&batch).err();
+    assert_eq!(fault.map(|it| it.row), Some(1));
+}
+
+#[test]
+fn null_that_a_bucketizer_passes_on_is_dropped_by_an_assembler() {
+    let mut all = files("sparkml_edges_kept");
+    let last = all.iter_mut().rfind(|file| file.0.contains("VectorAssembler")).unwrap();
+    last.1 = str::from_utf8(&last.1).unwrap().replace("keep", "skip").into_bytes();
+    let scorer = Scorer::load(&zipped(all), &Options::default(), None).unwrap();
+    let is_dropped = |age| {
+        let mut row = scorer.row();
+        let values = [age, Value::Double(0.5), Value::Double(2e4), Value::Double(1.0)];
+        scorer.encoder().encode_row(values, &mut row).map(|()| row.is_null())
+    };
+    assert_eq!([Value::Null, Value::Double(f64::NAN)].map(is_dropped), [Ok(true), Ok(false)]);
+}
+
+#[test]
+fn a_sound_file_of_an_unknown_layout_is_not_called_damaged() {
+    let mut renamed = files("sparkml43_forest_labels");
+    for (_, content) in renamed.iter_mut().filter(|file| file.0.contains("treesMetadata")) {
+        let names = (0..content.len()).filter(|&at| content[at..].starts_with(b"\x02_3"));
+        names.collect::<Vec<_>>().into_iter().for_each(|at| content[at + 2] = b'4');
+    }
+    for (file, words) in [
+        (zipped(renamed), "column '_3'"),
+        (edited(FOREST, "\"skip\"", "\"guess\""), "of handleInvalid"),
+        (edited(FOREST, "\"numClasses\"", "\"classes\""), "parameter numClasses"),
+        (edited(FOREST, "\"uid\"", "\"id\""), "the layout of"),
+    ] {
+        let error = read_model(&file).unwrap_err();
+        assert!(matches!(&error, Error::Unsupported(text) if text.contains(words)), "{error}");
     }
 }

@@ -174,3 +174,27 @@ fn commas_are_not_written_under_a_name_that_promises_tabs() {
         .pipe("score model.txt -o out.tsv", "plan,age,place,shop\n")
         .says(2, &["FILE.csv"]);
 }
+
+#[test]
+fn a_gap_among_whole_numbers_is_refused_where_its_type_decides_what_fills_it() {
+    let folder = Folder::with("sparkml_edges_refused");
+    let run = |flags: &str, ages: [&str; 2]| {
+        let rows = format!("balance,ratio,age\n1,0.5,{}\n1,0.5,{}\n", ages[0], ages[1]);
+        folder.pipe(&format!("score model.zip --keep none{flags}"), rows)
+    };
+    run("", ["41", "42"]).text();
+    for gap in ["", "NA", "30"] {
+        run("", ["41", gap]).says(1, &["Spark's Imputer", "--null missing"]);
+        assert_eq!(run(" --null missing", ["41", gap]).text(), run("", ["41.0", gap]).text());
+    }
+}
+
+#[test]
+fn a_gap_among_whole_numbers_is_filled_where_the_trees_show_fractions() {
+    let folder = Folder::with("sparkml_gbt_one_hot");
+    let rows = |ratio| {
+        format!("age,income,balance,ratio,plan,city\n1,1,1,{ratio},pro,Oslo\n1,1,1,,pro,Oslo\n")
+    };
+    let run = |ratio| folder.pipe("score model.zip --keep none", rows(ratio));
+    assert_eq!(run("1").text(), run("1.0").text());
+}

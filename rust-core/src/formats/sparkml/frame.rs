@@ -1,6 +1,7 @@
 //! The columns of a pipeline's data frame, as slots. Only those that the model needs are made, so a
 //! label's indexer asks for no input, and the raw columns come in the order of the model's vector.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -9,7 +10,9 @@ use super::stage::Invalid;
 use super::transformer::{Action, Rule};
 use crate::error::{Error, Result, quote};
 use crate::limits;
-use crate::model::{Assembly, Feature, FeatureKind, Gap, Origin, Precision, Schema};
+use crate::model::{
+    Assembly, CastFill, Feature, FeatureKind, Gap, Model, Origin, Precision, Schema, Target,
+};
 
 /// One number of a row.
 #[derive(Clone, Copy)]
@@ -17,6 +20,25 @@ pub struct Cell {
     pub slot: usize,
     /// How many positions it can hold, if Spark knows it for a category.
     pub levels: Option<usize>,
+    pub missing: Missing,
+}
+
+/// What a cell is to Spark where its slot is missing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Missing {
+    /// Nothing: a stage has filled the gap, dropped the row or raised an error.
+    Handled,
+    Nan,
+    /// In a vector, the whole vector is NULL.
+    Null,
+    /// NULL or NaN, as the bits of a raw column tell.
+    Either,
+}
+
+/// A raw column that an `Imputer` has filled.
+pub struct Filled {
+    pub raw: usize,
+    pub fill: CastFill,
 }
 
 #[derive(Clone)]
@@ -27,11 +49,24 @@ pub enum Column {
 
 impl Cell {
     pub fn number(slot: usize) -> Self {
-        Self { slot, levels: None }
+        Self { slot, levels: None, missing: Missing::Nan }
+    }
+}
+
+impl Missing {
+    /// What is left once a stage has dealt with NaN.
+    pub fn without_nan(self) -> Self {
+        if matches!(self, Self::Null | Self::Either) { Self::Null } else { Self::Handled }
     }
 }
 
 impl Column {
+    /// A cell that is missing where the column is a NULL vector, if it can be one.
+    pub fn null_vector(&self) -> Option<Cell> {
+        let Self::Vector(cells) = self else { return None };
+        cells.first().copied().filter(|cell| cell.missing == Missing::Null)
+    }
+
     pub fn cells(&self) -> &[Cell] {
         match self {
             Self::Scalar(cell) => std::slice::from_ref(cell),
@@ -44,8 +79,12 @@ pub struct Frame<'a> {
     pub assembly: Assembly,
     /// What a stage that raises an error makes of a missing value.
     pub gap: Gap,
-    /// Whether an assembler turns NULL into NaN, instead of raising an error.
-    pub keeps_null: bool,
+    /// Whether an assembler keeps or skips NULL, instead of raising an error.
+    pub takes_null: bool,
+    /// By the slot of the result.
+    pub filled: BTreeMap<usize, Filled>,
+    /// The slots of which a stage makes other numbers.
+    pub computed_on: HashSet<usize>,
     rules: &'a [Rule],
     /// The positions of the rules that write a column, in order.
     writers: HashMap<&'a str, Vec<usize>>,
@@ -64,12 +103,14 @@ impl<'a> Frame<'a> {
             writers.entry(rule.output.as_str()).or_default().push(position);
         }
         let numeric = rules.iter().filter(|rule| !matches!(rule.action, Action::Index(_)));
-        let keeps =
-            |it: &Rule| matches!(it.action, Action::Assemble) && it.invalid == Invalid::Keep;
+        let takes_null =
+            |it: &Rule| matches!(it.action, Action::Assemble) && it.invalid != Invalid::Error;
         Self {
             assembly: Assembly::new(origin, Schema::new(Vec::new(), Precision::Double)),
             gap: if is_for_trees { Gap::Optional } else { Gap::Refused },
-            keeps_null: rules.iter().any(keeps),
+            takes_null: rules.iter().any(takes_null),
+            filled: BTreeMap::new(),
+            computed_on: HashSet::default(),
             rules,
             writers,
             numbers: numeric.flat_map(|rule| &rule.inputs).map(String::as_str).collect(),
@@ -85,6 +126,13 @@ impl<'a> Frame<'a> {
         let column = self.column(name, self.rules.len(), width)?;
         check_width(&column, width.unwrap_or(1))?;
         Ok(column.cells().iter().map(|cell| cell.slot).collect())
+    }
+
+    pub fn finish(mut self, target: Target) -> Result<Model> {
+        for Filled { raw, fill } in self.filled.into_values() {
+            self.assembly.feature_mut(raw).into_iter().for_each(|it| it.cast_fills.push(fill));
+        }
+        self.assembly.finish(vec![target])
     }
 
     /// Whether a raw column is read as text alone.
@@ -112,7 +160,7 @@ impl<'a> Frame<'a> {
             Action::Scale(each) => Some(each.len()),
             Action::IndexVector(each) => Some(each.len()),
             Action::Project(rows) => rows.first().map(Vec::len),
-            Action::Normalize(_) | Action::Map(_) => width,
+            Action::Normalize(_) | Action::Binarize { .. } => width,
             _ => None,
         };
         let mut inputs = Vec::new();
@@ -137,7 +185,7 @@ impl<'a> Frame<'a> {
             self.assembly.add_feature(Feature::new(name, FeatureKind::Numeric)).map(Cell::number)
         };
         let column = match width {
-            None => Column::Scalar(add(name.to_owned())?),
+            None => Column::Scalar(Cell { missing: Missing::Either, ..add(name.to_owned())? }),
             Some(width) => {
                 let all = 0..limits::FEATURES.check(width)?;
                 Column::Vector(all.map(|at| add(format!("f{at}"))).collect::<Result<_>>()?)

@@ -6,9 +6,14 @@ use crate::limits;
 
 const DENSE: f64 = 1.0;
 
+/// Whether a vector or a matrix stores its zeros.
+pub fn is_dense(table: &mut Table<'_>, name: &str) -> Result<bool> {
+    Ok(table.number(&format!("{name}.type"))? == DENSE)
+}
+
 pub fn vector(table: &mut Table<'_>, name: &str) -> Result<Vec<f64>> {
     let values = table.values(&format!("{name}.values"))?;
-    if table.number(&format!("{name}.type"))? == DENSE {
+    if is_dense(table, name)? {
         return Ok(values);
     }
     let size = limits::FEATURES.check(table.number(&format!("{name}.size"))? as usize)?;

@@ -2,7 +2,7 @@
 
 use super::classifier;
 use super::frame::Frame;
-use super::linalg::{matrix, vector};
+use super::linalg::{is_dense, matrix, vector};
 use super::parquet::{Table, wrong_column};
 use super::stage::{Number, Saved, Stage};
 use crate::error::{Error, Result, quote};
@@ -18,7 +18,10 @@ pub fn is_one(stage: &Stage) -> bool {
 }
 
 pub fn add(stage: &Stage, saved: &mut Saved<'_>, frame: &mut Frame<'_>) -> Result<Target> {
-    let margins = saved.table(stage, "data", margins)?;
+    let (margins, stores_zeros) = saved.table(stage, "data", |table| {
+        let name = if table.has("intercept") { "coefficients" } else { "coefficientMatrix" };
+        Ok((margins(table)?, is_dense(table, name)?))
+    })?;
     let output = match (stage.kind(), margins.len()) {
         (LOGISTIC, 1) => {
             let mut output = classifier(stage, 2, vec![Step::Sigmoid, Step::Complement])?;
@@ -40,6 +43,8 @@ pub fn add(stage: &Stage, saved: &mut Saved<'_>, frame: &mut Frame<'_>) -> Resul
     }
     for (weights, intercept) in margins {
         let terms = slots.iter().copied().zip(weights.into_iter().chain([1.0]));
+        // A NaN does no harm where its coefficient is not stored.
+        let terms = terms.filter(|term| stores_zeros || term.1 != 0.0);
         let margin = frame.assembly.prepare(Derived::Linear(terms.collect(), intercept))?;
         frame.assembly.add_sum(margin)?;
     }

@@ -50,7 +50,7 @@ pub(super) fn read(folder: Folder<'_>) -> Result<Model> {
     for stage in stages {
         name_classes(&stage, &model, &mut target.output).map_err(|it| it.at(stage.place()))?;
     }
-    frame.assembly.finish(vec![target])
+    frame.finish(target)
 }
 
 /// The stages in the order in which they run, without the pipelines and searches around them.

@@ -86,8 +86,11 @@ impl<'a> Saved<'a> {
         let file = file.ok_or_else(|| absent(&path, "metadata"))?;
         // A byte of a description can become two words.
         self.spent.values(2 * limits::STRING_BYTES.check(self.folder.size(&file))?)?;
-        let stage: Stage = serde_json::from_str(&self.folder.text(&file)?)
-            .map_err(|_| Error::malformed(format!("{} cannot be read", quote(&file))))?;
+        let unreadable = |error: serde_json::Error| match error.is_data() {
+            true => unknown_layout(format_args!("the layout of {}", quote(&file))),
+            false => Error::malformed(format!("{} cannot be read", quote(&file))),
+        };
+        let stage: Stage = serde_json::from_str(&self.folder.text(&file)?).map_err(unreadable)?;
         if !(2..=NEWEST_MAJOR).contains(&stage.major()) {
             return Err(Error::unsupported(
                 format_args!("a model from Spark {}", quote(&stage.spark_version)),
@@ -136,11 +139,12 @@ impl Stage {
 
     pub fn optional<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let text = self.param_map.get(name).or(self.default_param_map.get(name));
-        text.map(|it| serde_json::from_str(it.get()).map_err(|_| bad_param(name))).transpose()
+        let unknown = |text| unknown_layout(format_args!("the value {} of {name}", quote(text)));
+        text.map(|it| serde_json::from_str(it.get()).map_err(|_| unknown(it.get()))).transpose()
     }
 
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        self.optional(name)?.ok_or_else(|| bad_param(name))
+        self.optional(name)?.ok_or_else(|| absent_param(name))
     }
 
     pub fn invalid(&self) -> Result<Invalid> {
@@ -161,5 +165,14 @@ impl Stage {
 }
 
 pub fn bad_param(name: &str) -> Error {
-    Error::malformed(format!("its parameter {name} is absent or wrong"))
+    Error::malformed(format!("its parameter {name} contradicts the rest"))
+}
+
+pub fn absent_param(name: &str) -> Error {
+    unknown_layout(format_args!("a stage without the parameter {name}"))
+}
+
+/// The error for a sound file that is not laid out as those of the known releases are.
+pub fn unknown_layout(what: impl std::fmt::Display) -> Error {
+    Error::unsupported(what, "upgrade scoredata, or save the model with Spark 2.4 to 4.3")
 }

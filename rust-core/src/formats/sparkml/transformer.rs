@@ -25,8 +25,10 @@ pub enum Action {
     OneHot { size: Option<usize>, drops_last: bool },
     /// The position of the interval between these edges.
     Bucket(Vec<f64>),
-    /// The same maps for every value.
-    Map(Vec<Map>),
+    /// 1 for a value above the threshold, else 0. The rules for NULL depend on the release.
+    Binarize { threshold: f64, major: u32 },
+    /// `value` for NULL and for the marker. It is a value of the column, unless it is a mean.
+    Impute { marker: f64, value: f64, is_mean: bool },
     /// Maps of its own for each value of a vector.
     Scale(Vec<Vec<Map>>),
     /// For each value of a vector, the positions of its numbers if it is a category.
@@ -101,10 +103,12 @@ fn unfitted(stage: &Stage) -> Result<Vec<Action>> {
         }
         "Binarizer" => {
             let all = stage.optional("thresholds")?;
-            let all = all.map_or_else(|| stage.get("threshold").map(|it| vec![it]), Ok)?;
-            let fill = (stage.major() > 2).then_some(Map::Fill(0.0));
-            let maps = |it: f64| [Map::Bucket(vec![it.next_up()])].into_iter().chain(fill.clone());
-            numbers(all).into_iter().map(|it| Action::Map(maps(it).collect())).collect()
+            let (count, major) = (stage.columns()?.len(), stage.major());
+            let all = all.map_or_else(|| stage.get("threshold").map(|it| vec![it; count]), Ok)?;
+            numbers(all)
+                .into_iter()
+                .map(|threshold| Action::Binarize { threshold, major })
+                .collect()
         }
         "ElementwiseProduct" => match stage.get("scalingVec")? {
             DenseVector { values, indices: None } => {
@@ -145,10 +149,9 @@ fn fitted(stage: &Stage, table: &mut Table<'_>) -> Result<Vec<Action>> {
         }
         "ImputerModel" => {
             let Number(marker) = stage.get("missingValue")?;
+            let is_mean = stage.get::<String>("strategy")? == "mean";
             let action = |(input, _): &(String, String)| {
-                let value = table.number(input)?;
-                let marked = (!marker.is_nan()).then_some(Map::Replace(marker, value));
-                Ok(Action::Map(marked.into_iter().chain([Map::Fill(value)]).collect()))
+                Ok(Action::Impute { marker, value: table.number(input)?, is_mean })
             };
             stage.columns()?.iter().map(action).collect::<Result<_>>()?
         }
@@ -197,6 +200,7 @@ fn scaler(stage: &Stage, table: &mut Table<'_>) -> Result<Vec<Vec<Map>>> {
                 (range, shift) if divides => {
                     vec![shift, Map::Divide(range), Map::Multiply(span), Map::Add(low)]
                 }
+                (range, _) if span / range == 0.0 => vec![Map::Clamp(middle, middle)],
                 (range, shift) => vec![shift, Map::Multiply(span / range), Map::Add(low)],
             };
             Ok(pairs("originalMin", "originalMax")?.map(maps).collect())

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::classifier;
-use super::frame::Frame;
+use super::frame::{Filled, Frame};
 use super::parquet::{Lists, Table, wrong_column};
-use super::stage::{Saved, Stage, bad_param};
+use super::stage::{Saved, Stage, absent_param};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{
-    Derived, Feature, FeatureKind, Leaf, LeafValue, LevelSet, ModelBuilder, Node, Origin, Output,
-    Precision, Rule, Schema, Step, Target, TreePlan,
+    Check, Derived, Feature, FeatureKind, Leaf, LeafValue, LevelSet, ModelBuilder, Node, Origin,
+    Output, Precision, Rule, Schema, Step, Target, TreePlan,
 };
 
 const FAMILIES: [&str; 3] = ["DecisionTree", "RandomForest", "GBT"];
@@ -46,10 +46,10 @@ pub fn add(
     let is_classifier = kind.ends_with("ClassificationModel");
     let nodes = saved.table(stage, "data", |table| Nodes::read(table, is_lone))?;
     let width =
-        limits::FEATURES.check(stage.num_features.ok_or_else(|| bad_param("numFeatures"))?)?;
+        limits::FEATURES.check(stage.num_features.ok_or_else(|| absent_param("numFeatures"))?)?;
     let classes = match is_classifier && !is_boosted {
         true => {
-            Some(stage.num_classes.filter(|&it| it > 1).ok_or_else(|| bad_param("numClasses"))?)
+            Some(stage.num_classes.filter(|&it| it > 1).ok_or_else(|| absent_param("numClasses"))?)
         }
         false => None,
     };
@@ -90,6 +90,7 @@ pub fn add(
     };
     let forest = builder.finish(Output { margin: mean, ..output })?;
     let mut slots = frame.slots(&stage.get::<String>("featuresCol")?, Some(width))?;
+    nodes.settle_fills(&slots, frame);
     for (slot, feature) in slots.iter_mut().zip(&forest.schema().features) {
         // To Spark a fraction is no category's code, where other trainers truncate it.
         if let FeatureKind::Codes { count } = feature.kind {
@@ -103,8 +104,10 @@ pub fn add(
 
 /// The weight of each tree, in order.
 fn weights(table: &mut Table<'_>) -> Result<Vec<f64>> {
-    let ids = table.values::<f64>("treeID")?;
-    let mut all: Vec<(f64, f64)> = ids.into_iter().zip(table.values("weights")?).collect();
+    // From Spark 4.1 on, the columns have the names of a tuple's parts.
+    let [ids, weights] = if table.has("_1") { ["_1", "_3"] } else { ["treeID", "weights"] };
+    let ids = table.values::<f64>(ids)?;
+    let mut all: Vec<(f64, f64)> = ids.into_iter().zip(table.values(weights)?).collect();
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(all.into_iter().map(|tree| tree.1).collect())
 }
@@ -143,6 +146,33 @@ impl Nodes {
             }
         }
         Ok(Schema::new(features, Precision::Double))
+    }
+
+    /// Notes what the splits show of each imputed column that they read as it is.
+    fn settle_fills(&self, slots: &[usize], frame: &mut Frame<'_>) {
+        for (slot, Filled { fill, .. }) in &mut frame.filled {
+            if !frame.computed_on.contains(slot) {
+                fill.alike = Check::ANY;
+            }
+        }
+        for node in (0..self.ids.len()).filter(|&node| self.children[0][node] >= 0.0) {
+            let slot = slots.get(self.features[node] as usize);
+            let Some(Filled { fill, .. }) = slot.and_then(|it| frame.filled.get_mut(it)) else {
+                continue;
+            };
+            let [low, high] = fill.alike;
+            fill.alike = match (self.left.get(node), self.categories[node]) {
+                (&[threshold], ..0.0) => {
+                    // A threshold lies halfway between two values of training.
+                    fill.held_fractions |= (2.0 * threshold).fract().abs() > 0.0;
+                    match fill.value <= threshold {
+                        true => [low, high.min(threshold)],
+                        false => [low.max(threshold.next_up()), high],
+                    }
+                }
+                _ => [fill.value; 2],
+            };
+        }
     }
 
     fn describe(

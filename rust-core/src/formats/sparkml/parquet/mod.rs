@@ -12,11 +12,13 @@ use foldhash::HashMap;
 
 use self::pages::{Entries, Item};
 use self::thrift::Value;
+use super::stage::unknown_layout;
 use crate::error::{Error, Result, quote};
 use crate::formats::bytes::Bytes;
 use crate::limits;
 
 const MARK: &[u8] = b"PAR1";
+const ENCRYPTED_MARK: &[u8] = b"PARE";
 /// The groups that Parquet puts around the items of a list or a map. Paths leave them out.
 const WRAPPERS: [&str; 6] = ["list", "element", "bag", "array", "key_value", "map"];
 /// Spark's schemas nest half as deep.
@@ -123,8 +125,9 @@ impl<'a> Table<'a> {
 
     fn entries<T: Item>(&mut self, path: &str) -> Result<Entries<T>> {
         let mut entries = Entries { values: Vec::new(), marks: Vec::new() };
+        let absent = || unknown_layout(format_args!("data without the column {}", quote(path)));
         for Part { file, footer, leaves } in &self.parts {
-            let leaf = leaves.get(path).ok_or_else(|| wrong_column(path))?;
+            let leaf = leaves.get(path).ok_or_else(absent)?;
             for group in footer.list(4)? {
                 self.spent.values(1)?;
                 let chunk = group.list(1)?.get(leaf.position).ok_or_else(damaged)?;
@@ -136,11 +139,17 @@ impl<'a> Table<'a> {
 }
 
 pub fn wrong_column(path: &str) -> Error {
-    Error::malformed(format!("the column {} of its data is absent or wrong", quote(path)))
+    Error::malformed(format!("the column {} of its data is wrong", quote(path)))
 }
 
 impl<'a> Part<'a> {
     fn new(file: &'a [u8], spent: &mut Spent) -> Result<Self> {
+        if file.ends_with(ENCRYPTED_MARK) {
+            return Err(Error::unsupported(
+                "encrypted Parquet",
+                "save the model without encryption",
+            ));
+        }
         let body = file.strip_suffix(MARK).filter(|_| file.starts_with(MARK));
         let (body, length) = body.and_then(<[u8]>::split_last_chunk).ok_or_else(damaged)?;
         let length = u32::from_le_bytes(*length) as usize;

@@ -9,6 +9,7 @@ use super::thrift::{Value, varint};
 use super::{Leaf, Spent, damaged};
 use crate::error::{Error, Result};
 use crate::formats::bytes::Bytes;
+use crate::formats::sparkml::stage::unknown_layout;
 use crate::limits;
 
 const BOOLEAN: usize = 0;
@@ -46,14 +47,14 @@ impl Item for f64 {
             INT32 => bytes.i32().map(f64::from),
             INT64 => bytes.u64().map(|it| it.cast_signed() as f64),
             DOUBLE => bytes.u64().map(f64::from_bits),
-            _ => Err(damaged()),
+            _ => Err(other_type(kind)),
         }
     }
 }
 
 impl Item for String {
     fn read(kind: usize, bytes: &mut Bytes<'_>, _: usize) -> Result<Self> {
-        let length = if kind == BYTE_ARRAY { bytes.u32()? } else { return Err(damaged()) };
+        let length = if kind == BYTE_ARRAY { bytes.u32()? } else { return Err(other_type(kind)) };
         Ok(String::from_utf8_lossy(bytes.take(length as usize)?).into_owned())
     }
 
@@ -189,6 +190,10 @@ fn unpack(codec: usize, packed: &[u8], size: usize) -> Result<Cow<'_, [u8]>> {
         }
     };
     if is_whole { Ok(page.into()) } else { Err(damaged()) }
+}
+
+fn other_type(kind: usize) -> Error {
+    unknown_layout(format_args!("a column of Parquet's type {kind} in this place"))
 }
 
 fn newer_format() -> Error {
