@@ -35,6 +35,8 @@ pub(super) struct Manifest {
     pub inputs: Vec<(Option<String>, Option<NumberType>)>,
     /// What the class of XGBoost that MLflow loads makes of a best round.
     stopping: Option<Stopping>,
+    /// The class of CatBoost that MLflow loads.
+    catboost_class: Option<String>,
 }
 
 impl Manifest {
@@ -59,14 +61,19 @@ impl Manifest {
             None | Some("xgboost.core.Booster") => Stopping::Ignored,
             Some(_) => Stopping::AtBest,
         });
+        let catboost_class =
+            get("flavors/catboost/model_type").filter(|_| flavour == "catboost").map(str::to_owned);
         let inputs = get("signature/inputs").map(inputs).transpose()?.unwrap_or_default();
-        Ok(Self { path: path.trim_end_matches('/').to_owned(), inputs, stopping })
+        Ok(Self { path: path.trim_end_matches('/').to_owned(), inputs, stopping, catboost_class })
     }
 
     /// Adds to a model what only the manifest knows.
     pub fn amend(self, model: &mut Model) -> Result<()> {
         if let Some(stopping) = self.stopping {
             model.settle_stopping(stopping);
+        }
+        if let Some(class) = &self.catboost_class {
+            super::catboost::predict_as(class, model);
         }
         let features = &model.schema().features;
         let columns: Option<Vec<String>> = self.inputs.into_iter().map(|it| it.0).collect();
