@@ -13,7 +13,7 @@ use arrow_array::{
     Array, ArrayRef, BinaryArray, Float32Array, Float64Array, Int64Array, StringArray,
 };
 use arrow_schema::{DataType, TimeUnit};
-use scoredata_core::{Data, ResultColumn, Texts, Value, ValueType};
+use scoredata_core::{Data, NumberType, ResultColumn, Texts, Value, ValueType};
 
 const NANOS_A_SECOND: i64 = 1_000_000_000;
 const MILLIS_A_DAY: i64 = 86_400_000;
@@ -58,9 +58,19 @@ fn value_type(kind: &DataType) -> ValueType {
     match kind {
         DataType::Dictionary(_, values) => value_type(values),
         DataType::Date32 | DataType::Date64 | DataType::Timestamp(..) => ValueType::Time,
-        DataType::Null | DataType::Boolean => ValueType::Plain,
+        DataType::Null => ValueType::Plain,
+        DataType::Boolean => ValueType::Number(NumberType::Bool),
         DataType::Binary | DataType::LargeBinary | DataType::BinaryView => ValueType::Plain,
-        _ if kind.is_numeric() || kind.is_string() => ValueType::Plain,
+        _ if kind.is_string() => ValueType::Plain,
+        _ if kind.is_numeric() => {
+            let width = kind.primitive_width().unwrap_or(8) as u8;
+            ValueType::Number(match kind {
+                _ if kind.is_floating() => NumberType::Float(width),
+                _ if kind.is_signed_integer() => NumberType::Int(width),
+                _ if kind.is_unsigned_integer() => NumberType::Unsigned(width),
+                _ => NumberType::Object,
+            })
+        }
         _ => ValueType::Other,
     }
 }

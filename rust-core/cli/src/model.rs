@@ -7,6 +7,7 @@ use clap::{Arg, ArgMatches, Command, ValueHint};
 use scoredata_core::file_name::{MODEL_EXTENSIONS, is_bare, is_of_a_model};
 use scoredata_core::{
     BatchScorer, Cache, Disk, ModelArgument, OPTIONS, Options, Predictor, Scorer, Spelling,
+    ValueType,
 };
 use scoredata_shell::{Error, Result};
 
@@ -100,6 +101,20 @@ impl Flags {
     pub fn scorer(&self, model: &Path) -> Result<Arc<Scorer>> {
         self.argument(model)?.scorer(&mut Disk, &Cache::new()).map_err(Error::failed)
     }
+}
+
+/// The scorer of a model for columns of these types, given its scorer for text.
+pub fn typed(
+    model: &ModelArgument,
+    scorer: &Arc<Scorer>,
+    types: &[ValueType],
+) -> Result<Arc<Scorer>> {
+    let Some(typed) = model.for_types(scorer, types) else { return Ok(Arc::clone(scorer)) };
+    if let Some(pipe) = model.file_names().map(Path::new).find(|it| !it.is_file() && !it.is_dir()) {
+        let fault = "the model must be read again for the table's types, so it cannot be a pipe";
+        return Err(Error::at(pipe.display(), fault));
+    }
+    typed.scorer(&mut Disk, &Cache::new()).map_err(Error::failed)
 }
 
 /// The last part of a path, by which a query names an added file.

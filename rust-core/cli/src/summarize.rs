@@ -2,7 +2,9 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use scoredata_core::{Cache, Disk, ModelArgument, Scorer};
 use scoredata_shell::{Error, Result, print};
 use scoredata_table::{self as table, Chunk, Part, Request, Rows, Wanted};
 
@@ -35,6 +37,28 @@ impl Flags {
         spare::check(self.html.as_deref(), &read).map(|()| parts)
     }
 
+    fn request<'a>(&'a self, wanted: Wanted<'a>) -> Request<'a> {
+        Request {
+            flags: &self.input,
+            wanted,
+            batch_rows: usize::MAX,
+            positions_matter: false,
+            may_be_empty: false,
+            shows_progress: true,
+        }
+    }
+
+    /// Loads a model for the types of the first of the `inputs`, if that is Parquet or ORC.
+    pub fn scorer(&self, model: &ModelArgument, inputs: &[PathBuf]) -> Result<Arc<Scorer>> {
+        let scorer = model.scorer(&mut Disk, &Cache::new()).map_err(Error::failed)?;
+        let mut parts = table::parts(inputs)?;
+        parts.retain(|part| part.path.is_file());
+        // The run itself says what is wrong with a file.
+        let first = self.request(Wanted::of(&scorer)).survey(&parts[..parts.len().min(8)]).next();
+        let types = first.and_then(Result::ok).map(|table| table.input_types());
+        model::typed(model, &scorer, &types.unwrap_or_default())
+    }
+
     /// Passes each batch of the parts, with the number of rows before it, through a worker, and what
     /// that makes of it to `sink`, in order.
     pub fn read<Done, Worker>(
@@ -47,14 +71,7 @@ impl Flags {
     where
         Worker: FnMut(&dyn Chunk, u64) -> Result<Done>,
     {
-        let request = Request {
-            flags: &self.input,
-            wanted,
-            batch_rows: usize::MAX,
-            positions_matter: false,
-            may_be_empty: false,
-            shows_progress: true,
-        };
+        let request = self.request(wanted);
         let mut count = 0;
         let batches = pipeline::planned(request.open_each(parts), |_| Ok((Vec::new(), ())));
         let numbered = batches.map(move |batch| {

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::input::{ValueType, bind_by_name, bind_by_position, fold_name, list_names};
-use crate::model::Schema;
+use crate::model::{NumberType, Schema};
 use crate::options::{Bind, Spelling};
 use crate::scorer::Scorer;
 
@@ -26,11 +26,21 @@ impl Columns {
         Self::of_sql(Some(names.to_vec()), vec!["string".into(); names.len()])
     }
 
-    /// For each input of the model, the position of its column.
+    /// For each input of the model, the position of its column, whose type it must take.
     pub fn bind(&self, scorer: &Scorer) -> Result<Vec<usize>> {
+        let positions = self.positions(scorer)?;
+        for (input, &column) in positions.iter().enumerate() {
+            let (kind, name) = &self.types[column];
+            scorer.encoder().check_type(input, *kind, name)?;
+        }
+        Ok(positions)
+    }
+
+    /// For each input of the model, the position of its column.
+    pub fn positions(&self, scorer: &Scorer) -> Result<Vec<usize>> {
         let (schema, options) = (scorer.model().schema(), scorer.options());
         let is_sql = options.spelling == Spelling::Query;
-        let positions = match (options.bind, &self.names) {
+        match (options.bind, &self.names) {
             (Bind::Position, _) | (Bind::Auto, None) => bind_by_position(schema, self.types.len()),
             (Bind::Name, None) => {
                 let option = options.spelling.of("bind", "name");
@@ -41,12 +51,7 @@ impl Columns {
                 Err(no_names(cause, schema, is_sql))
             }
             (_, Some(names)) => bind_by_name(schema, names),
-        }?;
-        for (input, &column) in positions.iter().enumerate() {
-            let (kind, name) = &self.types[column];
-            scorer.encoder().check_type(input, *kind, name)?;
         }
-        Ok(positions)
     }
 }
 
@@ -70,8 +75,15 @@ fn no_names(cause: &str, schema: &Schema, is_sql: bool) -> Error {
 
 pub(super) fn value_type(name: &str) -> ValueType {
     match name.split_once('(').map_or(name, |(base, _)| base) {
-        "void" | "boolean" | "tinyint" | "smallint" | "int" | "bigint" | "float" | "double"
-        | "decimal" | "string" | "varchar" | "char" => ValueType::Plain,
+        "void" | "string" | "varchar" | "char" => ValueType::Plain,
+        "boolean" => ValueType::Number(NumberType::Bool),
+        "tinyint" => ValueType::Number(NumberType::Int(1)),
+        "smallint" => ValueType::Number(NumberType::Int(2)),
+        "int" => ValueType::Number(NumberType::Int(4)),
+        "bigint" => ValueType::Number(NumberType::Int(8)),
+        "float" => ValueType::Number(NumberType::SINGLE),
+        "double" => ValueType::Number(NumberType::DOUBLE),
+        "decimal" => ValueType::Number(NumberType::Object),
         "date" | "timestamp" => ValueType::Time,
         _ => ValueType::Other,
     }

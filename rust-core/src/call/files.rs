@@ -6,6 +6,7 @@ use super::cache::Loaded;
 use super::{Cache, ModelArgument};
 use crate::error::{Error, Result};
 use crate::formats::read_prepared;
+use crate::input::ValueType;
 use crate::model::fingerprint;
 use crate::predictor::Predictor;
 use crate::scorer::Scorer;
@@ -50,6 +51,19 @@ impl ModelArgument {
         let title = files.title(&self.name)?;
         let scorer = Scorer::new(predictor, &self.options, levels.as_deref());
         scorer.map(Arc::new).map_err(|error| error.at(title))
+    }
+
+    /// This argument for columns of these types, one for each input of its `scorer`, if the model
+    /// must be read again for them. That is rare: most files settle how they compute.
+    pub fn for_types(&self, scorer: &Scorer, types: &[ValueType]) -> Option<Self> {
+        let number = |it: &ValueType| if let ValueType::Number(it) = it { Some(*it) } else { None };
+        let types: Vec<_> = types.iter().map(number).collect();
+        let mut features = scorer.model().schema().features.iter().zip(&types);
+        features.any(|(feature, it)| it.is_some_and(|it| feature.minds.holds(it))).then(|| {
+            let mut argument = self.clone();
+            argument.options.compile.recipe.column_types = types;
+            argument
+        })
     }
 }
 

@@ -41,11 +41,16 @@ impl Plan {
         }
         for model in models {
             if !matches!(function.kind, Kind::Constant(_)) {
-                let scorer = model.scorer(files, cache)?;
+                let mut scorer = model.scorer(files, cache)?;
                 if let Some(unpacker) = Unpacker::new(columns, &scorer)? {
                     plan.used_columns = (0..columns.types.len()).collect();
                     plan.unpackers.push(unpacker);
                 } else {
+                    let types =
+                        columns.positions(&scorer)?.into_iter().map(|it| columns.types[it].0);
+                    if let Some(typed) = model.for_types(&scorer, &Vec::from_iter(types)) {
+                        scorer = typed.scorer(files, cache)?;
+                    }
                     plan.used_columns.extend(columns.bind(&scorer)?);
                 }
                 plan.scorers.push(scorer);

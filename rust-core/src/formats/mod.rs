@@ -157,7 +157,7 @@ impl Reading {
             return h2o::read_mojo(folder).map(Found::from);
         }
         if sparkml::enter(&mut folder)? {
-            return sparkml::read(folder).map(Found::from);
+            return sparkml::read(folder, &self.declared.table).map(Found::from);
         }
         refusals::of_folder(&folder).map_or(Ok(()), Err)?;
         // A model that cannot be read counts too, as it may be the one that was meant.

@@ -63,7 +63,7 @@ pub struct FeatureInfo {
     /// The number of splits that read the feature.
     pub splits: usize,
     /// The feature's share of [`Info::importance_measure`].
-    pub importance: f64,
+    pub importance: Option<f64>,
 }
 
 /// The size of a forest. All but `stored_rounds` and `best_rounds` follow the option `trees`.
@@ -133,6 +133,8 @@ impl Info {
 fn describe_features(model: &Model) -> (Vec<FeatureInfo>, &'static str) {
     let splits = importance::split_counts(model);
     let (amounts, measure) = match importance::variances(model) {
+        // A coefficient says nothing of importance without the spread of its feature.
+        _ if !model.is_only_trees() => (vec![f64::NAN; splits.len()], "none"),
         Some(variances) => (variances, "variance"),
         None => (splits.iter().map(|&count| count as f64).collect(), "splits"),
     };
@@ -147,7 +149,8 @@ fn describe_features(model: &Model) -> (Vec<FeatureInfo>, &'static str) {
             FeatureKind::Unnamed { .. } => ("unnamed", None),
             FeatureKind::Hashed { .. } => ("hashed", None),
         };
-        FeatureInfo { name: feature.name.clone(), kind, levels, splits, importance: amount / total }
+        let importance = (!amount.is_nan()).then(|| amount / total);
+        FeatureInfo { name: feature.name.clone(), kind, levels, splits, importance }
     });
     (described.collect(), measure)
 }

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
 
+use crate::model::NumberType;
+
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
 const SECONDS_A_DAY: i64 = 86_400;
 /// What Hive can pass for a partition column that is NULL.
@@ -46,7 +48,9 @@ pub enum Value<'a> {
 /// The type of a column, as far as planning cares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValueType {
-    /// A number, string or boolean, or the type of a bare NULL.
+    /// A number or a boolean. A decimal is an object, as it is to pandas.
+    Number(NumberType),
+    /// A string, or the type of a bare NULL.
     Plain,
     /// A date or timestamp.
     Time,

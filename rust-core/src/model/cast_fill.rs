@@ -15,18 +15,12 @@ pub struct CastFill {
 
 impl CastFill {
     /// Why a column of a type cannot be scored, with the remedy. The name is Hive's or Arrow's.
+    /// For the other numeric types the model is read again, with the fill cast.
     pub fn objection(&self, type_name: &str) -> Option<String> {
-        let (name, value) = (type_name.to_lowercase(), self.value);
-        let cast = match name.strip_prefix("decimal") {
-            Some(rest) => {
-                let scale = rest.split_once(',').map_or("0", |it| it.1.trim_matches([' ', ')']));
-                let digits = scale.parse::<u8>().map_or(0, usize::from);
-                format!("{value:.digits$}").parse().ok().filter(|_| digits < 16)?
-            }
-            None if matches!(&*name, "float" | "float32") => f64::from(value as f32),
-            None if name.trim_end_matches(char::is_numeric).ends_with("int") => value.trunc(),
-            None => value,
-        };
+        let rest = type_name.to_lowercase().strip_prefix("decimal")?.to_owned();
+        let scale = rest.split_once(',').map_or("0", |it| it.1.trim_matches([' ', ')']));
+        let (digits, value) = (scale.parse::<u8>().map_or(0, usize::from), self.value);
+        let cast: f64 = format!("{value:.digits$}").parse().ok().filter(|_| digits < 16)?;
         (!(self.alike[0]..=self.alike[1]).contains(&cast)).then(|| {
             format!(
                 "Spark's Imputer fills a gap with {cast} in such a column, and with {value} in a \
@@ -38,6 +32,6 @@ impl CastFill {
 
     /// Whether a gap has two readings in text whose numbers are all whole.
     pub fn is_in_doubt(&self) -> bool {
-        !self.held_fractions && self.objection("int").is_some()
+        !self.held_fractions && !(self.alike[0]..=self.alike[1]).contains(&self.value.trunc())
     }
 }

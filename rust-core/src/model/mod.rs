@@ -57,7 +57,7 @@ pub use number_type::NumberType;
 pub(crate) use number_type::{binary_digits, decimal_digits};
 pub use output::{Calibration, Decision, Output, OutputBuffers, Prediction, Task};
 pub use rule::Rule;
-pub use schema::{Feature, FeatureKind, Inferred, Schema};
+pub use schema::{Feature, FeatureKind, Inferred, Minds, Schema};
 pub use shares::Shares;
 pub use step::{Member, Step};
 pub use target::Target;

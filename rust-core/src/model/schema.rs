@@ -88,11 +88,29 @@ pub struct Feature {
     pub zeros: Zeros,
     /// Whether it was float32 in training, so that text spells a float32.
     pub was_single: bool,
-    /// The type that the pipeline was read for, if a column of another may be scored otherwise.
-    pub assumed_type: Option<NumberType>,
+    /// Which types of column the model must be read again for.
+    pub minds: Minds,
     /// Sorted values that float32 and float64 arithmetic send different ways, where nothing shows
     /// which of the two training used.
     pub doubtful_values: Vec<f64>,
+}
+
+/// The types of column for which a feature may be scored otherwise than text is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Minds {
+    /// No type.
+    None,
+    /// The types that are narrower than float64 and the 32-bit integers.
+    Narrow,
+    /// Every numeric type.
+    All,
+}
+
+impl Minds {
+    /// Whether this is such a type.
+    pub fn holds(self, number_type: NumberType) -> bool {
+        self == Self::All || self == Self::Narrow && number_type.least_float() != NumberType::DOUBLE
+    }
 }
 
 /// What the trees prove of a feature that may have held either codes or pandas' categories.
@@ -157,7 +175,7 @@ impl Feature {
             floors_codes: false,
             zeros: Zeros::Unknown,
             was_single: false,
-            assumed_type: None,
+            minds: Minds::None,
             doubtful_values: Vec::new(),
         }
     }

@@ -114,7 +114,7 @@ impl Step {
             Self::Power(exponent) => map(own, |x| libm::pow(x, *exponent)),
             Self::Exp => map(own, libm::exp),
             Self::Sigmoid => map(own, |x| 1.0 / (1.0 + libm::exp(-x))),
-            Self::SigmoidSingle => map(own, |x| f64::from(1.0 / (1.0 + libm::exp(-x) as f32))),
+            Self::SigmoidSingle => map(own, |x| f64::from(1.0 / (1.0 + exp_single(-x as f32)))),
             Self::Logit => map(own, |x| libm::log(x / (1.0 - x))),
             Self::Softplus => map(own, |x| libm::log1p(libm::exp(x))),
             Self::SignedSquare => map(own, |x| x * x.abs()),
@@ -251,9 +251,21 @@ fn softmax(values: &mut [f64]) {
     normalize(values);
 }
 
+/// `exp` in float32, by the method of glibc and musl, whose last bit XGBoost's results have: a
+/// power of two in steps of 1/32, times a cubic. A steep calibration magnifies that bit.
+fn exp_single(x: f32) -> f32 {
+    const CUBIC: [f64; 3] =
+        [0.055_503_615_593_415_35, 0.240_228_452_244_572_2, 0.693_147_180_691_620_3];
+    let steps = f64::from(x).clamp(-110.0, 110.0) * (32.0 * std::f64::consts::LOG2_E);
+    let whole = steps.round_ties_even();
+    let rest = (steps - whole) / 32.0;
+    let cubic = (CUBIC[0] * rest + CUBIC[1]) * (rest * rest) + (CUBIC[2] * rest + 1.0);
+    (cubic * libm::exp2(whole / 32.0)) as f32
+}
+
 fn softmax_single(values: &mut [f64]) {
     let largest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max) as f32;
-    map(values, |x| f64::from(libm::exp(f64::from(x as f32 - largest)) as f32));
+    map(values, |x| f64::from(exp_single(x as f32 - largest)));
     let total = values.iter().fold(0.0, |total, value| total + value) as f32;
     map(values, |x| f64::from(x as f32 / total));
 }

@@ -7,7 +7,7 @@ use arrow_array::{Int64Array, StringArray};
 use arrow_schema::{DataType, Field, FieldRef};
 use indicatif::ProgressBar;
 use scoredata_arrow::{Prepared, column_type};
-use scoredata_core::{Batch, Data, fold_name, quote};
+use scoredata_core::{Batch, Data, ValueType, fold_name, quote};
 use scoredata_shell::{Error, Result};
 
 use crate::decoded::{Batches, Columns, Decoded, Failure};
@@ -122,6 +122,11 @@ impl ColumnarTable {
         let column_names = fields.iter().map(|field| field.name().clone()).collect();
         let layout = Arc::new(Layout { name, column_names, partitions, columns });
         Ok(Self { layout, stored, stored_columns, fields, batch_rows, progress })
+    }
+
+    /// The type of the column of each wanted input.
+    pub fn input_types(&self) -> Vec<ValueType> {
+        self.layout.columns.iter().map(|&it| column_type(self.fields[it].data_type()).0).collect()
     }
 
     /// How messages name the file.

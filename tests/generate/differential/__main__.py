@@ -17,6 +17,7 @@ from .trial import check
 
 TRAINERS = ["xgboost", "lightgbm", "catboost", "onnx", "h2o", "sklearn"]
 WITHOUT_JAVA = [trainer for trainer in TRAINERS if trainer != "h2o"]
+MOST_REFUSED = 0.02
 
 
 def main() -> int:
@@ -45,12 +46,14 @@ def main() -> int:
                 trial = draw(dice, folder)
                 outcome, fault = check(trial, options.tool.resolve(), dice)
                 outcomes[outcome] += 1
+                if options.keep:
+                    trial.rows.to_parquet(folder / "rows.parquet")
                 if fault:
-                    print(f"{trainer} --first {seed}: {fault}\n  {trial.settings}", flush=True)
+                    print(f"{trainer} --first {seed}: {outcome}: {fault}\n  {trial.settings}", flush=True)
         print(
             f"{trainer}: " + ", ".join(f"{count} {word}" for word, count in outcomes.most_common())
         )
-        faults += outcomes["fault"]
+        faults += outcomes["fault"] + (outcomes["refused"] > MOST_REFUSED * options.models)
     return int(faults > 0)
 
 

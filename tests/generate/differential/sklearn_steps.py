@@ -1,4 +1,4 @@
-"""Random preparation for scikit-learn's pipelines, from release 1.2 on."""
+"""Random preparation for scikit-learn's pipelines."""
 
 from collections.abc import Callable
 from typing import Any
@@ -31,6 +31,7 @@ def _switches(dice: Dice, *names: str) -> dict[str, Any]:
 
 
 SCALERS: list[Step] = [
+    lambda _: preprocessing.StandardScaler(),
     lambda dice: preprocessing.StandardScaler(**_switches(dice, "with_mean", "with_std")),
     lambda dice: preprocessing.MinMaxScaler(dice.pick((0, 1), (-3, 2)), **_switches(dice, "clip")),
     lambda dice: preprocessing.RobustScaler(**_switches(dice, "with_centering", "with_scaling")),
@@ -51,7 +52,7 @@ CURVES: list[Step] = [
         **_switches(dice, "interaction_only", "include_bias")
     ),
     lambda dice: preprocessing.FunctionTransformer(
-        dice.pick(np.log1p, np.sqrt, np.abs, np.square, None), validate=dice.chance(0.3)
+        dice.pick(np.log1p, np.log1p, np.sqrt, np.cbrt, np.abs, np.square, None), validate=dice.chance(0.3)
     ),
     lambda dice: impute.MissingIndicator(features=dice.pick("all", "missing-only")),
 ]
@@ -76,8 +77,9 @@ def _chain(steps: list[Any]) -> Any:
 
 def for_numbers(dice: Dice) -> Any:
     steps = [_imputer(dice)] * dice.chance(0.7)
-    steps += [dice.pick(*SCALERS)(dice)] * dice.chance(0.6)
-    steps += [dice.pick(*CURVES)(dice)] * dice.chance(0.35)
+    shaping = [dice.pick(*SCALERS)(dice)] * dice.chance(0.7)
+    shaping += [dice.pick(*CURVES)(dice)] * dice.chance(0.4)
+    steps += shaping[:: dice.pick(1, -1)]
     if steps and dice.chance(0.1):
         return make_union(_chain(steps), _imputer(dice))
     return _chain(steps)
@@ -89,6 +91,7 @@ def _encoder(dice: Dice) -> Any:
         if dice.chance(0.4)
         else {}
     )
+    rare |= dice.some({"dtype": [np.float32, np.float32, np.int8, int]})
     if dice.chance(0.6):
         unknown = dice.pick("error", "ignore", "ignore", "infrequent_if_exist")
         drop = dice.pick(None, None, "first", "if_binary")

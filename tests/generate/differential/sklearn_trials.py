@@ -1,30 +1,32 @@
 """Pickled pipelines: random preparation, estimator and wrapper."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 from sklearn import ensemble, linear_model, model_selection
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler
 from sklearn_fixtures.parts import classifier, regressor
 from sklearn_fixtures.saving import save
 
+from .frames import LEVELS, Frame
 from .sklearn_steps import preparation
-from .tables import TRAINING_ROWS, Array, Dice, Table, scored, training
+from .tables import Array, Dice, Table, scored, training
 from .trial import Trial
 
-LEVELS = ["words", "words", "numbered", "fractions", "truths"]
 TREES = ["DecisionTree", "RandomForest", "ExtraTrees", "GradientBoosting", "HistGradientBoosting"]
 SAVERS = ["pickle-2", "pickle-4", "pickle-5", "cloudpickle", "joblib", "joblib-zlib"]
 
 
 def _member(dice: Dice, is_real: bool) -> Any:
-    kind = dice.pick(*TREES, "XGB", "XGB", "LGBM", "linear", "linear", "AdaBoost", "Bagging")
+    kind = dice.pick(*TREES, "XGB", "XGB", "XGB", "LGBM", "CatBoost", "linear", "linear", "AdaBoost", "Bagging")
     small = regressor if is_real else classifier
     if kind == "linear" and is_real:
         return dice.pick(
@@ -38,7 +40,10 @@ def _member(dice: Dice, is_real: bool) -> Any:
         )
         make = getattr(ensemble, kind + ("Regressor" if is_real else "Classifier"))
         return make(small("DecisionTree", max_depth=2), n_estimators=3, random_state=0, **settings)
-    return small(kind, max_depth=dice.between(2, 7))
+    rounds = {"HistGradientBoosting": "max_iter", "CatBoost": "iterations"}.get(kind, "n_estimators")
+    settings = {} if kind == "DecisionTree" else {rounds: dice.pick(5, 20)}
+    settings |= {"max_bins": dice.pick(20, 255)} if kind.startswith("Hist") else {}
+    return small(kind, **{"depth" if kind == "CatBoost" else "max_depth": dice.between(3, 8)}, **settings)
 
 
 def _estimator(dice: Dice, is_real: bool) -> Any:
@@ -63,50 +68,70 @@ def _estimator(dice: Dice, is_real: bool) -> Any:
     )
 
 
-def _frame(dice: Dice, table: Table) -> pd.DataFrame:
-    """The columns as `read_csv` gives them, some with levels that training did not see."""
-    frame = table.frame.astype(dict.fromkeys(table.named("float"), float))
-    for name in table.named(*LEVELS):
-        column = frame[name].astype(object)
-        if dice.chance(0.4) and not name.startswith("truths"):
-            column.iloc[TRAINING_ROWS + 5 :: 25] = "new" if name.startswith("words") else 555
-        frame[name] = column if name.startswith("words") else column.infer_objects()
-    return frame
-
-
-def _answers(predict: Any, rows: pd.DataFrame) -> list[Array | None]:
-    """Each row's values, or None where the pipeline raises."""
+def _answered(predict: Any, rows: pd.DataFrame) -> list[pd.Index]:
+    """The rows on which the pipeline does not raise, as far as halving them a few times shows."""
     try:
-        return list(predict(rows))
-    except (TypeError, ValueError):
-        if len(rows) == 1:
-            return [None]
+        predict(rows)
+    except Exception:  # noqa: BLE001  # the boosters raise errors of their own classes
         half = len(rows) // 2
-        return _answers(predict, rows[:half]) + _answers(predict, rows[half:])
+        return [] if half < 40 else _answered(predict, rows[:half]) + _answered(predict, rows[half:])
+    return [rows.index]
+
+
+def _split(predict: Any, frame: Frame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The scored rows that the pipeline takes, and some on which it raises."""
+    rows, known = scored(frame.rows), training(frame.rows)
+    marks = [rows.isna(), ~rows[frame.levels].isin(known[frame.levels].to_dict("list"))]
+    kinds = pd.concat(marks, axis=1).apply(lambda row: row.to_numpy(bool).tobytes(), axis=1)
+    groups = [group for _, group in rows.groupby(kinds.to_numpy())]
+    taken = [index for group in groups for index in _answered(predict, group)]
+    is_taken = rows.index.isin(np.concatenate(taken))
+    others = rows[~is_taken].groupby(kinds[~is_taken].to_numpy()).head(1)[:3]
+    is_failing = [not _answered(predict, others[at : at + 1]) for at in range(len(others))]
+    return rows[is_taken], others[np.array(is_failing, bool)]
+
+
+def _saved_apart(dice: Dice, steps: list[Any], last: Any) -> tuple[Any, Any, list[str]]:
+    """A dict of the preparation and the model, between which the user's code may change the matrix."""
+    first = make_pipeline(*steps)
+    change = dice.pick(None, lambda it: it.toarray() if scipy.sparse.issparse(it) else it)
+    whole = make_pipeline(first, FunctionTransformer(change, accept_sparse=True), last)
+    return whole, {"prepare": first, "model": last, "version": 3}, ["--steps", "prepare,model"]
+
+
+def _described(model: Any) -> str:
+    """The model on one line, without what is unset or made up."""
+    text = " ".join(model.__repr__(N_CHAR_MAX=10**5).split())
+    return re.sub(r"\w+=None, |\('[a-z0-9-]+', |Pipeline\(steps=|<sklearn[^>]*>", "", text)
 
 
 def _attempt(dice: Dice, folder: Path) -> Trial:
     table, task = Table.draw(dice, LEVELS), dice.pick("positive", "binary", "multiclass")
-    frame, is_real = _frame(dice, table), task == "positive"
-    steps = preparation(dice, frame, table.named(*LEVELS))
-    model = make_pipeline(*steps, _estimator(dice, is_real)) if steps else _estimator(dice, is_real)
-    if steps and dice.chance(0.15):
+    frame, is_real = Frame.draw(dice, table), task == "positive"
+    steps, last = preparation(dice, frame.rows, frame.levels), _estimator(dice, is_real)
+    model = make_pipeline(*steps, last) if steps else last
+    saved, flags = model, list[str]()
+    if steps and dice.chance(0.1):
+        model, saved, flags = _saved_apart(dice, steps, last)
+    elif steps and dice.chance(0.15):
         model.set_output(transform="pandas")
-    if dice.chance(0.05):
-        model = model_selection.GridSearchCV(model, {}, cv=2, error_score="raise")
-    model.fit(training(frame), table.target(task))
+    elif dice.chance(0.05):
+        model = saved = model_selection.GridSearchCV(model, {}, cv=2, error_score="raise")
+    model.fit(frame.given(training(frame.rows)), table.target(task))
     if not hasattr(model, "feature_names_in_"):
         raise ValueError("the columns have no names to bind by")
-    rows, description = scored(frame), " ".join(model.__repr__(N_CHAR_MAX=10**5).split())
-    answers = _answers(model.predict if is_real else model.predict_proba, rows)
-    is_failing = np.array([answer is None for answer in answers])
-    expected = np.stack([answer for answer in answers if answer is not None])
+
+    def predict(rows: pd.DataFrame) -> Array:
+        return np.asarray((model.predict if is_real else model.predict_proba)(frame.given(rows)))
+
+    rows, failing = _split(predict, frame)
+    expected, description = predict(rows), _described(model)
     if not np.abs(expected).max() < 1e12:
         raise ValueError("the model diverged")
-    path, tolerance = save(model, folder / "model", dice.pick(*SAVERS)), 1e-7
-    tolerance = 1e-5 if "XGB" in description else tolerance
-    trial = Trial(path, rows[~is_failing], expected, tolerance, {"model": description})
-    trial.failing = rows[is_failing]
+    is_narrow = "XGB" in description or "float32" in description or not frame.form.startswith("as read")
+    path, settings = save(saved, folder / "model", dice.pick(*SAVERS)), {"model": description, "frame": frame.form}
+    trial = Trial(path, rows, expected, 1e-5 if is_narrow else 1e-7, settings, flags)
+    trial.failing, trial.routes = failing, ["parquet", "csv"]
     return trial
 
 
@@ -115,6 +140,6 @@ def draw(dice: Dice, folder: Path) -> Trial:
     for _ in range(100):
         try:
             return _attempt(dice, folder)
-        except (AttributeError, TypeError, ValueError):
+        except Exception:  # noqa: BLE001, S112  # the boosters raise errors of their own classes
             continue
     return _attempt(dice, folder)

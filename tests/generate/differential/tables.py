@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Choice = TypeVar("Choice")
-TRAINING_ROWS, SCORED_ROWS = 500, 80
-ROWS = TRAINING_ROWS + SCORED_ROWS
+TRAINING_ROWS, SCORED_ROWS, SHARED_ROWS = 800, 2000, 200
+"""The scored rows include some of training's, whose values may be thresholds."""
+ROWS = TRAINING_ROWS + SCORED_ROWS - SHARED_ROWS
 WORDS = [
     "Cork",
     "Le Mans",
@@ -68,6 +69,9 @@ NUMBERS: dict[str, Callable[[Dice], Any]] = {
     "double": lambda dice: dice.numbers.normal(0, dice.pick(1e-3, 1, 1e6), ROWS),
     "float": lambda dice: dice.numbers.normal(5, 2, ROWS).astype(np.float32),
     "whole": lambda dice: dice.numbers.integers(-50, 5000, ROWS),
+    "age": lambda dice: dice.numbers.integers(18, 90, ROWS),
+    "rating": lambda dice: dice.numbers.normal(5, 2, ROWS).clip(0).round(1),
+    "price": lambda dice: dice.numbers.lognormal(dice.pick(2, 9), 1, ROWS).round(2),
     "count": lambda dice: dice.numbers.integers(0, dice.between(2, 9), ROWS),
     "zeros": lambda dice: dice.numbers.gamma(1, 9, ROWS).round(2) * dice.among([0, 0, 1]),
     "flag": lambda dice: dice.among([False, True]),
@@ -130,4 +134,4 @@ def training(rows: Any) -> Any:
 
 
 def scored(rows: Any) -> Any:
-    return rows[TRAINING_ROWS:]
+    return rows[TRAINING_ROWS - SHARED_ROWS :]

@@ -32,6 +32,8 @@ class Trial:
     """Words of a refusal that is in order, and that no flag lifts."""
     failing: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Rows on which the trainer raises, each of which must be an error."""
+    routes: list[str] = field(default_factory=list)
+    """How the rows reach the tool; by default in one way, drawn at random."""
 
     def offer_levels(self, levels: dict[str, Any]) -> None:
         path = self.model.with_name("levels.json")
@@ -44,20 +46,26 @@ class Trial:
 
 
 def check(trial: Trial, tool: Path, dice: Dice) -> tuple[str, str | None]:
-    """How the trial went, in a word, and the fault if there is one."""
-    route = dice.pick("csv", "semicolons", "parquet", "parquet", "transform")
+    """How the trial went, in a word or a few, and what is amiss if anything is."""
+    routes = trial.routes or [dice.pick("csv", "semicolons", "parquet", "parquet", "transform")]
     rows = trial.rows[list(dice.numbers.permutation(trial.rows.columns))].reset_index(drop=True)
+    outcomes = [_check_route(trial, tool, route, rows) for route in routes]
+    return max(outcomes, key=lambda it: (it[0] == "fault", it[1] is not None))
+
+
+def _check_route(trial: Trial, tool: Path, route: str, rows: pd.DataFrame) -> tuple[str, str | None]:
     flags, remedies, outcome = list(trial.flags), dict(trial.remedies), "right"
     while (run := _run(tool, trial.model, route, rows, flags)).returncode:
         message = run.stderr.decode().strip()
         if trial.may_refuse and trial.may_refuse in message:
-            return "refused", None
+            return "refused as it must be", None
         # TRANSFORM has no types, and only a line at a time to tell 7.0 from 7 by.
         if route == "transform" and "--match loose" in message and "--match" not in flags:
             remedies["--match loose"] = ["--match", "loose"]
         words = next((words for words in remedies if words in message), None)
         if run.returncode != 1 or words is None:
-            return "fault", f"{route}: {message}"
+            is_refusal = run.returncode == 1 and "damaged" not in message
+            return "refused" if is_refusal else "fault", f"{route}: {message}"
         flags, outcome = flags + remedies.pop(words), "right with the remedy"
     actual = _values(run, route, trial.expected.ndim > 1)
     slack = trial.tolerance * np.maximum(1, np.abs(trial.expected))
@@ -77,26 +85,23 @@ def check(trial: Trial, tool: Path, dice: Dice) -> tuple[str, str | None]:
     # Rows with gaps in the same columns mostly fail for the same reason.
     failing = trial.failing[~trial.failing.isna().duplicated()]
     for at in range(len(failing)):
-        if _run(tool, trial.model, route, failing[at : at + 1], flags).returncode != 1:
-            return (
-                "fault",
-                f"{route}: {failing.iloc[at].to_dict()} is scored, but the trainer raises",
-            )
+        run = _run(tool, trial.model, route, failing[at : at + 1], flags)
+        if run.returncode != 1 or b"feature '" not in run.stderr:
+            row = failing.iloc[at].to_dict()
+            return "fault", f"{route}: the trainer raises on {row}, but we say {run.stderr!r}"
     return outcome, None
 
 
 def _run(tool: Path, model: Path, route: str, rows: pd.DataFrame, flags: list[str]) -> Run:
     command = [str(tool), "score", str(model), "--keep", "none"]
-    # Text holds the float32 itself, not the shortest decimal that rounds to it.
-    wide = rows.astype(dict.fromkeys(rows.select_dtypes(np.float32), float))
     if route == "parquet":
         content = rows.to_parquet()
     elif route == "transform":
         command = [str(tool), "transform", str(model), "--columns", ",".join(rows)]
-        cells = wide.astype(object).where(rows.notna(), "\\N").itertuples(index=False)
+        cells = rows.astype(str).where(rows.notna(), "\\N").itertuples(index=False)
         content = "".join("\t".join(map(str, row)) + "\n" for row in cells).encode()
     else:
-        content = wide.to_csv(sep=";" if route == "semicolons" else ",").encode()
+        content = rows.to_csv(sep=";" if route == "semicolons" else ",").encode()
         command += ["--decimal", "point"] * (route == "semicolons")
     command += ["--probabilities", *flags]
     return subprocess.run(command, input=content, capture_output=True, check=False)

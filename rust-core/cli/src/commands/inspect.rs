@@ -10,7 +10,7 @@ use crate::chart::{self, Bar};
 use crate::render::{number, percent, table};
 use crate::{model, output, spare};
 use scoredata_core::counted;
-use scoredata_shell::{Result, print};
+use scoredata_shell::{Error, Result, print};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,6 +42,9 @@ pub fn run(args: &Args) -> Result<()> {
     spare::check(args.plot.as_deref(), &args.options.files(&args.model)?)?;
     let info = Info::of(&*args.options.predictor(&args.model)?);
     if let Some(path) = &args.plot {
+        if info.importance_measure == "none" {
+            return Err(Error::at("--plot", measure(&info)));
+        }
         output::write_file(path, importance_chart(&info))?;
     }
     print(if args.json { info.to_json() + "\n" } else { facts(&info) + "\n" + &features(&info) })
@@ -49,14 +52,18 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn importance_chart(info: &Info) -> String {
     let features = info.features.iter();
-    let full = features.clone().map(|feature| feature.importance).fold(0.0, f64::max);
-    let bars = features.map(|it| Bar { label: &it.name, shares: vec![it.importance] }).collect();
+    let full = features.clone().filter_map(|feature| feature.importance).fold(0.0, f64::max);
+    let bars =
+        features.map(|it| Bar { label: &it.name, shares: Vec::from_iter(it.importance) }).collect();
     let title = format!("Feature importance: {}", measure(info));
     chart::bars(&title, &[("importance", "#2f6fb3")], bars, full)
 }
 
 fn measure(info: &Info) -> &'static str {
     match info.importance_measure {
+        "none" => {
+            "the file does not show the importance of features in a model that is not only trees"
+        }
         "splits" => "share of the splits",
         _ => "share of the trees' variance over the training rows",
     }
@@ -103,7 +110,7 @@ fn features(info: &Info) -> String {
     let header = ["Feature", "Importance", "Splits", "Takes"].map(String::from);
     let features = info.features.iter().map(|feature| {
         let FeatureInfo { name, importance, splits, .. } = feature;
-        [name.clone(), percent(*importance), splits.to_string(), takes(feature)]
+        [name.clone(), importance.map_or("-".into(), percent), splits.to_string(), takes(feature)]
     });
     let offset = |name: &String| [name, "", "", "a number: the offset"].map(String::from);
     let inputs = [header].into_iter().chain(features).chain(info.offset.iter().map(offset));

@@ -29,7 +29,8 @@ pub const FUNCTION: Function = Function {
 };
 
 fn check(Columns { types, .. }: &Columns) -> Result<()> {
-    if (2..=3).contains(&types.len()) && types.iter().all(|it| it.0 == ValueType::Plain) {
+    let is_plain = |kind| matches!(kind, ValueType::Plain | ValueType::Number(_));
+    if (2..=3).contains(&types.len()) && types.iter().all(|it| is_plain(it.0)) {
         return Ok(());
     }
     Err(Error::Binding(format!(

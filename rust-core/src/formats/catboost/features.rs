@@ -27,7 +27,7 @@ impl document::Feature<'_> {
 }
 
 /// The features, in the order of the training data.
-pub(super) fn read(stored: &Features<'_>, counters: &[Counter]) -> Result<Vec<Feature>> {
+pub(super) fn read(stored: &Features<'_>, counters: &[Counter]) -> Result<(Vec<Feature>, bool)> {
     if stored.text_features.or(stored.embedding_features).is_some() {
         let what = "a CatBoost model with text or embedding features";
         return Err(Error::unsupported(what, "train with numbers and categories only"));
@@ -54,12 +54,14 @@ pub(super) fn read(stored: &Features<'_>, counters: &[Counter]) -> Result<Vec<Fe
         features.push((category, FeatureKind::Hashed { hash, known }));
     }
     features.sort_by_key(|(feature, _)| feature.flat_feature_index);
+    let mut has_names = false;
     let named = |(position, (feature, kind)): (usize, (&document::Feature<'_>, _))| {
         if feature.flat_feature_index != position {
             return Err(Error::malformed("its features are not numbered in sequence"));
         }
         let mut names = feature.feature_name.iter().chain(&feature.feature_id);
         let name = names.find(|name| !name.is_empty()).cloned();
+        has_names |= name.is_some();
         let is_read = feature.values.len() > 0 || counted.contains(&position);
         let is_category = matches!(kind, FeatureKind::Hashed { .. });
         Ok(Feature {
@@ -67,7 +69,8 @@ pub(super) fn read(stored: &Features<'_>, counters: &[Counter]) -> Result<Vec<Fe
             ..Feature::new(name.unwrap_or_else(|| format!("f{position}")), kind)
         })
     };
-    features.into_iter().enumerate().map(named).collect()
+    let features = features.into_iter().enumerate().map(named).collect::<Result<_>>()?;
+    Ok((features, has_names))
 }
 
 #[derive(Clone, Copy)]

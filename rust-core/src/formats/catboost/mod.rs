@@ -17,7 +17,7 @@ use super::json::Document;
 use crate::error::Result;
 use crate::limits;
 use crate::model::{
-    Format, Model, ModelBuilder, OffsetRule, Origin, Precision, Schema, Target, Task,
+    Cuts, Feature, Format, Model, ModelBuilder, OffsetRule, Origin, Precision, Schema, Target, Task,
 };
 
 pub(super) fn is_binary(file: &[u8]) -> bool {
@@ -64,8 +64,13 @@ fn build(mut file: File<'_>, format: Format) -> Result<Model> {
         version: release(&info),
     };
     let counters = counters::read(&file)?;
-    let features = features::read(&file.features_info, &counters)?;
-    let mut builder = ModelBuilder::new(origin, Schema::new(features, Precision::Single))?;
+    let (features, has_stored_names) = features::read(&file.features_info, &counters)?;
+    // The Python package numbers the columns of an array, and other interfaces store no name.
+    let is_named = |(it, at): (&Feature, usize)| it.name != at.to_string();
+    let has_names = has_stored_names && features.iter().zip(0..).any(is_named);
+    let schema = Schema::new(features, Precision::Single);
+    let schema = Schema { has_names, cuts: Cuts::Midpoints, ..schema };
+    let mut builder = ModelBuilder::new(origin, schema)?;
     for _ in 0..objective.sums {
         builder.add_sum(0.0, Precision::Double)?;
     }

@@ -53,6 +53,7 @@ pub(super) fn read<'a>(
         };
         let slots = schema.features.len()..limits::FEATURES.check(schema.features.len() + width)?;
         let has_name = width == 1 && inputs.len() > 1;
+        schema.has_names &= has_name;
         // Text gets its levels from the encoders that read it.
         let held = if kind == Kind::Text { FeatureKind::Unused } else { FeatureKind::Numeric };
         let name_of = |at| if has_name { name.to_owned() } else { format!("f{at}") };

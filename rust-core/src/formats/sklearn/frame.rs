@@ -38,6 +38,8 @@ pub(super) struct Column<'a> {
     pub number_type: NumberType,
     /// Whether its type follows from that of a raw column.
     pub is_open: bool,
+    /// Whether a step has made one array of it and others.
+    pub has_met: bool,
     /// Whether its values are still those of the raw column, or a NumPy function's of them.
     pub is_pristine: bool,
     pub slack: Slack,
@@ -64,6 +66,7 @@ impl<'a> Column<'a> {
             absent,
             number_type,
             is_open,
+            has_met: false,
             is_pristine,
             slack,
         }
@@ -212,7 +215,8 @@ impl<'a> Reader<'a> {
                 self.hindsight.numeric.insert(feature.name.clone());
             }
             feature.kind = FeatureKind::Numeric;
-            let is_single = self.typing.of(slot).stored == NumberType::SINGLE;
+            let types = [self.typing.of(slot).stored, column.number_type];
+            let is_single = types.contains(&NumberType::SINGLE);
             slot = self.assembly.map(slot, is_single.then_some(Map::ToSingle))?;
         }
         for &(marker, fill) in &column.fills {

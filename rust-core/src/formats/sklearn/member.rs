@@ -219,16 +219,9 @@ impl<'a> Reader<'a> {
             }
             self.pass_on_evidence(column, feature, schema.missing_marker.is_none());
             if column.is_open && !self.members.is_final {
-                let Column { origin, number_type, slack, .. } = *column;
+                let Column { origin, slack, .. } = *column;
                 let member = Rc::clone(&model);
-                self.survey.uses.push(Use {
-                    origin,
-                    slot,
-                    number_type,
-                    slack,
-                    member,
-                    feature: position,
-                });
+                self.survey.uses.push(Use { origin, slot, slack, member, feature: position });
             }
             numbers.push(slot);
             if minds_size {

@@ -21,7 +21,7 @@ use self::typing::Typing;
 pub(super) use self::typing::{Declared, named_type};
 use super::pickle::Object;
 use crate::error::{Error, Result};
-use crate::model::{Assembly, FeatureKind, Model, NumberType, Origin, Precision, Schema, Target};
+use crate::model::{Assembly, FeatureKind, Minds, Model, Origin, Precision, Schema, Target};
 
 const ADVICE: &str =
     "a pickle must hold fitted estimators of the classes that docs/pipelines.md lists";
@@ -122,15 +122,17 @@ fn assemble<'a>(
             it.assembly.feature_mut(slot).filter(|it| matches!(it.kind, FeatureKind::Unused));
         unused.into_iter().for_each(|feature| feature.kind = FeatureKind::Numeric);
     }
-    for (slot, assumed) in settled.assumed {
+    for (slot, minds) in settled.minds {
         let numeric =
             it.assembly.feature_mut(slot).filter(|it| matches!(it.kind, FeatureKind::Numeric));
-        numeric.into_iter().for_each(|feature| feature.assumed_type = Some(assumed));
+        numeric.into_iter().for_each(|feature| feature.minds = minds);
+    }
+    for slot in settled.likely_single {
+        it.assembly.feature_mut(slot).into_iter().for_each(|feature| feature.was_single = true);
     }
     for (slot, values) in settled.doubts.into_iter().filter(|it| !it.1.is_empty()) {
         if let Some(feature) = it.assembly.feature_mut(slot) {
-            // No column is of this type, so that any type asks for another reading.
-            (feature.doubtful_values, feature.assumed_type) = (values, Some(NumberType::Object));
+            (feature.doubtful_values, feature.minds) = (values, Minds::All);
         }
     }
     it.assembly.finish(targets)

@@ -174,7 +174,14 @@ impl Frame<'_> {
     }
 
     fn impute(&mut self, cell: &Cell, fill: CastFill) -> Result<Cell> {
+        // The result has the type of the input, which is DOUBLE unless it comes from a raw column.
+        let earlier = self.filled.get(&cell.slot).map(|it| it.raw);
+        let raw = earlier.or((cell.missing == Missing::Either).then_some(cell.slot));
         let CastFill { marker, value, .. } = fill;
+        let value = match raw.and_then(|raw| self.types.get(&raw)) {
+            Some(whole) if whole.is_whole() => value.trunc(),
+            other => other.map_or(value, |it| it.round(value)),
+        };
         let result = if marker.is_nan() {
             let slot = self.assembly.map(cell.slot, [Map::Fill(value)])?;
             Cell { slot, levels: None, missing: Missing::Handled }
@@ -188,9 +195,7 @@ impl Frame<'_> {
                 missing: if has_nan { Missing::Nan } else { Missing::Handled },
             }
         };
-        // The result has the type of the input, which is DOUBLE unless it comes from a raw column.
-        let earlier = self.filled.get(&cell.slot).map(|it| it.raw);
-        if let Some(raw) = earlier.or((cell.missing == Missing::Either).then_some(cell.slot)) {
+        if let Some(raw) = raw {
             self.filled.insert(result.slot, Filled { raw, fill });
         }
         Ok(result)

@@ -11,7 +11,8 @@ use super::transformer::{Action, Rule};
 use crate::error::{Error, Result, quote};
 use crate::limits;
 use crate::model::{
-    Assembly, CastFill, Feature, FeatureKind, Gap, Model, Origin, Precision, Schema, Target,
+    Assembly, CastFill, Feature, FeatureKind, Gap, Minds, Model, NumberType, Origin, Precision,
+    Schema, Target,
 };
 
 /// One number of a row.
@@ -85,6 +86,9 @@ pub struct Frame<'a> {
     pub filled: BTreeMap<usize, Filled>,
     /// The slots of which a stage makes other numbers.
     pub computed_on: HashSet<usize>,
+    /// The type of each raw column's slot, where the table gives one that a fill can be cast to.
+    pub types: HashMap<usize, NumberType>,
+    column_types: &'a [Option<NumberType>],
     rules: &'a [Rule],
     /// The positions of the rules that write a column, in order.
     writers: HashMap<&'a str, Vec<usize>>,
@@ -97,7 +101,12 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(origin: Origin, rules: &'a [Rule], is_for_trees: bool) -> Self {
+    pub fn new(
+        origin: Origin,
+        rules: &'a [Rule],
+        is_for_trees: bool,
+        column_types: &'a [Option<NumberType>],
+    ) -> Self {
         let mut writers = HashMap::<_, Vec<_>>::default();
         for (position, rule) in rules.iter().enumerate() {
             writers.entry(rule.output.as_str()).or_default().push(position);
@@ -111,6 +120,8 @@ impl<'a> Frame<'a> {
             takes_null: rules.iter().any(takes_null),
             filled: BTreeMap::new(),
             computed_on: HashSet::default(),
+            types: HashMap::default(),
+            column_types,
             rules,
             writers,
             numbers: numeric.flat_map(|rule| &rule.inputs).map(String::as_str).collect(),
@@ -130,7 +141,10 @@ impl<'a> Frame<'a> {
 
     pub fn finish(mut self, target: Target) -> Result<Model> {
         for Filled { raw, fill } in self.filled.into_values() {
-            self.assembly.feature_mut(raw).into_iter().for_each(|it| it.cast_fills.push(fill));
+            if let Some(feature) = self.assembly.feature_mut(raw) {
+                feature.cast_fills.extend((!self.types.contains_key(&raw)).then_some(fill));
+                feature.minds = Minds::All;
+            }
         }
         self.assembly.finish(vec![target])
     }
@@ -181,8 +195,13 @@ impl<'a> Frame<'a> {
         if let Some(column) = self.raw.get(name) {
             return Ok(column.clone());
         }
+        self.assembly.schema_mut().has_names &= width.is_none();
         let mut add = |name| {
-            self.assembly.add_feature(Feature::new(name, FeatureKind::Numeric)).map(Cell::number)
+            let given = self.column_types.get(self.assembly.schema().features.len());
+            let given = given.copied().flatten().filter(|&it| it != NumberType::Object);
+            let slot = self.assembly.add_feature(Feature::new(name, FeatureKind::Numeric))?;
+            self.types.extend(given.map(|given| (slot, given)));
+            Result::<_>::Ok(Cell::number(slot))
         };
         let column = match width {
             None => Column::Scalar(Cell { missing: Missing::Either, ..add(name.to_owned())? }),

@@ -19,9 +19,9 @@ use super::folder::Folder;
 use super::outputs::numbered_labels;
 use crate::error::{Error, Result, quote};
 use crate::limits;
-use crate::model::{Decision, Format, Model, Origin, Output, Step, Task};
+use crate::model::{Decision, Format, Model, NumberType, Origin, Output, Step, Task};
 
-pub(super) fn read(folder: Folder<'_>) -> Result<Model> {
+pub(super) fn read(folder: Folder<'_>, column_types: &[Option<NumberType>]) -> Result<Model> {
     let mut saved = Saved::new(folder);
     let (mut rules, mut stages) = (Vec::new(), flattened(&mut saved)?.into_iter());
     let model = loop {
@@ -41,7 +41,7 @@ pub(super) fn read(folder: Folder<'_>) -> Result<Model> {
         objective: model.optional("lossType")?.or(model.optional("family")?),
         version: Some(model.spark_version.clone()),
     };
-    let mut frame = Frame::new(origin.clone(), &rules, is_forest);
+    let mut frame = Frame::new(origin.clone(), &rules, is_forest, column_types);
     let mut target = match is_forest {
         true => trees::add(&model, origin, &mut saved, &mut frame),
         false => linear::add(&model, &mut saved, &mut frame),

@@ -35,7 +35,7 @@ pub(super) struct Objective {
 
 impl Objective {
     pub fn named(name: &str, version: [u32; 3]) -> Result<Self> {
-        use Step::{Exp, IsPositive, Sigmoid, Softmax, ToSingle};
+        use Step::{Exp, IsPositive, SigmoidSingle, Softmax, SoftmaxSingle, ToSingle};
         let (since, least) = BOUNDED_BASE_SINCE;
         let probability = Scale::Probability { least: if version >= since { least } else { 0.0 } };
         let (task, link, base_scale) = match name {
@@ -53,13 +53,13 @@ impl Objective {
             | "rank:ndcg"
             | "rank:map" => (Task::Regression, vec![], Scale::Margin),
             "reg:expectileerror" => (Task::Regression, vec![], Scale::Rising),
-            "reg:logistic" => (Task::Regression, vec![Sigmoid, ToSingle], probability),
+            "reg:logistic" => (Task::Regression, vec![SigmoidSingle], probability),
             "count:poisson" | "reg:gamma" | "reg:tweedie" | "survival:cox" | "survival:aft" => {
                 (Task::Regression, vec![Exp, ToSingle], Scale::Positive)
             }
-            "binary:logistic" => (Task::Binary, vec![Sigmoid, ToSingle], probability),
+            "binary:logistic" => (Task::Binary, vec![SigmoidSingle], probability),
             "binary:hinge" => (Task::Binary, vec![IsPositive], Scale::Margin),
-            "multi:softprob" => (Task::Multiclass, vec![Softmax, ToSingle], Scale::Margin),
+            "multi:softprob" => (Task::Multiclass, vec![SoftmaxSingle], Scale::Margin),
             // Its class is that of the largest margin, which rounding must not turn into a tie.
             "multi:softmax" => (Task::Multiclass, vec![Softmax], Scale::Margin),
             _ => {

@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<()> {
     let flags = &args.flags;
     let parts = flags.parts(&args.inputs, &flags.options.files(&args.model)?)?;
     let earlier = flags.parts(&args.baseline, &[])?;
-    let scorer = flags.options.scorer(&args.model)?;
+    let scorer = flags.scorer(&flags.options.argument(&args.model)?, &args.inputs)?;
     let baseline = match &earlier[..] {
         [] => None,
         [only] if is_json(&only.path) => Some(stored(&only.path)?),

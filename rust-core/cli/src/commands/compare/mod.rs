@@ -5,8 +5,8 @@ mod view;
 
 use std::path::PathBuf;
 
+use scoredata_core::ModelArgument;
 use scoredata_core::compare::Comparer;
-use scoredata_core::{Cache, Disk, ModelArgument};
 use scoredata_shell::{Error, Result};
 use scoredata_table::{Chunk, Wanted};
 
@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> Result<()> {
     let models = [argument(&args.old, &args.old_options)?, argument(&args.new, &args.new_options)?];
     let files: Vec<_> = models.iter().flat_map(|it| it.file_names()).map(PathBuf::from).collect();
     let parts = flags.parts(&args.inputs, &files)?;
-    let [old, new] = models.map(|it| it.scorer(&mut Disk, &Cache::new()).map_err(Error::failed));
+    let [old, new] = models.map(|it| flags.scorer(&it, &args.inputs));
     let scorers = [old?, new?];
     let new_comparer = || Comparer::new(&scorers[0], &scorers[1]).map_err(Error::failed);
     let new_worker = || {

@@ -43,7 +43,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let flags = &args.flags;
     let parts = flags.parts(&args.inputs, &flags.options.files(&args.model)?)?;
-    let scorer = flags.options.scorer(&args.model)?;
+    let scorer = flags.scorer(&flags.options.argument(&args.model)?, &args.inputs)?;
     let model = scorer.model();
     if model.schema().input_names().any(|name| fold_name(name) == fold_name(&args.label)) {
         let label = quote(&args.label);

@@ -81,8 +81,13 @@ pub fn run(args: &Args) -> Result<()> {
         inputs => table::parts(inputs)?,
     };
     let scorer = args.options.scorer(&args.model)?;
-    let new_scorer = &|| args.extras.batch_scorer(&scorer);
-    let added: Vec<_> = new_scorer()?.names().iter().map(|it| args.prefix.clone() + it).collect();
+    let added: Vec<_> = args
+        .extras
+        .batch_scorer(&scorer)?
+        .names()
+        .iter()
+        .map(|it| args.prefix.clone() + it)
+        .collect();
     let out = args.out.as_deref().filter(|&path| path != "-");
     let files: Vec<_> = parts.iter().map(|part| &part.path).collect();
     spare::check(out, &args.options.files(&args.model)?)?;
@@ -99,6 +104,9 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let mut tables = request.open_each(&parts);
     let first = tables.next().expect("there is a part, and one is always opened")?;
+    let types = if let Table::Columnar(table) = &first { table.input_types() } else { Vec::new() };
+    let typed = model::typed(&args.options.argument(&args.model)?, &scorer, &types)?;
+    let new_scorer = &|| args.extras.batch_scorer(&typed);
     let (style, kind) = (style(&first, out, is_on_screen)?, quoting(&first));
     let others = tables.map(|table| match table? {
         table if quoting(&table) == kind => Ok(table),

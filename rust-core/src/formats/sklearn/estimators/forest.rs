@@ -18,7 +18,12 @@ pub(super) fn read_tree(estimator: Object<'_>) -> Result<Model> {
 
 pub(super) fn read(forest: Object<'_>) -> Result<Model> {
     let (members, first) = tree::members(forest)?;
-    average(forest, &members, tree::takes_null(first) && Release::of(first) >= Release(1, 4, 0))
+    average(forest, &members, takes_null(first))
+}
+
+/// Whether a forest with this first tree takes NaN.
+pub(super) fn takes_null(first: Object<'_>) -> bool {
+    tree::takes_null(first) && Release::of(first) >= Release(1, 4, 0)
 }
 
 fn average(estimator: Object<'_>, members: &[Object<'_>], takes_null: bool) -> Result<Model> {

@@ -79,3 +79,15 @@ pub(super) fn read(object: Object<'_>) -> Result<Option<Model>> {
     check_attributes(object, attributes)?;
     read(object).map(Some)
 }
+
+/// Whether an estimator of scikit-learn raises an error for NaN.
+pub(super) fn refuses_gaps(estimator: Object<'_>) -> bool {
+    let is_own = estimator.class().is_some_and(|class| class.package() == "sklearn");
+    let name = estimator.class_name();
+    match tree::members(estimator) {
+        _ if !is_own || name.starts_with("Hist") => false,
+        _ if estimator.has("tree_") => !tree::takes_null(estimator),
+        Ok((_, first)) if !name.contains("Boost") => !forest::takes_null(first),
+        _ => true,
+    }
+}

@@ -2,9 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::formats::pickle::{Object, Scalar};
-use crate::formats::sklearn::estimators::numpy_sum;
+use crate::formats::sklearn::estimators::{self, numpy_sum};
 use crate::formats::sklearn::frame::{Frame, Input, Reader, absent_column, unknown_setting};
-use crate::formats::sklearn::linear;
 use crate::model::Gap;
 
 pub const CLASSES: [&str; 10] = [
@@ -29,9 +28,9 @@ pub fn select<'a>(
 ) -> Result<Frame<'a>> {
     let kept = support(step)?;
     let frame = it.given(input, kept.len())?.returned_by(step);
-    // A test of each column takes no gap, and nor does a linear model. Trees may.
-    let is_linear = step.optional("estimator_").is_some_and(linear::knows);
-    let gap = if step.has("scores_") || is_linear { Gap::Optional } else { Gap::Taken };
+    // A test of each column takes no gap, and a choice by a model only if the model does.
+    let is_strict = step.optional("estimator_").is_some_and(estimators::refuses_gaps);
+    let gap = if step.has("scores_") || is_strict { Gap::Optional } else { Gap::Taken };
     it.numbers(frame, gap)?.pick((0..kept.len()).filter(|&position| kept[position]))
 }
 

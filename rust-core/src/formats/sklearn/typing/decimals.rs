@@ -27,7 +27,14 @@ pub(super) fn simplest(low: f64, high: f64) -> Option<Decimal> {
     })
 }
 
-/// The same within `distance` of a number.
+/// The number of decimals with so many places from `low` to `high`.
+pub(super) fn count_between(low: f64, high: f64, places: i32) -> f64 {
+    let [first, last] = [low, high].map(|end| (end * 10_f64.powi(places)).round());
+    let outside = f64::from(decimal(first, places) < low) + f64::from(decimal(last, places) > high);
+    (last - first + 1.0 - outside).max(0.0)
+}
+
+/// The shortest decimal within `distance` of a number.
 pub(super) fn simplest_near(number: f64, distance: f64) -> Option<Decimal> {
     simplest(number - distance, number + distance)
 }
@@ -43,5 +50,7 @@ mod tests {
         assert_eq!(found(-12.076, -12.069), Some((-12.07, 2, 4)));
         assert_eq!(found(-1e-9, 1e-8), Some((0.0, 0, 1)));
         assert_eq!(found(2.0, 1.0), None);
+        assert_eq!([1, 2].map(|places| count_between(0.3, 0.349, places)), [1.0, 5.0]);
+        assert_eq!(count_between(0.31, 0.34, 1), 0.0);
     }
 }

@@ -1,19 +1,23 @@
 //! How well one reading of a pipeline explains a forest's thresholds.
 //!
 //! The right arithmetic gives each threshold exactly, from a raw value that is as simple as the
-//! data was. Another needs a value with many more digits, or has none. So the cost of a threshold
-//! is counted in decimal digits.
+//! data was. Another gives it only by chance. A cost is the negative decimal logarithm of a
+//! likelihood, and so counts digits.
 
-use super::decimals::{decimal, simplest, simplest_near};
+use super::decimals::{count_between, decimal, simplest_near};
 use super::{Held, Slack, Use};
 use crate::model::{Cuts, NumberType, Precision, binary_digits, last_where, unnudged};
 
-/// The cost of a threshold that no raw value gives, on top of the digits of a float32.
-const IMPOSSIBLE: f64 = 4.0;
+/// The cost of a float64 threshold that is too long for the type of its values.
+const IMPOSSIBLE: f64 = 8.0;
+/// The share of thresholds that are no raw value's, such as a filled gap's.
+const STRAY: f64 = 1e-3;
+/// A column is tried as decimals of fewer places than this, and as any numbers.
+const PLACES: usize = 7;
 /// The cost of a midpoint that the nearest simple values do not give. They often do by chance.
 const MISSED: f64 = 0.5;
 /// A reading must be this much cheaper than another to be preferred.
-const MARGIN: f64 = 3.0;
+const MARGIN: f64 = 3.5;
 /// The raw values that are tried for a midpoint have at most this many digits.
 const SIMPLE_DIGITS: i32 = 6;
 
@@ -74,7 +78,14 @@ impl<F: Fn(f64) -> f64> Curve<F> {
     /// The raw values whose results lie within `distance` of `result`.
     pub fn sources(&self, result: f64, distance: f64) -> [f64; 2] {
         let below = self.last_within((result - distance).next_down());
-        [below.next_up(), self.last_within(result + distance)]
+        let [low, high] = [below.next_up(), self.last_within(result + distance)];
+        // The search is astray where the function does not rise, as past an integer's overflow.
+        let is_source = |x: f64| (self.of(x) - result).abs() <= distance;
+        if [low, low.midpoint(high), high].into_iter().all(is_source) {
+            [low, high]
+        } else {
+            [high.next_up(), high]
+        }
     }
 
     /// The simple raw value that lies on a threshold, give or take the errors of float32.
@@ -84,23 +95,26 @@ impl<F: Fn(f64) -> f64> Curve<F> {
         (simple.digits <= SIMPLE_DIGITS).then_some(simple.value)
     }
 
-    /// The cost of a threshold just below a training value, in float32.
-    fn cost_of_value(&self, threshold: f64, slack: Slack) -> Cost {
-        let value = self.precision.round(threshold.next_up());
-        let places = |distance| {
-            let [low, high] = self.sources(value, distance);
-            simplest(low, high).map(|it| f64::from(it.places))
-        };
-        let rough = || places(1e-6 * value.abs().max(1.0)).unwrap_or(0.0);
-        let impossible = || {
-            let x = self.last_within(value);
-            IMPOSSIBLE + rough().max(8.0 - x.abs().max(1e-3).log10())
-        };
-        let distance = slack.at(value);
-        let near = (distance > 1e-9 * value.abs()).then(|| places(distance)).flatten();
-        let digits =
-            places(0.0).unwrap_or_else(impossible).min(near.map_or(f64::MAX, |it| it + 1.0));
-        Cost { digits, is_noisy: false }
+    /// The cost of thresholds that each lie just below a training value, in float32. A threshold
+    /// is as likely as the raw values that give it are many.
+    fn cost_of_values(&self, thresholds: &[f64], slack: Slack) -> Cost {
+        let mut totals = [0.0; PLACES + 1];
+        for threshold in thresholds {
+            let value = self.precision.round(threshold.next_up());
+            let exact = self.sources(value, 0.0);
+            let rough = self.sources(value, 1e-6 * value.abs().max(1e-3));
+            let distance = slack.at(value);
+            let near = (distance > 1e-9 * value.abs()).then(|| self.sources(value, distance));
+            let stray = STRAY * (rough[1] - rough[0]).max(1e-7 * rough[1].abs()) / 16.0;
+            for (places, total) in totals.iter_mut().enumerate().filter(|_| stray.is_normal()) {
+                let mass = |[low, high]: [f64; 2]| match places {
+                    PLACES => (high - low).max(0.0),
+                    _ => decimal(count_between(low, high, places as i32), places as i32),
+                };
+                *total -= (stray + mass(exact) + near.map_or(0.0, mass) / 16.0).log10();
+            }
+        }
+        Cost { digits: totals.into_iter().fold(f64::INFINITY, f64::min), is_noisy: false }
     }
 
     /// The cost of a threshold halfway between two training values, in float32.
@@ -124,17 +138,25 @@ impl<F: Fn(f64) -> f64> Curve<F> {
     }
 
     /// The cost of a float64 threshold, whose length shows the type of the values around it.
-    fn cost_of_length(&self, threshold: f64, made: NumberType, held: Held) -> Cost {
+    fn cost_of_length(&self, threshold: f64, held: Held) -> Cost {
         let threshold = unnudged(threshold);
-        let spare = f64::from(made.floating().digits()) - f64::from(binary_digits(threshold));
+        let x = self.last_within(threshold);
+        // The results for a few odd numbers show the type that was last rounded to.
+        let lengths =
+            [0.987_654_321, 1.012_345_678, 1.234_567_891].map(|it| binary_digits(self.of(x * it)));
+        let fits = |it: &NumberType| lengths.iter().all(|&length| length <= it.digits());
+        let made = [NumberType::HALF, NumberType::SINGLE]
+            .into_iter()
+            .find(fits)
+            .unwrap_or(NumberType::DOUBLE);
+        let spare = f64::from(made.digits()) - f64::from(binary_digits(threshold));
         let mut digits = match spare {
             _ if binary_digits(threshold) <= 8 => 0.0,
-            ..-12.0 => 2.0 * IMPOSSIBLE,
+            ..-12.0 => IMPOSSIBLE,
             _ => 0.15 * spare.clamp(0.0, 30.0),
         };
-        if made.floating() == NumberType::DOUBLE && binary_digits(threshold) > 40 {
+        if made == NumberType::DOUBLE && binary_digits(threshold) > 40 {
             // Float64 arithmetic on a float32 column: the value itself, or a midpoint, is float32's.
-            let x = self.last_within(threshold);
             let is_exact =
                 |x: f64| (self.of(x) - threshold).abs() <= 1e-14 * threshold.abs().max(1.0);
             let [below, above] = [x as f32, x.next_up() as f32].map(f64::from);
@@ -150,12 +172,13 @@ impl<F: Fn(f64) -> f64> Curve<F> {
         Cost { digits, is_noisy: false }
     }
 
-    /// The cost of one of a forest's thresholds on this column.
-    pub fn cost(&self, threshold: f64, column: &Use, held: Held) -> Cost {
+    /// The costs of a forest's thresholds on this column.
+    pub fn costs(&self, thresholds: &[f64], column: &Use, held: Held) -> Vec<Cost> {
+        let each = thresholds.iter();
         match (self.precision, column.member.schema().cuts) {
-            (Precision::Double, _) => self.cost_of_length(threshold, column.number_type, held),
-            (_, Cuts::BelowValues) => self.cost_of_value(threshold, column.slack),
-            _ => self.cost_of_midpoint(threshold),
+            (Precision::Double, _) => each.map(|&it| self.cost_of_length(it, held)).collect(),
+            (_, Cuts::BelowValues) => vec![self.cost_of_values(thresholds, column.slack)],
+            _ => each.map(|&it| self.cost_of_midpoint(it)).collect(),
         }
     }
 }

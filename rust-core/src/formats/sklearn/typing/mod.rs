@@ -90,7 +90,6 @@ impl Typing {
 pub(super) struct Use {
     pub origin: usize,
     pub slot: usize,
-    pub number_type: NumberType,
     pub slack: Slack,
     pub member: Rc<Model>,
     pub feature: usize,
@@ -172,14 +171,15 @@ impl<'a> Reader<'a> {
                 survey.groups.len()
             });
             survey.joins_groups |= *met.get_or_insert(group) != group;
-            common = common.with(self.typing.of(column.origin).company.unwrap_or(common));
+            let company = self.typing.of(column.origin).company.filter(|_| !column.has_met);
+            common = common.with(company.unwrap_or(common));
             if matches!(fitted, Some(NumberType::SINGLE | NumberType::HALF)) {
                 survey.narrow.insert(column.origin);
             }
         }
         survey.groups.extend((!new.is_empty()).then_some(new));
         let common = fitted.unwrap_or(common);
-        frame.columns.iter_mut().for_each(|column| column.number_type = common);
+        frame.columns.iter_mut().for_each(|it| (it.number_type, it.has_met) = (common, true));
         frame.is_array = true;
         common
     }

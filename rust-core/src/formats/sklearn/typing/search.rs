@@ -12,11 +12,11 @@ use super::evidence::{Cost, Curve, Lead};
 use super::{Declared, Held, Survey, Typing, Use};
 use crate::error::Result;
 use crate::formats::sklearn::frame::Reader;
-use crate::model::{Cuts, Model, NumberType};
+use crate::model::{Cuts, Minds, Model, NumberType};
 
 const SMALL: NumberType = NumberType::Int(1);
 /// The thresholds that are tried, of one column and of all together.
-const MOST_EACH: usize = 64;
+const MOST_EACH: usize = 128;
 const MOST_IN_ALL: usize = 4096;
 /// The groups that are tried one by one, where a later step joins them.
 const MOST_JOINED: usize = 6;
@@ -28,8 +28,10 @@ type Costs = HashMap<usize, Vec<Cost>>;
 #[derive(Default)]
 pub struct Settled {
     pub typing: Typing,
-    /// The type that each column was taken for, where another would change the reading.
-    pub assumed: Vec<(usize, NumberType)>,
+    /// The columns whose type in a table would change the reading.
+    pub minds: Vec<(usize, Minds)>,
+    /// The columns of which nothing is known, in a table whose other fractions were all float32.
+    pub likely_single: Vec<usize>,
     /// The values of columns that another likely reading would score otherwise.
     pub doubts: Vec<(usize, Vec<f64>)>,
 }
@@ -72,10 +74,14 @@ pub fn settle<'a>(
         if fixed.is_none() && (matters || minds_integers) {
             open.insert(*slot);
             untyped.extend(given.is_none().then_some(*slot));
-            // No column is of this type, so that any type asks for another reading.
-            let assumed = if minds_integers { NumberType::Object } else { stored };
-            settled.assumed.push((*slot, assumed));
+            let minds_all = minds_integers || hint != NumberType::DOUBLE;
+            settled.minds.push((*slot, if minds_all { Minds::All } else { Minds::Narrow }));
         }
+    }
+    let is_wide = |slot: &usize| survey.hints.get(slot) == Some(&NumberType::DOUBLE);
+    let is_single = |slot: &usize| settled.typing.of(*slot).stored == NumberType::SINGLE;
+    if raw.iter().any(|it| is_single(&it.0)) && !raw.iter().any(|it| is_wide(&it.0)) {
+        settled.likely_single = untyped.iter().copied().collect();
     }
     let uses = survey.uses.iter().filter(|it| open.contains(&it.origin));
     let mut thresholds = HashMap::default();
@@ -100,8 +106,7 @@ pub fn settle<'a>(
             undecided.extend(search.improve(&mut settled.typing, std::slice::from_ref(group))?);
         }
     }
-    let may_be_narrow =
-        |it: &usize| untyped.contains(it) && survey.hints.get(it) != Some(&NumberType::DOUBLE);
+    let may_be_narrow = |it: &usize| untyped.contains(it) && !is_wide(it);
     undecided.retain(|group| group.iter().all(may_be_narrow));
     settled.doubts = search.doubts(&settled.typing, &undecided.concat())?;
     Ok(settled)
@@ -175,9 +180,9 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
         for column in &reader.survey.uses {
             if let Some(curve) = curve_of(&reader, column) {
                 let held = typing.of(column.origin);
-                let tried = self.thresholds_of(column).iter().take(self.most);
-                let own = costs.entry(column.origin).or_default();
-                own.extend(tried.map(|&threshold| curve.cost(threshold, column, held)));
+                let all = self.thresholds_of(column);
+                let own = curve.costs(&all[..all.len().min(self.most)], column, held);
+                costs.entry(column.origin).or_default().extend(own);
             }
         }
         Ok(costs)

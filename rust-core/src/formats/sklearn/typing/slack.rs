@@ -50,7 +50,8 @@ impl Slack {
                 Self { absolute: absolute + 8.0 * f64::EPSILON, ..self.inexact(NumberType::DOUBLE) }
             }
             Map::Exp | Map::Expm1 | Map::Log | Map::Log1p | Map::Log2 | Map::Log10 => inexact,
-            Map::Cbrt | Map::Tanh | Map::Sin | Map::Cos | Map::YeoJohnson { .. } => inexact,
+            Map::Cbrt | Map::Tanh | Map::Sin | Map::Cos => inexact,
+            Map::YeoJohnson { .. } => inexact.inexact(number_type),
             _ => self,
         }
     }
