@@ -87,7 +87,9 @@ def _split(predict: Any, frame: Frame) -> tuple[pd.DataFrame, pd.DataFrame]:
     taken = [index for group in groups for index in _answered(predict, group)]
     is_taken = rows.index.isin(np.concatenate(taken))
     others = rows[~is_taken].groupby(kinds[~is_taken].to_numpy()).head(1)[:3]
-    is_failing = [not _answered(predict, others[at : at + 1]) for at in range(len(others))]
+    # Beside a sound row, a gap keeps its column's type.
+    pairs = [pd.concat([others[at : at + 1], rows[is_taken][:1]]) for at in range(len(others))]
+    is_failing = [not _answered(predict, pair) for pair in pairs]
     return rows[is_taken], others[np.array(is_failing, bool)]
 
 

@@ -27,6 +27,8 @@ pub fn project<'a>(
     let whitens = flag(step, "whiten", false)?;
     let variances =
         if whitens { numbers_of(step, "explained_variance_", count)? } else { Vec::new() };
+    let spread = step.optional("explained_variance_").map_or(Ok(Vec::new()), Object::numbers)?;
+    let spread = spread.iter().sum::<f64>().sqrt();
     // Before 1.5 the means are subtracted first.
     let (mut slots, mut made) = (frame.slots(), Vec::new());
     let centers_first = Release::of(step) < Release(1, 5, 0);
@@ -40,7 +42,10 @@ pub fn project<'a>(
         let scale = variances.get(position).map(|it| floating.round(it.sqrt()).max(f64::EPSILON));
         let name = format!("{}{position}", it.step.to_lowercase());
         let made_of = Column { name, ..frame.columns[0].to(dot(it, &slots, component, floating)?) };
-        let made_of = Column { slack: Slack::default(), ..made_of };
+        // BLAS adds the terms in an order that depends on the processor.
+        let size =
+            spread + component.iter().zip(&means).map(|(by, mean)| (by * mean).abs()).sum::<f64>();
+        let made_of = Column { slack: Slack::of_sum(size, floating), ..made_of };
         made.push(it.computed(&made_of, center.into_iter().chain(scale.map(Map::Divide)))?);
     }
     Ok(Frame::dense(made))

@@ -229,13 +229,13 @@ pub fn function<'a>(
             };
         }
         if let Some(map) = &map {
-            it.note_elementwise(column);
             // These give integers of integers, which may overflow.
             let keeps_type = matches!(map, Map::Power(2.0) | Map::Abs | Map::Multiply(_));
             if *map == Map::Power(2.0) {
                 it.note_integers(column);
             }
             if !keeps_type {
+                it.note_elementwise(column);
                 column.number_type = column.number_type.least_float();
             }
             *column =

@@ -142,13 +142,18 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
         let mut undecided = Vec::new();
         for group in groups {
             let (mut best, mut is_narrow_out) = ((0.0, None), false);
-            for each in &tried {
+            // Only a NumPy function tells a small integer from a float32.
+            let may_be =
+                |slot, held: Held| held.stored != SMALL || self.survey.elementwise.contains(slot);
+            for each in tried.iter().filter(|it| group.iter().all(|slot| may_be(slot, it[0].0))) {
                 let (mut lead, mut chosen) = (Lead::default(), Vec::new());
                 for slot in group {
                     let width = typing.of(*slot).stored.least_float();
-                    let usual = each.iter().find(|it| it.0.stored.least_float() == width);
+                    let usual = each
+                        .iter()
+                        .find(|it| it.0.stored.least_float() == width && may_be(slot, it.0));
                     let mut own = usual.unwrap_or(&each[0]);
-                    for other in each {
+                    for other in each.iter().filter(|it| may_be(slot, it.0)) {
                         let lead =
                             Lead::default().add(&costs(&other.1, slot), &costs(&own.1, slot));
                         own = if lead.is_clear() && lead.digits > 0.0 { other } else { own };

@@ -33,6 +33,12 @@ impl Slack {
         Self { relative: self.relative + error, ..self }
     }
 
+    /// The slack of a sum whose terms are usually of this size together.
+    pub fn of_sum(size: f64, number_type: NumberType) -> Self {
+        let inexact = Self::default().inexact(number_type);
+        Self { absolute: inexact.relative * size, ..inexact }
+    }
+
     /// The slack of what a function makes of a value, in this type.
     pub fn after(self, map: &Map, number_type: NumberType) -> Self {
         let (Self { relative, absolute }, inexact) = (self, self.inexact(number_type));
