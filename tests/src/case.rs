@@ -52,7 +52,9 @@ fn cases_in(parents: impl Iterator<Item = PathBuf>) -> Vec<Case> {
         .collect();
     folders.sort();
     let filter = env::var("CASE").unwrap_or_default();
-    folders.into_iter().map(Case::open).filter(|case| case.name.contains(&filter)).collect()
+    // Those that give the trainer's answers only from typed columns have tests of their own.
+    let is_chosen = |case: &Case| case.name.contains(&filter) && case.facts["needs_types"] != true;
+    folders.into_iter().map(Case::open).filter(is_chosen).collect()
 }
 
 /// Runs `check` on each case, and fails with the names and faults of all that fail it.

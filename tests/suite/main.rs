@@ -5,6 +5,7 @@ mod audit;
 mod defaults;
 mod edited;
 mod explain;
+mod frames;
 mod h2o;
 mod hostile;
 mod metrics;

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use scoredata_core::internals::{EngineChoice, Model};
-use scoredata_core::{Batch, BatchScorer, Columns, Data, Extras, ResultColumn, Scorer};
+use scoredata_core::{Batch, BatchScorer, Columns, Data, Extras, ResultColumn, Scorer, quote};
 use scoredata_tests::{Case, Table, cases, check_each, is_close};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
@@ -186,8 +186,45 @@ fn a_row_on_which_the_trainer_raises_fails() {
         let (scorer, table) = (Arc::new(case.scorer("")?), case.table("failing.tsv").unwrap());
         for row in &table.rows {
             let alone = Table { header: table.header.clone(), rows: vec![row.clone()] };
-            if batch_scores(&scorer, &alone).is_ok() {
-                Err(format!("{row:?} is scored"))?;
+            match batch_scores(&scorer, &alone) {
+                Err(error) if names_cause(&scorer, &error.to_string()) => {}
+                other => Err(format!("{row:?} gives {other:?}"))?,
+            }
+        }
+        Ok(())
+    });
+}
+
+/// Whether the message of a row's error names one of the model's inputs, and an option that helps.
+fn names_cause(scorer: &Scorer, message: &str) -> bool {
+    let mut names = scorer.model().schema().input_names();
+    let remedies = ["null=", "unseen=", "invalid=", "match="];
+    names.any(|name| message.contains(&quote(name)))
+        && remedies.iter().any(|it| message.contains(it))
+}
+
+/// Most cases hold rows that only an option lets through. Without it, no row may change its score.
+#[test]
+fn by_default_a_row_gets_the_trainers_score_or_an_error_with_its_cause() {
+    check_each(scored_cases().filter(|case| case.facts["by_default"] != true), |case| {
+        let own = |key: &str| case.fact("options").contains(key);
+        let defaults = ["unseen", "null"].into_iter().filter(|key| !own(key));
+        let query: Vec<_> = defaults.map(|key| format!("{key}=auto")).collect();
+        let (scorer, table) = (case.scorer(&query.join("&"))?, case.table("rows.tsv").unwrap());
+        let (expected, mut row) = (case.table("expected.tsv").unwrap(), scorer.row());
+        let (columns, mut scratch) =
+            (Columns::of_text(&table.header).bind(&scorer)?, scorer.scratch());
+        // By default, padding is no part of a level. These answers took such text for unseen.
+        let is_tidy =
+            |(_, fields): &(usize, &Vec<String>)| !fields.iter().any(|it| it.ends_with(' '));
+        for (at, fields) in table.rows.iter().enumerate().filter(is_tidy) {
+            let values = columns.iter().map(|&column| Table::value(&fields[column]));
+            let outcome = scorer.encoder().encode_row(values, &mut row);
+            let wanted = expected.number(at, "score").unwrap();
+            match outcome.map(|()| scorer.score(&row, &mut scratch).unwrap_or(f64::NAN)) {
+                Ok(score) if is_close(score, wanted, case.tolerance()) => {}
+                Err(error) if names_cause(&scorer, &error.to_string()) => {}
+                other => Err(format!("row {at} gives {other:?}, but the trainer {wanted}"))?,
             }
         }
         Ok(())

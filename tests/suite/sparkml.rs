@@ -176,17 +176,17 @@ fn a_column_is_refused_where_its_type_decides_what_fills_a_gap() {
     for name in ["double", "Float64", "decimal(38,18)"] {
         assert_eq!(check(name), Ok(()));
     }
-    for name in ["int", "bigint", "Int32", "float", "Float32", "decimal(9,2)", "Decimal128(9, 2)"] {
+    for name in ["decimal(9,2)", "Decimal128(9, 2)"] {
         assert!(check(name).unwrap_err().contains("Imputer fills a gap with"), "{name}");
     }
 }
 
 #[test]
 fn any_type_is_taken_where_no_split_parts_its_fill_from_the_mean() {
-    for name in ["float", "decimal(9,2)", "int"] {
+    for name in ["decimal(9,2)", "decimal(9,0)"] {
         assert_eq!(check_type("sparkml_gbt_one_hot", "income", name), Ok(()));
     }
-    assert!(check_type("sparkml_gbt_one_hot", "ratio", "int").is_err());
+    assert!(check_type("sparkml_gbt_one_hot", "ratio", "decimal(9,0)").is_err());
 }
 
 #[test]

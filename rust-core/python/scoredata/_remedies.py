@@ -32,6 +32,8 @@ def remedies(estimator: Any, rows: Rows, model: Model | None) -> Iterator[Remedy
     yield "trees", "all", "the estimator uses the rounds after its best one too"
     if (rounds := _best_rounds(last_step(estimator))) is not None:
         yield "trees", rounds, "the estimator stops at a round that the file does not mark"
+    for width in ("float32", "float64"):
+        yield "precision", width, f"the pipeline computes in {width} on these rows"
     yield "match", "loose", "the rows spell a category in another way than the file"
     yield "unseen", "missing", "the estimator scores a category that it never saw"
     if levels := _levels(rows, columns):

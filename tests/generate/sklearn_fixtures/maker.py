@@ -81,6 +81,7 @@ class Maker:
         prepare: Callable[[pd.DataFrame], Any] = lambda rows: rows,
         saved: Any = None,
         named: bool | None = None,
+        rows: pd.DataFrame | None = None,
         exact: bool = True,
         null: Any = np.nan,
         **notes: Any,
@@ -90,8 +91,9 @@ class Maker:
         `prepare` makes its input of the rows. `saved` is a file, or what to save in its place.
         `named` is whether the file knows the columns' names. Without `exact`, rows keep a little
         away from thresholds, as a logarithm or a matrix product may differ in its last bit.
+        `rows` replace the usual ones, which are edited from the customers.
         """
-        table, has_classes = self.data[columns], hasattr(model, "predict_proba")
+        table, has_classes = self.data[columns] if rows is None else rows, hasattr(model, "predict_proba")
 
         def values(rows: pd.DataFrame) -> Array:
             return np.asarray(
@@ -104,10 +106,12 @@ class Maker:
             except Exception:  # noqa: BLE001  # the boosters raise errors of their own classes
                 return False
 
-        rows = edited_rows(table, null)
-        taken = np.array([is_taken(rows[at : at + 1]) for at in range(len(rows))])
-        failing, rows = rows[~taken], rows[taken]
-        rows = pd.concat([rows, rows_at_jumps(table, rows, values, 70 if exact else 25)])
+        failing = table[:0]
+        if rows is None:
+            rows = edited_rows(table, null)
+            taken = np.array([is_taken(rows[at : at + 1]) for at in range(len(rows))])
+            failing, rows = rows[~taken], rows[taken]
+            rows = pd.concat([rows, rows_at_jumps(table, rows, values, 70 if exact else 25)])
 
         output, chosen, labels, more = values(rows), None, [], {}
         if has_classes:

@@ -176,7 +176,8 @@ fn add_trees(
         builder.add_tree(plan, 0, |node| nodes.describe(node, scale))?;
         nodes.thresholds().for_each(|(feature, threshold)| signs.add(feature, threshold));
     }
-    signs.verdicts().enumerate().for_each(|(feature, zeros)| builder.set_zeros(feature, zeros));
+    let verdicts = signs.verdicts(builder.schema());
+    verdicts.into_iter().enumerate().for_each(|(feature, zeros)| builder.set_zeros(feature, zeros));
     if let Some((best, stopping)) = rounds.best {
         builder.set_best_rounds(best, stopping);
     }

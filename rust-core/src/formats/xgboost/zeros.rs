@@ -3,7 +3,7 @@
 //! The file does not say. But to part present values from missing ones, XGBoost puts a threshold
 //! beyond all of them, and a column with zeros gets thresholds that part those from the rest.
 
-use crate::model::Zeros;
+use crate::model::{FeatureKind, Schema, Zeros};
 
 /// Where the methods `hist`, `approx` and `exact` split a column that is either 1 or missing.
 const ONE_OR_MISSING: [f32; 3] = [2.00001, 2.000001, -9.536743e-7];
@@ -61,18 +61,24 @@ impl Signs {
         }
     }
 
-    pub fn verdicts(&self) -> impl Iterator<Item = Zeros> {
+    /// A model with names or categories mostly comes from a table, and so needs more signs.
+    pub fn verdicts(&self, schema: &Schema) -> Vec<Zeros> {
         let used = || self.0.iter().flatten();
-        let is_dense = used().any(Thresholds::shows_zeros);
+        let is_dense = used().any(Thresholds::shows_zeros)
+            || schema.features.iter().any(|it| !matches!(it.kind, FeatureKind::Numeric));
         let gapped = used().filter(|it| it.has_gap()).count();
         let is_gapped = gapped >= FEWEST_WITH_GAPS && 2 * gapped >= used().count();
-        self.0.iter().map(move |thresholds| match thresholds {
+        let counts_tell = !schema.has_names && (gapped > 1 || used().count() <= 2);
+        let verdicts = self.0.iter().map(|thresholds| match thresholds {
             Some(it) if it.are_one_or_missing => Zeros::Absent,
             Some(it) if it.shows_zeros() => Zeros::Present,
             Some(it) if is_dense || it.lowest <= 0.0 => Zeros::Unknown,
-            Some(it) if is_gapped || it.has_count_gap && it.are_counts => Zeros::Doubtful,
+            Some(it) if is_gapped || counts_tell && it.has_count_gap && it.are_counts => {
+                Zeros::Doubtful
+            }
             _ => Zeros::Unknown,
-        })
+        });
+        verdicts.collect()
     }
 }
 
