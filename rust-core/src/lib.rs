@@ -50,7 +50,7 @@ pub use error::{Error, Result, counted, quote};
 pub use formats::{Recipe, check_model, check_step};
 pub use input::{
     Array, Batch, Data, Encoder, Fault, Flaw, InputKind, LevelsFile, RowFlags, Texts, Value,
-    ValueType, bind_by_name, bind_by_position, fold_name, list, list_names,
+    ValueType, bind_by_name, bind_by_position, fold_name, list, list_names, spells_single,
 };
 pub use model::{NumberType, Schema, Task};
 pub use options::{Bind, OPTIONS, Options, Spelling};

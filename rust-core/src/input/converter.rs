@@ -3,6 +3,7 @@
 use super::hashed::HashedLevels;
 use super::level_index::LevelIndex;
 use super::levels_file::Given;
+use super::number::spells_single;
 use super::value::{NULL_PARTITION, unpadded};
 use super::{Flaw, Value};
 use crate::model::{Feature, FeatureKind, Inferred, Precision};
@@ -156,8 +157,7 @@ impl Converter {
             Self::Single => {
                 let number = rules.unmarked_number(value)?;
                 let is_text = matches!(value, Value::Field(_) | Value::Text(_));
-                let spells_single = || (number as f32).to_string().parse() == Ok(number);
-                Ok(if is_text && spells_single() { f64::from(number as f32) } else { number })
+                Ok(if is_text && spells_single(number) { f64::from(number as f32) } else { number })
             }
             Self::Truncated { count, floors } => {
                 let code = rules.unmarked_number(value)?;

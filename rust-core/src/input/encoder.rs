@@ -8,7 +8,7 @@ use super::messages::Complaint;
 use super::value::unpadded;
 use super::{Flaw, Row, RowFlags, Tolerated, Value, ValueType, list, list_names};
 use crate::error::{Error, Result, quote};
-use crate::model::{CastFill, Checks, Feature, FeatureKind, Schema, Zeros};
+use crate::model::{CastFill, Checks, Feature, FeatureKind, Minds, Schema, Zeros};
 use crate::options::{LevelSource, Matching, Options, Policy};
 
 /// What a gap becomes when a column of categories is turned into text.
@@ -29,6 +29,7 @@ struct Input {
     cast_fills: Vec<CastFill>,
     /// What NaN is encoded as, if not as NULL is.
     nan: Option<f64>,
+    minds_type: bool,
     /// Whether the reader may have given it another feature's levels.
     has_inferred_levels: bool,
 }
@@ -49,6 +50,7 @@ impl Input {
             nan: feature
                 .tells_nan
                 .then(|| level(b"NaN").and_then(Result::ok).unwrap_or(Feature::NAN)),
+            minds_type: feature.minds != Minds::None,
             has_inferred_levels: feature.inferred.is_some(),
             converter,
         }
@@ -132,6 +134,11 @@ impl Encoder {
         matches!(self.inputs[input].converter, Converter::Numeric | Converter::Single)
             && self.policy(input, Flaw::Null) == Policy::Missing
             && !self.tells_nan(input)
+    }
+
+    /// Whether the model leaves it to the table which type an input has.
+    pub fn minds_type(&self, input: usize) -> bool {
+        self.inputs[input].minds_type
     }
 
     /// Whether NaN and NULL mean different things to an input.

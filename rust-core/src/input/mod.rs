@@ -23,5 +23,6 @@ pub use block::{Block, Fault};
 pub use converter::InputKind;
 pub use encoder::Encoder;
 pub use levels_file::LevelsFile;
+pub use number::spells_single;
 pub use row::{Row, RowFlags, Tolerated};
 pub use value::{Flaw, Value, ValueType};

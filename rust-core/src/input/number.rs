@@ -1,6 +1,7 @@
 //! Numbers as the names of levels.
 
 use super::Value;
+use crate::model::decimal_digits;
 
 /// A number, such that all spellings of it are equal. Whole numbers are exact, so that two long
 /// identifiers that round to the same double stay apart.
@@ -59,4 +60,10 @@ impl Number {
             _ => Some(Self::Fraction(value.to_bits())),
         }
     }
+}
+
+/// Whether a number has no more digits than a program would print for the float32 nearest to it.
+pub fn spells_single(number: f64) -> bool {
+    let shortest = (number as f32).to_string().parse();
+    shortest.is_ok_and(|shortest| decimal_digits(number) <= decimal_digits(shortest))
 }

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use scoredata_core::InputKind;
-use scoredata_core::{Value, quote};
+use scoredata_core::{Value, quote, spells_single};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::decimal::Mark;
@@ -69,6 +69,8 @@ pub struct Cells<'a> {
     /// For each input, whether outer spaces belong to its values. They do if the model scores
     /// unknown text and the column is not padded throughout.
     keeps_spaces: Vec<bool>,
+    /// For each input, whether its column was written from float32, if that matters to it.
+    are_single: Vec<bool>,
     /// For each input, the marker and the fill of gaps that have two readings.
     doubted_fills: Vec<Vec<[f64; 2]>>,
 }
@@ -98,6 +100,8 @@ impl<'a> Cells<'a> {
             inputs[input].takes_text_literally()
                 && untrimmed(input).any(|cell| cell.trim_ascii().len() == cell.len())
         };
+        let is_single = |input: usize| inputs[input].minds_type() && are_single(column(input));
+        let are_single = (0..header.columns.len()).map(is_single).collect();
         let keeps_spaces = (0..header.columns.len()).map(keeps_spaces).collect();
         let reading = |input: usize| match inputs[input].kind() {
             InputKind::Number | InputKind::Code => Reading::Numbers,
@@ -143,6 +147,7 @@ impl<'a> Cells<'a> {
             is_mark_given,
             readings,
             keeps_spaces,
+            are_single,
             doubted_fills,
         }
     }
@@ -188,6 +193,11 @@ impl<'a> Cells<'a> {
             if is_marker || spells_missing(text.trim_ascii()) || text == b"None" {
                 return Err(Doubt::Gap { fill });
             }
+        }
+        if self.are_single[input]
+            && let Some(number) = number_of(text).filter(|&it| spells_single(it))
+        {
+            return Ok(Plain(Value::Float(number as f32)));
         }
         match self.readings[input] {
             Reading::Numbers if text.iter().all(is_plain) => Ok(Plain(Value::Field(text))),
@@ -265,6 +275,23 @@ impl<'a> Cells<'a> {
             _ => Respelled(Value::Field),
         })
     }
+}
+
+fn number_of(cell: &[u8]) -> Option<f64> {
+    str::from_utf8(cell).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// Whether these are float32 values as programs print them: none has more digits than its float32
+/// needs, though so many have eight that decimals of that length would.
+fn are_single<'a>(mut cells: impl Iterator<Item = &'a [u8]>) -> bool {
+    let mut long = 0;
+    let all_are = cells.all(|cell| {
+        let mantissa = cell.iter().take_while(|it| !b"eE".contains(it));
+        let digits = mantissa.filter(|it| it.is_ascii_digit()).skip_while(|&&it| it == b'0');
+        long += usize::from(digits.count() >= 8 && !cell.ends_with(b"0"));
+        number_of(cell).is_some_and(spells_single)
+    });
+    all_are && long >= 20
 }
 
 /// Whether these numbers are written as one program writes a column: all whole ones with the same

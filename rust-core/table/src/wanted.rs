@@ -54,6 +54,10 @@ impl Input<'_> {
         matches!(self, Self::Of(encoder, input) if encoder.takes_text_literally(input))
     }
 
+    pub fn minds_type(self) -> bool {
+        matches!(self, Self::Of(encoder, input) if encoder.minds_type(input))
+    }
+
     pub fn tells_nan(self) -> bool {
         matches!(self, Self::Of(encoder, input) if encoder.tells_nan(input))
     }

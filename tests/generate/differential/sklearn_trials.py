@@ -78,6 +78,10 @@ def _answered(predict: Any, rows: pd.DataFrame) -> list[pd.Index]:
     return [rows.index]
 
 
+def _holds_na(rows: pd.DataFrame) -> bool:
+    return any(value is pd.NA for value in rows.to_numpy(object).ravel())
+
+
 def _split(predict: Any, frame: Frame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scored rows that the pipeline takes, and some on which it raises."""
     rows, known = scored(frame.rows), training(frame.rows)
@@ -89,7 +93,8 @@ def _split(predict: Any, frame: Frame) -> tuple[pd.DataFrame, pd.DataFrame]:
     others = rows[~is_taken].groupby(kinds[~is_taken].to_numpy()).head(1)[:3]
     # Beside a sound row, a gap keeps its column's type.
     pairs = [pd.concat([others[at : at + 1], rows[is_taken][:1]]) for at in range(len(others))]
-    is_failing = [not _answered(predict, pair) for pair in pairs]
+    # Many steps raise for pd.NA where they take NaN, and a table's NULL is both.
+    is_failing = [not _answered(predict, pair) and not _holds_na(pair) for pair in pairs]
     return rows[is_taken], others[np.array(is_failing, bool)]
 
 
