@@ -1,13 +1,14 @@
 //! Features that come in one column: an ARRAY, a MAP, or one of Spark ML's vectors.
 
+mod keys;
+
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
+use self::keys::Keys;
 use super::Columns;
 use super::bind::value_type;
-use crate::error::{Error, Result, quote};
-use crate::input::{Value, bind_by_name, fold_name};
+use crate::error::{Error, Result};
+use crate::input::Value;
 use crate::options::Bind;
 use crate::scorer::Scorer;
 
@@ -17,8 +18,7 @@ const VECTOR: [(&str, &str); 4] =
 
 enum Shape {
     Array,
-    /// The inputs by their exact names, and by their folded ones.
-    Map(HashMap<Box<[u8]>, usize>),
+    Map(Keys),
     Vector,
 }
 
@@ -37,7 +37,7 @@ impl Unpacker {
         let (shape, item) = match (&columns.names, &columns.types[..]) {
             (None, [(_, kind)]) => match (inside(kind, "array<"), inside(kind, "map<string,")) {
                 (Some(item), _) => (Shape::Array, item),
-                (_, Some(item)) => (Shape::Map(places(scorer)?), item),
+                (_, Some(item)) => (Shape::Map(Keys::new(scorer.model().schema())?), item),
                 _ => return Ok(None),
             },
             (Some(names), types)
@@ -73,9 +73,9 @@ impl Unpacker {
         };
         match (&self.shape, &items[..]) {
             (Shape::Array, _) => check("ARRAY", items.len()).map(|()| items),
-            (Shape::Map(places), _) => by_key(places, &items, count),
+            (Shape::Map(keys), _) => keys.values(&items),
             (Shape::Vector, [Value::Int(0), Value::Int(size), entries @ ..]) => {
-                check("vector", *size as usize).and_then(|()| self.sparse(entries, count))
+                check("vector", *size as usize).and_then(|()| sparse(entries, count))
             }
             (Shape::Vector, _) => {
                 items.drain(..items.len().min(2));
@@ -83,50 +83,17 @@ impl Unpacker {
             }
         }
     }
-
-    fn sparse<'v>(&self, entries: &[Value<'v>], count: usize) -> Result<Vec<Value<'v>>> {
-        let is_missing = self.scorer.model().schema().absent_is_missing;
-        let mut values = vec![if is_missing { Value::Null } else { Value::Double(0.0) }; count];
-        let (indices, present) = entries.split_at(entries.len() / 2);
-        for (index, &value) in indices.iter().zip(present) {
-            let place =
-                if let Value::Int(index) = index { values.get_mut(*index as usize) } else { None };
-            *place.ok_or_else(|| Error::Value("the vector has an index past its size".into()))? =
-                value;
-        }
-        Ok(values)
-    }
 }
 
-fn places(scorer: &Scorer) -> Result<HashMap<Box<[u8]>, usize>> {
-    let schema = scorer.model().schema();
-    let names: Vec<&str> = schema.input_names().collect();
-    bind_by_name(schema, &names)?;
-    let mut places = HashMap::default();
-    for (input, name) in names.iter().enumerate() {
-        // A spelling that fits two features is neither's.
-        let key = fold_name(name).into_bytes().into();
-        places.entry(key).and_modify(|it| *it = usize::MAX).or_insert(input);
+/// What a sparse vector leaves out is 0, since Spark chooses the shorter form row by row. A model
+/// to which zeros were missing says so by its marker.
+fn sparse<'v>(entries: &[Value<'v>], count: usize) -> Result<Vec<Value<'v>>> {
+    let mut values = vec![Value::Double(0.0); count];
+    let (indices, present) = entries.split_at(entries.len() / 2);
+    for (index, &value) in indices.iter().zip(present) {
+        let place =
+            if let Value::Int(index) = index { values.get_mut(*index as usize) } else { None };
+        *place.ok_or_else(|| Error::Value("the vector has an index past its size".into()))? = value;
     }
-    places.extend(names.iter().enumerate().map(|(input, name)| (name.as_bytes().into(), input)));
-    Ok(places)
-}
-
-fn by_key<'v>(
-    places: &HashMap<Box<[u8]>, usize>,
-    items: &[Value<'v>],
-    count: usize,
-) -> Result<Vec<Value<'v>>> {
-    let mut values = vec![None; count];
-    for [key, value] in items.as_chunks().0 {
-        let (Value::Text(text) | Value::Padded(text)) = *key else { continue };
-        let folded = || places.get(fold_name(&key.to_text()).as_bytes());
-        if let Some(&input) = places.get(text).or_else(folded)
-            && values.get_mut(input).is_none_or(|place| place.replace(*value).is_some())
-        {
-            let fault = "fits several features, or the same one as another key";
-            return Err(Error::Value(format!("the key {} {fault}", quote(text))));
-        }
-    }
-    Ok(values.into_iter().map(|value| value.unwrap_or(Value::Null)).collect())
+    Ok(values)
 }

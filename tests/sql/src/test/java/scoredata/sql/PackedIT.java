@@ -11,13 +11,12 @@ import static scoredata.sql.Checks.assertMentions;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Features that come in one ARRAY or MAP, and results that go in one. */
 class PackedIT extends SqlTest {
@@ -68,35 +67,48 @@ class PackedIT extends SqlTest {
     assertMentions(host.failure(String.format(query, "array(a)")), "array<double>");
   }
 
-  /** A sparse vector leaves out what is missing, and a dense one holds NaN there. */
+  @Test
+  void aMisspeltKeyIsRefusedUnlessItsFeatureIsThere() {
+    String query = "SELECT scoredata('packed.json', %s) FROM " + model;
+    String misspelt = MAP.replace("'income'", "'incmoe'");
+    assertMentions(host.failure(String.format(query, misspelt)), "'income'", "'incmoe'");
+    assertScores(String.format(query, MAP.replace("'spare'", "'incmoe'")));
+  }
+
+  @Test
+  void aMapWithNoKnownKeyIsRefusedAndItsRowCanBeSetAside() {
+    String call = "('packed.json', map('height', age)) FROM " + model + " LIMIT 1";
+    assertMentions(host.failure("SELECT scoredata" + call), "no key of the MAP", "'height'");
+    assertMentions(host.value("SELECT scoredata_problem" + call), "no key of the MAP");
+  }
+
+  /** A sparse vector leaves out its zeros, which only one of these models was trained to miss. */
   @ParameterizedTest
-  @ValueSource(strings = {"sparse", "dense"})
-  void sparkMlsVectorsGoByPosition(String kind) throws Exception {
+  @CsvSource({"sparse,xgb_squarederror", "dense,xgb_squarederror", "sparse,xgb_missing_zero"})
+  void sparkMlsVectorsGoByPosition(String kind, String fixture) throws Exception {
     assumeTrue(modes().contains(Mode.SPARK));
+    Case trained = Case.fixture(fixture);
+    List<List<String>> table = trained.table("rows.tsv");
     List<String> lines = new ArrayList<>();
-    List<Double> expected = new ArrayList<>();
-    Iterator<Double> scores = model.expected("score").iterator();
-    for (List<String> row : host.rows("SELECT " + model.columns() + " FROM " + model)) {
-      Double score = scores.next();
-      // Spark drops a zero from the sparse vector that it reads, which makes another row of it.
-      if (kind.equals("sparse") && row.stream().anyMatch(it -> it != null && it.matches("-?0.0"))) {
-        continue;
-      }
-      expected.add(score);
+    for (List<String> row : table.subList(1, table.size())) {
       lines.add(
           IntStream.range(0, row.size())
-              .filter(it -> row.get(it) != null || kind.equals("dense"))
-              .mapToObj(it -> " " + (it + 1) + ":" + (row.get(it) == null ? "NaN" : row.get(it)))
+              .filter(it -> kind.equals("dense") || !row.get(it).matches("-?0.0"))
+              .mapToObj(it -> " " + (it + 1) + ":" + row.get(it).replace("\\N", "NaN"))
               .collect(joining("", "0", "")));
     }
     host.execute(
         String.format(
-            "CREATE TEMPORARY VIEW %s USING libsvm OPTIONS (path '%s', numFeatures '4', vectorType '%1$s')",
-            kind, host.uri(Files.write(Scratch.folder().resolve("rows.txt"), lines))));
-    assertEquals("vector", host.rows("DESCRIBE " + kind).get(1).get(1));
-    String query = "SELECT scoredata('packed.json', features) FROM " + kind;
-    assertClose(expected, Checks.numbers(Checks.column(host.rows(query), 0)), 1e-5);
-    String audit = "SELECT scoredata_audit('packed.json', features).row_count FROM " + kind;
+            "CREATE OR REPLACE TEMPORARY VIEW vectors USING libsvm"
+                + " OPTIONS (path '%s', numFeatures '%d', vectorType '%s')",
+            host.uri(Files.write(Scratch.folder().resolve("rows.txt"), lines)),
+            table.get(0).size(),
+            kind));
+    assertEquals("vector", host.rows("DESCRIBE vectors").get(1).get(1));
+    String call = "('" + trained.addModel(host) + "?" + trained.options() + "', features)";
+    String query = "SELECT scoredata" + call + " FROM vectors";
+    assertClose(trained.expected("score"), host.doubles(query), 1e-5);
+    String audit = "SELECT scoredata_audit" + call + ".row_count FROM vectors";
     assertEquals(lines.size(), Integer.parseInt(host.value(audit)));
   }
 
