@@ -13,7 +13,7 @@ use crate::java::{self, JStringArray, text};
 use crate::open_calls::{self, CACHE};
 
 /// Equal to `NativeMethods.PROTOCOL`.
-pub const PROTOCOL: jint = 3;
+pub const PROTOCOL: jint = 4;
 
 /// The compiler holds each function to its signature here, and the JVM holds the class to it.
 pub const ALL: &[NativeMethod] = &[
@@ -24,6 +24,7 @@ pub const ALL: &[NativeMethod] = &[
             owner: JObject,
             function: JString,
             follows_template: jboolean,
+            doubts_padding: jboolean,
             arguments: JString[],
             files: JObject,
             column_names: JString[],
@@ -89,6 +90,7 @@ fn open(
     owner: JObject,
     name: JString,
     follows_template: bool,
+    doubts_padding: bool,
     arguments: JStringArray,
     files: JObject,
     column_names: JStringArray,
@@ -97,7 +99,9 @@ fn open(
     guard(env, |env| {
         open_calls::release_abandoned(env);
         let function = function(env, &name)?;
-        let presets = if follows_template { Options::h2o_template() } else { Options::default() };
+        let mut presets =
+            if follows_template { Options::h2o_template() } else { Options::default() };
+        presets.doubts_padding = doubts_padding;
         let models = (java::texts(env, &arguments)?.iter())
             .map(|text| ModelArgument::parse(text, presets.clone()))
             .collect::<scoredata_core::Result<Vec<_>>>()?;

@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
  */
 final class NativeMethods {
   /** Changes whenever a signature here, or the layout of a buffer, does. */
-  static final int PROTOCOL = 3;
+  static final int PROTOCOL = 4;
 
   private NativeMethods() {}
 
@@ -26,6 +26,7 @@ final class NativeMethods {
       Object owner,
       String function,
       boolean followsTemplate,
+      boolean doubtsPadding,
       String[] arguments,
       Object files,
       String[] columnNames,

@@ -28,11 +28,19 @@ public final class Request {
    *
    * @param names the columns' names, or null if the host gave none
    * @param types the columns' SQL types, in Hive's notation
+   * @param doubtsPadding whether a STRING that is not marked may still be a CHAR with its padding
    */
-  public NativeCall open(String[] names, String[] types) {
+  public NativeCall open(String[] names, String[] types, boolean doubtsPadding) {
     return new NativeCall(
         owner ->
             NativeMethods.open(
-                owner, function.name(), followsTemplate, arguments, files, names, types));
+                owner,
+                function.name(),
+                followsTemplate,
+                doubtsPadding,
+                arguments,
+                files,
+                names,
+                types));
   }
 }

@@ -24,23 +24,28 @@ import scoredata.bridge.ScoreDataException;
  * here through the library, which lets only bare file names pass.
  */
 final class AddedFiles {
-  private static final String SPARK_ENV = "org.apache.spark.SparkEnv";
-
   private static final String MODELS = "models/";
   private static final String DEFAULT_MARKER = "META-INF/scoredata/default-model";
 
   private AddedFiles() {}
 
+  /** From now on, has a Hive connection note where its remote files come from. */
+  static void noteSources() {
+    if (!Spark.isHost() && SessionState.get() != null) {
+      Downloads.watch(SessionState.get());
+    }
+  }
+
   /** Every added file of that name, and every entry of that name under models/ in a JAR. */
-  static List<ModelFile> named(String name, boolean inTask) {
+  static List<ModelFile> named(String name, boolean inTask, String sparkClient) {
     List<File> files = inHiveSession(name);
-    files.addAll(inSpark(name));
+    files.add(SparkFiles.named(name, sparkClient));
     if (inTask) {
       files.add(new File(name).getAbsoluteFile());
     }
     List<ModelFile> found = new ArrayList<>();
     for (File file : files) {
-      if (file.isFile()) {
+      if (file != null && file.isFile()) {
         found.add(new ModelFile(name, ModelFile.urlOf(file)));
       }
     }
@@ -67,6 +72,14 @@ final class AddedFiles {
     return found;
   }
 
+  /** The file itself, or the JAR that holds it. */
+  static File holderOf(ModelFile file) {
+    URL location = file.location();
+    boolean isInJar = location.getProtocol().equals("jar");
+    String holder = isInJar ? location.getPath().replaceFirst("!/.*", "") : location.toString();
+    return new File(URI.create(holder.replace(" ", "%20")).getPath());
+  }
+
   /** Hive lists local paths, and local copies of remote files, in the connection's state. */
   private static List<File> inHiveSession(String name) {
     List<File> files = new ArrayList<>();
@@ -83,16 +96,6 @@ final class AddedFiles {
       }
     }
     return files;
-  }
-
-  /** Spark is reached by reflection, because Hive has none of its classes. */
-  private static List<File> inSpark(String name) {
-    if (!Spark.isHost()
-        || Reflection.callAlone(Reflection.find(SPARK_ENV), "get", SPARK_ENV) == null) {
-      return Collections.emptyList();
-    }
-    Object path = Reflection.call(Reflection.find("org.apache.spark.SparkFiles"), "get", name);
-    return Collections.singletonList(new File(path.toString()));
   }
 
   /** Folders on the class path are left out: they are the server's own. */

@@ -26,6 +26,7 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
   private String name;
   private Planned planned = new Planned();
 
+  private transient ModelUDAF resolver;
   private transient SqlFunction function;
   private transient Arguments arguments;
   private transient NativeCall call;
@@ -35,8 +36,10 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
   /** Hive creates the evaluator by reflection too. */
   public AggregateEvaluator() {}
 
-  AggregateEvaluator(String name) {
-    this.name = name;
+  AggregateEvaluator(ModelUDAF resolver) {
+    this.resolver = resolver;
+    name = resolver.name();
+    planned = resolver.planned;
   }
 
   @Override
@@ -50,6 +53,9 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
         arguments =
             new Arguments(function, false, inspectors, planned, MapredContext.get() != null);
         planned = arguments.planned();
+        if (resolver != null && Spark.isPlanning()) {
+          resolver.planned = planned;
+        }
       } else {
         partials = (BinaryObjectInspector) inspectors[0];
       }

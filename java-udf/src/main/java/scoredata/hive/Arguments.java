@@ -3,6 +3,7 @@ package scoredata.hive;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.logging.Logger;
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
 import org.apache.hadoop.hive.serde2.objectinspector.ConstantObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
@@ -29,7 +30,7 @@ final class Arguments {
   private final StructObjectInspector struct;
 
   private final ObjectInspector[] columns;
-  private final Planned planned = new Planned();
+  private final Planned planned;
 
   /**
    * Finds the model and checks the columns against it.
@@ -64,42 +65,61 @@ final class Arguments {
       columns = Arrays.copyOfRange(given, first, given.length);
     }
     Planner planner = earlier.isEmpty() && !inTask ? Planner.current() : null;
-    ModelLocator locator = new ModelLocator(earlier.digests, inTask, planner);
+    ModelArgument argument = models.isEmpty() ? ModelArgument.ABSENT : models.get(0);
+    List<WrittenCall> written = new ArrayList<>();
+    planned = earlier.copy();
+    if (planner != null) {
+      planner.calls().stream().filter(it -> it.fits(argument, given.length)).forEach(written::add);
+      planned.doubtsPadding = planner.mayPad();
+      planned.client = SparkFiles.client();
+    }
+    ModelLocator locator = new ModelLocator(planned.copy(), inTask, planner, written);
     request = new Request(function, template, models, locator);
-    planned.paddedColumns.addAll(earlier.paddedColumns);
     try (NativeCall call = open()) {
       planned.digests = locator.found();
       if (planner != null) {
-        plan(planner, models.isEmpty() ? ModelArgument.ABSENT : models.get(0), call);
+        planner.protect(
+            Arrays.stream(call.usedColumns())
+                .mapToObj(it -> columns[it])
+                .toArray(ObjectInspector[]::new));
+        if (!models.isEmpty()) {
+          planner.forbidReuse();
+          checkOrder(planner, written, argument, call);
+        }
+        findPadding(planner, written, call);
       }
     }
   }
 
-  /** Makes the checks that need the statement itself. */
-  private void plan(Planner planner, ModelArgument argument, NativeCall call) {
-    planner.protect(
-        Arrays.stream(call.usedColumns())
-            .mapToObj(it -> columns[it])
-            .toArray(ObjectInspector[]::new));
-    WrittenCall own = new WrittenCall();
-    for (WrittenCall written : planner.calls()) {
-      if (struct == null && written.fits(argument, first + columns.length)) {
-        own = written;
-        if (!argument.bindsByPosition() && !function.takesAnyOrder() && columns.length > 0) {
-          written.checkOrder(call, first);
-        }
-      }
+  private void checkOrder(
+      Planner planner, List<WrittenCall> written, ModelArgument argument, NativeCall call) {
+    boolean isList = struct == null && columns.length > 0;
+    if (!isList || argument.bindsByPosition() || function.takesAnyOrder()) {
+      return;
     }
+    if (columns.length > 1 && planner.hidesNames()) {
+      throw new ScoreDataException(
+          "a DataFrame call hides its columns' names, so their order cannot be checked. Pass them"
+              + " in one struct, or add bind=position if they are in the model's order");
+    }
+    written.forEach(it -> it.checkOrder(call, first));
+  }
+
+  /** Several written calls may be this one, so all of them must agree. */
+  private void findPadding(Planner planner, List<WrittenCall> written, NativeCall call) {
     for (int column : call.usedColumns()) {
-      String name =
-          struct == null ? own.column(first + column) : fields().get(column).getFieldName();
-      boolean isConstant =
-          columns[column] instanceof ConstantObjectInspector
-              || struct instanceof ConstantObjectInspector;
-      if (columns[column].getTypeName().equals("string") && planner.mayBePadded(name, isConstant)) {
+      if (columns[column].getTypeName().equals("string")
+          && !written.isEmpty()
+          && written.stream().allMatch(it -> planner.columns().isPadded(source(it, column)))) {
         planned.paddedColumns.add(column);
       }
     }
+  }
+
+  private Expression source(WrittenCall written, int column) {
+    return struct == null
+        ? written.argument(first + column)
+        : written.argument(first).field(fields().get(column).getFieldName());
   }
 
   /** What must travel with the call. */
@@ -123,7 +143,12 @@ final class Arguments {
 
   /** The exception that makes a host refuse the query while it plans. */
   static UDFArgumentException refusal(String function, ScoreDataException failure) {
-    return new UDFArgumentException(failure.in(function).getMessage());
+    String message = failure.in(function).getMessage();
+    if (Spark.isPlanning()) {
+      // Spark 4.3 keeps it only as the cause of an error of its own, which PySpark does not show.
+      Logger.getLogger("scoredata").severe(message);
+    }
+    return new UDFArgumentException(message);
   }
 
   SqlFunction function() {
@@ -142,7 +167,7 @@ final class Arguments {
             : fields().stream().map(StructField::getFieldName).toArray(String[]::new);
     String[] types =
         Arrays.stream(columns).map(ObjectInspector::getTypeName).toArray(String[]::new);
-    return request.open(names, types);
+    return request.open(names, types, planned.doubtsPadding);
   }
 
   RowWriter writerFor(NativeCall call) {

@@ -26,8 +26,6 @@ public class BindByName extends AbstractSemanticAnalyzerHook {
     "TOK_CREATEVIEW", "TOK_ALTERVIEW", "TOK_CREATE_MATERIALIZED_VIEW", "TOK_MERGE"
   };
 
-  private static final String CACHE = "hive.query.results.cache.enabled";
-
   /** Hive creates the hook by reflection. */
   public BindByName() {}
 
@@ -39,9 +37,9 @@ public class BindByName extends AbstractSemanticAnalyzerHook {
     }
     List<ASTNode> calls = HiveStatement.callsIn(statement);
     // The annotation on ModelUDF covers no aggregate, and in Hive 3 no subquery of a condition.
-    if (context.getConf().getBoolean(CACHE, false)
+    if (context.getConf().getBoolean(ResultReuse.CACHE, false)
         && (!calls.isEmpty() || isCalledInView(statement, context))) {
-      context.getConf().setBoolean(CACHE, false);
+      context.getConf().setBoolean(ResultReuse.CACHE, false);
     }
     for (ASTNode call : calls) {
       if (HiveStatement.written(call).hasStar()) {

@@ -1,16 +1,15 @@
 package scoredata.hive;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hadoop.hive.ql.exec.FunctionInfo.FunctionResource;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -32,24 +31,16 @@ final class HivePlanner implements Planner {
   private final HiveStatement statement;
   private final List<WrittenCall> calls = new ArrayList<>();
 
-  /** What the permanent functions in the statement were created with. */
-  private final List<String> functionResources = new ArrayList<>();
-
   private HivePlanner(Hive metastore) throws HiveException {
     settings = metastore.getConf();
-    statement = new HiveStatement(HiveStatement.parse(text(settings), metastore), metastore);
-    boolean hasHook =
-        settings.get("hive.semantic.analyzer.hook", "").contains(BindByName.class.getName());
+    ASTNode tree = HiveStatement.parse(text(settings), metastore);
+    if (tree != null
+        && settings.get("hive.semantic.analyzer.hook", "").contains(BindByName.class.getName())) {
+      StarCall.expandAll(tree, metastore);
+    }
+    statement = new HiveStatement(tree, metastore);
     for (ASTNode call : statement.calls()) {
-      WrittenCall written = HiveStatement.written(call);
-      boolean isBound = written.hasStar() && hasHook && !statement.isInView(call);
-      if (!isBound && !HiveStatement.takesAnyOrder(call)) {
-        calls.add(written);
-      }
-      FunctionResource[] resources = HiveStatement.functionOf(call).getResources();
-      if (resources != null) {
-        Arrays.stream(resources).forEach(it -> functionResources.add(it.getResourceURI()));
-      }
+      calls.add(HiveStatement.written(call));
     }
   }
 
@@ -79,8 +70,12 @@ final class HivePlanner implements Planner {
     try {
       return new HivePlanner(Hive.get());
     } catch (HiveException e) {
-      throw new ScoreDataException("cannot read the statement (" + e.getMessage() + ")", e);
+      throw unreadable(e);
     }
+  }
+
+  private static ScoreDataException unreadable(HiveException cause) {
+    return new ScoreDataException("cannot read the statement (" + cause.getMessage() + ")", cause);
   }
 
   @Override
@@ -88,10 +83,21 @@ final class HivePlanner implements Planner {
     return calls;
   }
 
-  /** Hive remembers the latest {@code hdfs:} source of each copy, and none of any other scheme. */
   @Override
-  public List<URI> sourcesOf(String name) {
-    List<URI> sources = named(name, functionResources);
+  public boolean hidesNames() {
+    return false;
+  }
+
+  /** Of a file that was added before {@link Downloads} began, Hive 4 knows an hdfs: source. */
+  @Override
+  public List<URI> sourcesOf(File copy) {
+    String name = copy.getName();
+    List<URI> sources = new ArrayList<>();
+    calls.forEach(call -> sources.addAll(named(name, call.resources)));
+    URI noted = Downloads.sourceOf(copy);
+    if (sources.isEmpty() && noted != null) {
+      sources.add(noted);
+    }
     if (sources.isEmpty() && Reflection.has(SessionState.get(), "list_hdfs_resource", 1)) {
       for (SessionState.ResourceType type : SessionState.ResourceType.values()) {
         Object added = Reflection.call(SessionState.get(), "list_hdfs_resource", type);
@@ -117,10 +123,32 @@ final class HivePlanner implements Planner {
     return new Path(source).getFileSystem(settings).open(new Path(source));
   }
 
-  /** Under {@code WHERE column = 'text'}, the optimizer passes that text, padded, for a CHAR. */
   @Override
-  public boolean mayBePadded(String name, boolean isConstant) {
-    return isConstant || statement.columns.mayBePadded(name);
+  public CharColumns columns() {
+    return statement.columns();
+  }
+
+  /**
+   * Under {@code WHERE column = 'text'}, the optimizer passes that text, padded, for a CHAR. A
+   * macro is planned before the statements that use it are known.
+   */
+  @Override
+  public boolean mayPad() {
+    return calls.isEmpty()
+        || !statement.columns().isEmpty()
+        || !statement.findAll("TOK_CHAR", "TOK_CREATEMACRO").isEmpty();
+  }
+
+  @Override
+  public void forbidReuse() {
+    boolean isHive3 = HiveVersionInfo.getVersion().startsWith("3.");
+    try {
+      if (statement.callsAggregate() || isHive3 && statement.mayCallInCondition()) {
+        ResultReuse.forbid(statement, settings);
+      }
+    } catch (HiveException e) {
+      throw unreadable(e);
+    }
   }
 
   @Override
@@ -130,6 +158,10 @@ final class HivePlanner implements Planner {
     settings.set("hive.vectorized.input.format.supports.enabled", "");
     if (LongDecimals.among(columns) != null) {
       settings.setBoolean("hive.vectorized.execution.enabled", false);
+    }
+    // A vectorized window mixes up the vectors that hold the parts of a computed argument.
+    if (!statement.findAll("TOK_WINDOWSPEC").isEmpty()) {
+      settings.setBoolean("hive.vectorized.execution.ptf.enabled", false);
     }
     if (HiveVersionInfo.getVersion().matches("4\\.[01]\\..*")
         && LateralFilters.areAtRisk(statement)) {

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.exec.FunctionInfo;
+import org.apache.hadoop.hive.ql.exec.FunctionInfo.FunctionResource;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -24,13 +25,17 @@ final class HiveStatement {
   private static final List<String> TAKE_ANY_ORDER =
       Arrays.asList(AuditUDAF.class.getName(), MetricsUDAF.class.getName());
 
+  private static final List<String> AGGREGATES_OF_MODELS =
+      Arrays.asList(AuditUDAF.class.getName(), CompareUDAF.class.getName());
+
   private static final List<String> OUR_CLASSES =
       Arrays.asList(ModelUDF.class.getName(), ModelUDAF.class.getName());
 
   /** The statement's own first, unless it cannot be parsed. */
   private final List<ASTNode> trees = new ArrayList<>();
 
-  final CharColumns columns = new CharColumns();
+  private final List<Table> tables = new ArrayList<>();
+  private CharColumns columns;
 
   /** Follows the views from {@code statement}, which may be null. */
   HiveStatement(ASTNode statement, Hive metastore) throws HiveException {
@@ -38,9 +43,7 @@ final class HiveStatement {
     add(statement);
     for (int next = 0; next < trees.size(); next++) {
       for (Table table : tables(trees.get(next), metastore)) {
-        table
-            .getAllCols()
-            .forEach(it -> columns.add(it.getName(), it.getType().startsWith("char(")));
+        tables.add(table);
         if (table.isView() && seen.add(table.getCompleteName())) {
           add(parse(table.getViewExpandedText(), metastore));
         }
@@ -86,12 +89,52 @@ final class HiveStatement {
         .collect(Collectors.toList());
   }
 
-  boolean isInView(ASTNode node) {
-    ASTNode above = node;
-    while (above != null && above != trees.get(0)) {
-      above = (ASTNode) above.getParent();
+  /** The tables and views that the statement reads, also through views. */
+  List<Table> tables() {
+    return tables;
+  }
+
+  /** Their columns, and the aliases in the statement and in its views. */
+  CharColumns columns() {
+    if (columns == null) {
+      columns = new CharColumns();
+      for (Table table : tables) {
+        table.getAllCols().forEach(it -> columns.addColumn(it.getName(), it.getType()));
+      }
+      for (ASTNode item : findAll("TOK_SELEXPR")) {
+        for (int i = 1; !columns.isEmpty() && i < item.getChildCount(); i++) {
+          columns.addAlias(Syntax.name(item, i), expression(Syntax.child(item, 0)));
+        }
+      }
     }
-    return above == null;
+    return columns;
+  }
+
+  /** Whether it is a query whose rows go to the client, and not into a table or a folder. */
+  boolean returnsRows() {
+    return !trees.isEmpty()
+        && Syntax.is(trees.get(0), "TOK_QUERY")
+        && findAll("TOK_INSERT_INTO").isEmpty()
+        && findAll("TOK_DESTINATION").size() == findAll("TOK_TMP_FILE").size();
+  }
+
+  boolean callsAggregate() throws SemanticException {
+    for (ASTNode call : calls()) {
+      if (isOneOf(call, AGGREGATES_OF_MODELS)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a subquery of a condition has a call, or may reach one by a name. */
+  boolean mayCallInCondition() throws SemanticException {
+    for (ASTNode subquery : findAll("TOK_SUBQUERY_EXPR")) {
+      if (!callsIn(subquery).isEmpty() || trees.size() > 1 || !findAll("TOK_CTE").isEmpty()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The calls of our functions, under any names. */
@@ -114,12 +157,8 @@ final class HiveStatement {
     return calls;
   }
 
-  static FunctionInfo functionOf(ASTNode call) throws SemanticException {
+  private static FunctionInfo functionOf(ASTNode call) throws SemanticException {
     return FunctionRegistry.getFunctionInfo(Syntax.name(call, 0));
-  }
-
-  static boolean takesAnyOrder(ASTNode call) throws SemanticException {
-    return isOneOf(call, TAKE_ANY_ORDER);
   }
 
   private static boolean isOneOf(ASTNode call, List<String> classes) throws SemanticException {
@@ -131,23 +170,39 @@ final class HiveStatement {
     return type != null;
   }
 
-  static WrittenCall written(ASTNode call) {
-    WrittenCall written = new WrittenCall();
-    if (Syntax.is(call, "TOK_FUNCTIONSTAR")) {
-      written.addStar();
+  static WrittenCall written(ASTNode call) throws SemanticException {
+    FunctionResource[] created = functionOf(call).getResources();
+    List<String> resources = new ArrayList<>();
+    if (created != null) {
+      Arrays.stream(created).forEach(it -> resources.add(it.getResourceURI()));
     }
-    for (int i = 1; i < call.getChildCount(); i++) {
-      ASTNode argument = Syntax.child(call, i);
-      if (Syntax.is(argument, "TOK_ALLCOLREF")) {
-        written.addStar();
-      } else if (Syntax.is(argument, "StringLiteral")) {
-        written.addLiteral(BaseSemanticAnalyzer.unescapeSQLString(argument.getText()));
-      } else if (Syntax.is(argument, "TOK_TABLE_OR_COL") || Syntax.is(argument, "DOT")) {
-        written.addColumn(Syntax.name(argument, argument.getChildCount() - 1));
-      } else if (!Syntax.is(argument, "TOK_WINDOWSPEC")) {
-        written.addExpression();
+    List<Expression> arguments = operands(call, 1);
+    if (Syntax.is(call, "TOK_FUNCTIONSTAR")) {
+      arguments.add(Expression.STAR);
+    }
+    return new WrittenCall(arguments, resources, isOneOf(call, TAKE_ANY_ORDER));
+  }
+
+  private static List<Expression> operands(ASTNode node, int first) {
+    List<Expression> operands = new ArrayList<>();
+    for (int i = first; i < node.getChildCount(); i++) {
+      if (!Syntax.is(Syntax.child(node, i), "TOK_WINDOWSPEC")) {
+        operands.add(expression(Syntax.child(node, i)));
       }
     }
-    return written;
+    return operands;
+  }
+
+  private static Expression expression(ASTNode node) {
+    if (Syntax.is(node, "TOK_ALLCOLREF")) {
+      return Expression.STAR;
+    } else if (Syntax.is(node, "StringLiteral")) {
+      return Expression.literal(BaseSemanticAnalyzer.unescapeSQLString(node.getText()));
+    } else if (Syntax.is(node, "TOK_TABLE_OR_COL") || Syntax.is(node, "DOT")) {
+      return Expression.column(Syntax.name(node, node.getChildCount() - 1));
+    } else if (Syntax.is(node, "TOK_FUNCTION")) {
+      return Expression.of(Syntax.name(node, 0), operands(node, 1));
+    }
+    return Expression.of("", operands(node, 0));
   }
 }

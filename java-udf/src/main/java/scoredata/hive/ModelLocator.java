@@ -1,8 +1,10 @@
 package scoredata.hive;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.fs.Path;
 import scoredata.bridge.ModelFile;
 import scoredata.bridge.ModelFiles;
 import scoredata.bridge.ScoreDataException;
@@ -14,20 +16,23 @@ import scoredata.bridge.ScoreDataException;
 final class ModelLocator implements ModelFiles {
   private static final String DEFAULT_MODEL = "the default model";
 
-  private final Map<String, String> planned;
+  private final Planned planned;
   private final boolean inTask;
   private final Planner planner;
+  private final List<WrittenCall> calls;
   private final Map<String, ModelFile> chosenByName = new HashMap<>();
   private final HashMap<String, String> found = new HashMap<>();
 
   /**
    * Creates a locator.
    *
-   * @param planned what an earlier locator {@link #found} for this call, if there was one
+   * @param planned with the digests that an earlier locator {@link #found}, if there was one
    * @param inTask whether this is a Hive task, whose working directory holds the added files
    * @param planner what knows where the added files came from, or null
+   * @param calls those in the statement's text that may be this one
    */
-  ModelLocator(Map<String, String> planned, boolean inTask, Planner planner) {
+  ModelLocator(Planned planned, boolean inTask, Planner planner, List<WrittenCall> calls) {
+    this.calls = calls;
     this.planner = planner;
     this.planned = planned;
     this.inTask = inTask;
@@ -45,19 +50,35 @@ final class ModelLocator implements ModelFiles {
 
   private ModelFile defaultModel() {
     List<ModelFile> candidates = AddedFiles.defaultModels();
-    if (candidates.isEmpty() && !planned.containsKey(DEFAULT_MODEL)) {
+    if (candidates.isEmpty() && !planned.digests.containsKey(DEFAULT_MODEL)) {
       throw new ScoreDataException(
           "no model is named, and no added JAR has a default model. Give the file name of a model"
               + " as a constant first argument, as in scoredata('wage.zip', ...), or pack a"
               + " default model with 'mvn package -Dmodel=FILE'");
     }
-    return choose(DEFAULT_MODEL, candidates);
+    List<ModelFile> meant = new ArrayList<>();
+    for (WrittenCall call : calls) {
+      meant.addAll(preferOwn(call, candidates));
+    }
+    return choose(DEFAULT_MODEL, meant.isEmpty() ? candidates : meant);
+  }
+
+  /** A permanent function that was created with a default model sees no other. */
+  private static List<ModelFile> preferOwn(WrittenCall call, List<ModelFile> models) {
+    List<ModelFile> own = new ArrayList<>();
+    for (ModelFile model : models) {
+      String jar = AddedFiles.holderOf(model).getName();
+      if (call.resources.stream().anyMatch(it -> new Path(it).getName().equals(jar))) {
+        own.add(model);
+      }
+    }
+    return own.isEmpty() ? models : own;
   }
 
   private ModelFile byName(String name) {
     String title = "'" + name + "'";
-    List<ModelFile> candidates = AddedFiles.named(name, inTask);
-    if (candidates.isEmpty() && !planned.containsKey(title)) {
+    List<ModelFile> candidates = AddedFiles.named(name, inTask, planned.client);
+    if (candidates.isEmpty() && !planned.digests.containsKey(title)) {
       throw new ScoreDataException(
           title
               + " is neither an added file nor under models/ in an added JAR. Run ADD FILE with"
@@ -67,7 +88,7 @@ final class ModelLocator implements ModelFiles {
   }
 
   private ModelFile choose(String title, List<ModelFile> candidates) {
-    String digest = planned.get(title);
+    String digest = planned.digests.get(title);
     ModelFile chosen = digest == null ? only(title, candidates) : same(title, digest, candidates);
     if (digest == null && planner != null) {
       StaleCopies.check(chosen, planner);

@@ -8,18 +8,26 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 @SuppressWarnings("deprecation") // Hive deprecates the base class, and Spark requires it.
 public abstract class ModelUDAF
     extends org.apache.hadoop.hive.ql.udf.generic.AbstractGenericUDAFResolver {
-  ModelUDAF() {}
+  /**
+   * Spark has one such object for each call, and ships it in place of the evaluator that planned.
+   * Hive has one for all calls, so there this stays empty.
+   */
+  Planned planned = new Planned();
+
+  ModelUDAF() {
+    AddedFiles.noteSources();
+  }
 
   /** The library's name for the function. */
   abstract String name();
 
   @Override
   public GenericUDAFEvaluator getEvaluator(GenericUDAFParameterInfo call) {
-    return new AggregateEvaluator(name());
+    return new AggregateEvaluator(this);
   }
 
   @Override
   public GenericUDAFEvaluator getEvaluator(TypeInfo[] types) {
-    return new AggregateEvaluator(name());
+    return new AggregateEvaluator(this);
   }
 }

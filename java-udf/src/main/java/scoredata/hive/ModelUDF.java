@@ -28,7 +28,12 @@ public abstract class ModelUDF extends GenericUDF {
 
   private transient ThreadCalls calls;
 
-  ModelUDF() {}
+  /** The object that this one is a copy of, or null. */
+  private transient ModelUDF original;
+
+  ModelUDF() {
+    AddedFiles.noteSources();
+  }
 
   /** The library's name for the function. */
   abstract String name();
@@ -50,6 +55,10 @@ public abstract class ModelUDF extends GenericUDF {
       Arguments arguments =
           new Arguments(function, followsTemplate(), inspectors, planned, task != null);
       planned = arguments.planned();
+      // Spark 4.3 plans with a copy, and ships the original, of which each call has its own.
+      if (original != null && Spark.isPlanning()) {
+        original.planned = planned;
+      }
       calls = new ThreadCalls(arguments, task);
       return Result.inspectorOf(function);
     } catch (ScoreDataException e) {
@@ -94,6 +103,7 @@ public abstract class ModelUDF extends GenericUDF {
   public void copyToNewInstance(Object copy) throws UDFArgumentException {
     super.copyToNewInstance(copy);
     ((ModelUDF) copy).planned = planned;
+    ((ModelUDF) copy).original = this;
   }
 
   /**

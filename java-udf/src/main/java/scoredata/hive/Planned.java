@@ -14,8 +14,23 @@ final class Planned implements Serializable {
   /** The SHA-256 of each file, by its name. */
   HashMap<String, String> digests = new HashMap<>();
 
-  /** The positions of the STRING columns that may really be a CHAR, with its padding. */
+  /** The positions of the STRING columns that are known to hold a CHAR, with its padding. */
   HashSet<Integer> paddedColumns = new HashSet<>();
+
+  /** Whether another STRING may be such a CHAR too. */
+  boolean doubtsPadding = true;
+
+  /** The Spark Connect client whose {@link SparkFiles} the call reads, or the empty string. */
+  String client = "";
+
+  Planned copy() {
+    Planned copy = new Planned();
+    copy.digests.putAll(digests);
+    copy.paddedColumns.addAll(paddedColumns);
+    copy.doubtsPadding = doubtsPadding;
+    copy.client = client;
+    return copy;
+  }
 
   /** Whether the call has yet to be planned. */
   boolean isEmpty() {

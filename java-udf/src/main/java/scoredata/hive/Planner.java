@@ -1,5 +1,6 @@
 package scoredata.hive;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -13,23 +14,27 @@ interface Planner {
     return Spark.isHost() ? SparkPlanner.current() : HivePlanner.current();
   }
 
-  /** The calls in the statement's text that may be the one at hand, and that nothing has bound. */
+  /** The calls in the statement's text that may be the one at hand. */
   List<WrittenCall> calls();
 
-  /** Where the host copied an added file or JAR of this name from, as far as it remembers. */
-  List<URI> sourcesOf(String name);
+  /** Whether a program made the call from columns whose names no text shows. */
+  boolean hidesNames();
+
+  /** Where the host took its copy of an added file or JAR from, as far as that is known. */
+  List<URI> sourcesOf(File copy);
 
   /** Reads one of {@link #sourcesOf}. */
   InputStream open(URI source) throws IOException;
 
-  /**
-   * Whether a STRING may be a CHAR with its padding.
-   *
-   * @param name the name of its column or field, or the empty string
-   * @param isConstant whether the host knows its value already
-   */
-  boolean mayBePadded(String name, boolean isConstant);
+  /** The columns that the statement is known to read. */
+  CharColumns columns();
+
+  /** Whether a STRING may be a CHAR with its padding, even if {@link #columns} does not show it. */
+  boolean mayPad();
 
   /** Keeps the host from changing these columns' values, or refuses those that it would change. */
   void protect(ObjectInspector[] columns);
+
+  /** Keeps the host from giving a replaced model's result again, or refuses the statement. */
+  void forbidReuse();
 }

@@ -30,13 +30,19 @@ final class Reflection {
 
   /** Calls a public method, which is static if {@code target} is a class. */
   static Object call(Object target, String name, Object... arguments) {
+    Method method =
+        method(target, name, arguments)
+            .orElseThrow(() -> unreachable(name, new NoSuchMethodException()));
+    return invoke(method, target, arguments);
+  }
+
+  static Object invoke(Method method, Object target, Object... arguments) {
     try {
-      Method method = method(target, name, arguments).orElseThrow(NoSuchMethodException::new);
       return method.invoke(target, arguments);
     } catch (InvocationTargetException e) {
-      throw unreachable(name, e.getCause());
-    } catch (ReflectiveOperationException e) {
-      throw unreachable(name, e);
+      throw unreachable(method.getName(), e.getCause());
+    } catch (IllegalAccessException e) {
+      throw unreachable(method.getName(), e);
     }
   }
 

@@ -21,6 +21,17 @@ final class Spark {
     return SETTINGS != null;
   }
 
+  /** Whether this thread is the driver's, at work on a query. */
+  static boolean isPlanning() {
+    return isHost() && session() != null;
+  }
+
+  /** Null in a task. */
+  static Object session() {
+    Class<?> sessions = Reflection.find("org.apache.spark.sql.SparkSession");
+    return Scala.orNull(Reflection.call(sessions, "getActiveSession"));
+  }
+
   /**
    * How the running query shows timestamps. Spark passes instants, whose clock reading is that of
    * the session's time zone, not the JVM's.

@@ -4,7 +4,6 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.net.URL;
 import java.nio.file.Files;
 import scoredata.bridge.ModelFile;
 import scoredata.bridge.ScoreDataException;
@@ -18,14 +17,12 @@ final class StaleCopies {
 
   /** Fails if the copy that holds a file, which may be a JAR, differs from one of its sources. */
   static void check(ModelFile file, Planner planner) {
-    URL location = file.location();
-    boolean isInJar = location.getProtocol().equals("jar");
-    String holder = isInJar ? location.getPath().replaceFirst("!/.*", "") : location.toString();
-    if (!holder.startsWith("file:")) {
+    if (!file.location().toString().matches("(jar:)?file:.*")) {
       return;
     }
-    File copy = new File(URI.create(holder.replace(" ", "%20")).getPath());
-    for (URI source : planner.sourcesOf(copy.getName())) {
+    boolean isInJar = file.location().getProtocol().equals("jar");
+    File copy = AddedFiles.holderOf(file);
+    for (URI source : planner.sourcesOf(copy)) {
       String original;
       String copied = file.sha256();
       try (InputStream theirs = planner.open(source);

@@ -6,8 +6,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.hadoop.hive.ql.metadata.Hive;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+import org.apache.hadoop.hive.ql.parse.SemanticException;
 import scoredata.bridge.ModelArgument;
 import scoredata.bridge.NativeCall;
 import scoredata.bridge.Request;
@@ -33,8 +36,11 @@ final class StarCall {
 
   private final List<String> columns = new ArrayList<>();
 
-  StarCall(ASTNode call) {
+  private final WrittenCall written;
+
+  StarCall(ASTNode call) throws SemanticException {
     this.call = call;
+    written = HiveStatement.written(call);
     for (int i = 1; i < call.getChildCount(); i++) {
       if (!Syntax.is(Syntax.child(call, i), "TOK_WINDOWSPEC")) {
         data.add(Syntax.child(call, i));
@@ -42,6 +48,17 @@ final class StarCall {
     }
     while (!data.isEmpty() && model(data.get(0)) != ModelArgument.ABSENT) {
       models.add(model(data.remove(0)));
+    }
+  }
+
+  /** Makes a statement's tree what the hook, which has accepted it, made of it. */
+  static void expandAll(ASTNode statement, Hive metastore) throws HiveException {
+    for (ASTNode node : HiveStatement.callsIn(statement)) {
+      StarCall call = HiveStatement.written(node).hasStar() ? new StarCall(node) : null;
+      if (call != null && !call.bindsByPosition()) {
+        call.resolve(new ColumnNames(statement, metastore));
+        call.expand();
+      }
     }
   }
 
@@ -79,9 +96,10 @@ final class StarCall {
 
   private void addInputs(ModelArgument argument, ColumnNames known) {
     SqlFunction function = new SqlFunction("BindByName");
-    ModelLocator files = new ModelLocator(Collections.emptyMap(), false, null);
+    ModelLocator files =
+        new ModelLocator(new Planned(), false, null, Collections.singletonList(written));
     Request request = new Request(function, false, Collections.singletonList(argument), files);
-    try (NativeCall names = request.open(null, new String[0])) {
+    try (NativeCall names = request.open(null, new String[0], false)) {
       names.evaluate();
       for (Object input : (List<?>) Result.of(function).read(names.reply())) {
         String column = known.columnFor(input.toString());

@@ -1,6 +1,5 @@
 package scoredata.hive;
 
-import java.util.ArrayList;
 import java.util.List;
 import scoredata.bridge.ModelArgument;
 import scoredata.bridge.NativeCall;
@@ -11,53 +10,45 @@ import scoredata.bridge.ScoreDataException;
  * is what shows that columns are in another order than the model's features.
  */
 final class WrittenCall {
-  /** For each argument, its column's name, or the empty string if it is no plain column. */
-  private final List<String> columns = new ArrayList<>();
+  private final List<Expression> arguments;
 
-  /** The first argument, if that is a string literal. */
-  private String firstLiteral;
+  /** The addresses that its function was created with, if that is a permanent one. */
+  final List<String> resources;
 
-  private boolean hasStar;
+  /** Whether its function is known to take columns in any order. */
+  private final boolean takesAnyOrder;
 
-  void addColumn(String name) {
-    columns.add(name);
-  }
-
-  void addLiteral(String text) {
-    firstLiteral = columns.isEmpty() ? text : firstLiteral;
-    addExpression();
-  }
-
-  void addExpression() {
-    columns.add("");
-  }
-
-  void addStar() {
-    hasStar = true;
-    addExpression();
+  WrittenCall(List<Expression> arguments, List<String> resources, boolean takesAnyOrder) {
+    this.arguments = arguments;
+    this.resources = resources;
+    this.takesAnyOrder = takesAnyOrder;
   }
 
   boolean hasStar() {
-    return hasStar;
+    return arguments.contains(Expression.STAR);
   }
 
   /** Whether this is how a call with that model argument, and so many in all, would be written. */
   boolean fits(ModelArgument argument, int count) {
-    ModelArgument own =
-        firstLiteral == null ? ModelArgument.ABSENT : ModelArgument.read(firstLiteral);
-    boolean isComputed = firstLiteral == null && !columns.isEmpty() && columns.get(0).isEmpty();
-    return (own.text().equals(argument.text()) || isComputed && columns.size() > 1)
-        && (hasStar || columns.size() == count);
+    String literal = arguments.isEmpty() ? null : arguments.get(0).literal;
+    ModelArgument own = literal == null ? ModelArgument.ABSENT : ModelArgument.read(literal);
+    boolean isComputed =
+        literal == null && arguments.size() > 1 && arguments.get(0).column.isEmpty();
+    return (own.text().equals(argument.text()) || isComputed)
+        && (hasStar() || arguments.size() == count);
   }
 
-  /** The name of the column that is the argument at {@code position}, or the empty string. */
-  String column(int position) {
-    return hasStar || position >= columns.size() ? "" : columns.get(position);
+  /** The argument at a position. Beside a star, none is known. */
+  Expression argument(int position) {
+    return hasStar() ? Expression.STAR : arguments.get(position);
   }
 
   /** Refuses a star, and a column in another feature's place. Data starts at {@code first}. */
   void checkOrder(NativeCall call, int first) {
-    if (hasStar) {
+    if (takesAnyOrder) {
+      return;
+    }
+    if (hasStar()) {
       throw new ScoreDataException(
           "a star would bind by position here. To bind by name, pass "
               + (Spark.isHost()
@@ -66,6 +57,6 @@ final class WrittenCall {
                       + " hive.semantic.analyzer.hook=scoredata.hive.BindByName'")
               + "; or add bind=position if the columns are in the model's order");
     }
-    call.checkOrder(columns.subList(first, columns.size()).toArray(new String[0]));
+    call.checkOrder(arguments.stream().skip(first).map(it -> it.column).toArray(String[]::new));
   }
 }

@@ -189,7 +189,8 @@ class NativeCallTest {
   private long openHandle() {
     ModelFiles files = name -> new ModelFile("m.zip", ModelFile.urlOf(Probe.MODEL.toFile()));
     String[] types = nCopies(12, "int").toArray(new String[0]);
-    return NativeMethods.open(this, "scoredata", false, new String[] {""}, files, null, types);
+    return NativeMethods.open(
+        this, "scoredata", false, false, new String[] {""}, files, null, types);
   }
 
   private static long count(int what) {

@@ -60,7 +60,8 @@ public final class Probe implements Callable<Long> {
   }
 
   static NativeCall open(Request request) {
-    return request.open(null, Collections.nCopies(FEATURES, "string").toArray(new String[0]));
+    return request.open(
+        null, Collections.nCopies(FEATURES, "string").toArray(new String[0]), false);
   }
 
   static void put(NativeCall call, int row) {

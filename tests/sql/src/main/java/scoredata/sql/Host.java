@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import scoredata.launcher.Failures;
 import scoredata.launcher.HiveLog;
 import scoredata.launcher.Script;
@@ -95,6 +96,24 @@ public final class Host implements AutoCloseable {
       return fail(sql + "\nshould fail, but gave " + session.run(sql));
     } catch (SQLException e) {
       return unchecked(() -> Failures.details(e, log, mark));
+    }
+  }
+
+  /** The first column of a DataFrame as numbers. Needs {@link Capability#SPARK}. */
+  public List<Double> doubles(Function<Frames, Frames.Frame> program) {
+    return program.apply((Frames) session).collect().stream()
+        .map(row -> Double.valueOf(row.get(0)))
+        .collect(toList());
+  }
+
+  /** Runs a DataFrame that must fail, and returns the messages of all its causes. */
+  public String failure(Function<Frames, Frames.Frame> program) {
+    long mark = log.mark();
+    try {
+      return fail("should fail, but gave " + program.apply((Frames) session).collect());
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
+      return unchecked(() -> Failures.details(new SQLException(e.getMessage(), e), log, mark));
     }
   }
 

@@ -19,6 +19,8 @@ import org.junit.jupiter.api.Test;
 
 /** Which file a name means, and that a query reads nothing but what was added. */
 class ModelLookupIT extends SqlTest {
+  private static final String HOOK = "SET hive.semantic.analyzer.hook=scoredata.hive.BindByName";
+
   private final Path challenger = Wage.CHALLENGER.modelFile();
   private final List<Double> challengerScores = Wage.CHALLENGER.expected("score");
   private List<Double> championScores;
@@ -55,6 +57,37 @@ class ModelLookupIT extends SqlTest {
     host.addJar(ModelJar.withDefault("challenger.zip", challenger));
     assertMentions(failure(null), "the default model", "/champion.zip", "/challenger.zip");
     assertEquals(challengerScores, scores("challenger.zip"));
+  }
+
+  @Test
+  void eachPermanentFunctionFindsItsOwnDefaultModel() {
+    String create = "CREATE FUNCTION %s AS 'scoredata.hive.ScoreDataUDF' USING JAR '%s', JAR '%s'";
+    String jar = host.uri(Repository.jar());
+    host.execute(
+        String.format(create, "champion", jar, host.uri(ModelJar.withDefault("m.zip", Wage.MOJO))));
+    host.execute(
+        String.format(create, "rival", jar, host.uri(ModelJar.withDefault("m.zip", challenger))));
+    boolean isSpark = host.has(Capability.SPARK);
+    if (isHive2()) {
+      host.execute(HOOK);
+    }
+    String list = "(" + Wage.COLUMNS + ")";
+    assertEquals(championScores, host.doubles("SELECT champion" + list + " FROM wage"));
+    assertEquals(challengerScores, host.doubles("SELECT rival" + list + " FROM wage"));
+    host.execute(HOOK);
+    host.use(modes().get(modes().size() - 1));
+    String star = isSpark ? "(struct(*))" : "(*)";
+    assertEquals(championScores, host.doubles("SELECT champion" + star + " FROM wage"));
+    String both = "SELECT rival" + list + ", champion" + list + " FROM wage";
+    if (isSpark) {
+      List<List<String>> rows = host.rows(both);
+      assertEquals(challengerScores, Checks.numbers(Checks.column(rows, 0)));
+      assertEquals(championScores, Checks.numbers(Checks.column(rows, 1)));
+    } else {
+      // Hive takes calls of one class on the same arguments to be equal, whatever their names.
+      assertMentions(host.failure(both), "two different files");
+    }
+    host.script("DROP FUNCTION champion; DROP FUNCTION rival");
   }
 
   @Test

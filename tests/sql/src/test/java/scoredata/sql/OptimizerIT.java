@@ -93,6 +93,17 @@ class OptimizerIT extends SqlTest {
     assertFalse(host.column("SET hive.optimize.ppd").toString().contains("false"));
   }
 
+  @LongRun
+  @Test
+  void aWindowTakesAScore() {
+    host.execute("SET hive.vectorized.execution.enabled=true");
+    String score = "scoredata('churn.zip', " + COLUMNS + ")";
+    for (String function : new String[] {"avg(" + score + ")", "lag(" + score + ", 0)"}) {
+      List<Double> found = host.doubles("SELECT " + function + " OVER (ORDER BY visits) FROM t");
+      assertClose(churn.expected("score").subList(0, 1), found, 1e-12);
+    }
+  }
+
   @Test
   void aLongDecimalConstantKeepsItsValueOrIsRefused() {
     Case stump = Case.fixture("h2o_gbm_stump_number_mojo");

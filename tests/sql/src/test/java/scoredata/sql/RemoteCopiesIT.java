@@ -1,7 +1,6 @@
 package scoredata.sql;
 
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static scoredata.sql.Checks.assertMentions;
 
 import java.io.IOException;
@@ -40,14 +39,9 @@ class RemoteCopiesIT extends SqlTest {
     return String.format("SELECT h2o, %s('%s', %s) FROM wage", function, model, Wage.COLUMNS);
   }
 
-  private static void assumeHiveRemembersSources() {
-    assume(Capability.HIVE);
-    assumeFalse(System.getProperty("scoredata.host.version").matches("[23]\\..*"));
-  }
-
   @Test
   void twoRemoteFilesOfOneNameAreAnError() throws IOException {
-    assumeHiveRemembersSources();
+    assume(Capability.HIVE);
     Path second = copy(challenger, "twin.zip");
     host.execute("ADD FILE hdfs://" + copy(Wage.MOJO, "twin.zip"));
     Wage.assertAgree(host, query("scoredata", "twin.zip"));
@@ -58,13 +52,41 @@ class RemoteCopiesIT extends SqlTest {
 
   @Test
   void aJarThatWasReplacedAndAddedAgainIsAnError() throws IOException {
-    assumeHiveRemembersSources();
+    assume(Capability.HIVE);
     Path jar = ModelJar.named("packed.zip", Wage.MOJO);
     host.execute("ADD JAR hdfs://" + jar);
     Wage.assertAgree(host, query("scoredata", "packed.zip"));
     Files.move(ModelJar.named("packed.zip", challenger), jar, REPLACE_EXISTING);
     host.execute("ADD JAR hdfs://" + jar);
     assertMentions(host.failure(query("scoredata", "packed.zip")), "two different", "reconnect");
+  }
+
+  /** Hive itself remembers no source of this scheme, nor of an object store's. */
+  @Test
+  void aFileThatIsAddedAgainMustBeTheSame() throws IOException {
+    assume(Capability.HIVE);
+    Path file = copy(Wage.MOJO, "mounted.zip");
+    host.execute("SET fs.viewfs.impl.disable.cache=true");
+    host.execute("SET fs.viewfs.mounttable.site.link./models=file://" + file.getParent());
+    String source = "viewfs://site/models/mounted.zip";
+    for (int round = 0; round < 2; round++) {
+      host.execute("ADD FILE " + source);
+      Wage.assertAgree(host, query("scoredata", "mounted.zip"));
+    }
+    Files.copy(challenger, file, REPLACE_EXISTING);
+    host.execute("DELETE FILE " + source);
+    host.execute("ADD FILE " + source);
+    assertMentions(host.failure(query("scoredata", "mounted.zip")), source, "reconnect");
+  }
+
+  @Test
+  void soItMustIfNoQueryHasUsedIt() throws IOException {
+    assume(Capability.HIVE);
+    Path file = copy(Wage.MOJO, "unused.zip");
+    host.execute("ADD FILE pfile://" + file);
+    Files.copy(challenger, file, REPLACE_EXISTING);
+    host.execute("ADD FILE pfile://" + file);
+    assertMentions(host.failure(query("scoredata", "unused.zip")), "two different files");
   }
 
   @Test

@@ -1,10 +1,17 @@
 package scoredata.sql;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.util.Arrays.asList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static scoredata.sql.Checks.assertMentions;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -20,6 +27,11 @@ class ResultCacheIT extends SqlTest {
     assume(Capability.HIVE);
     assume(Capability.LOCAL_FILES);
     assumeFalse(isHive2());
+    connectAnew();
+  }
+
+  private static void connectAnew() {
+    reconnect();
     registerFunctions();
     host.addFile(Wage.CHALLENGER.modelFile(), "nightly.zip");
     host.execute("SET hive.query.results.cache.enabled=true");
@@ -48,6 +60,63 @@ class ResultCacheIT extends SqlTest {
     host.execute("CREATE VIEW audited AS " + query + " AS findings");
     host.execute("SELECT * FROM audited");
     assertNotCached("SELECT * FROM audited");
+  }
+
+  @Test
+  void withoutTheHookAnAggregateSeesAReplacedModel() throws Exception {
+    Wage.createTable(host, "plain", 10);
+    host.execute("CREATE TABLE managed STORED AS ORC AS SELECT * FROM plain");
+    Path file = Scratch.folder().resolve("rival.zip");
+    String compare = "SELECT scoredata_compare('wage.zip', 'rival.zip', %s)";
+    String constants = ARGUMENTS.substring(ARGUMENTS.indexOf(',') + 1);
+    List<String> results = new ArrayList<>();
+    // The cache is the server's, and Tez takes a replaced file only in a new connection.
+    for (Path model : asList(Wage.MOJO, Wage.CHALLENGER.modelFile())) {
+      host.execute(HOOK);
+      host.addFile(Wage.MOJO);
+      host.addFile(Files.copy(model, file, REPLACE_EXISTING));
+      try {
+        results.add(host.value(String.format(compare, Wage.COLUMNS) + " FROM managed"));
+        results.add(host.value(String.format(compare, constants)));
+      } finally {
+        connectAnew();
+      }
+    }
+    assertNotEquals(results.get(0), results.get(2));
+    assertNotEquals(results.get(1), results.get(3));
+  }
+
+  /** Like a transactional table, one with a storage handler may be cached whatever the settings. */
+  @Test
+  void whereOnlyTheHookCouldPreventThatItIsRefused() {
+    host.execute(
+        "CREATE EXTERNAL TABLE handled (n INT) STORED BY"
+            + " 'org.apache.hadoop.hive.ql.metadata.DefaultStorageHandler'");
+    String query = "SELECT scoredata_audit(" + ARGUMENTS + ").findings AS f FROM handled";
+    host.execute(HOOK);
+    try {
+      assertMentions(host.failure(query), "Hive would cache this result", "BindByName");
+      host.execute("CREATE TABLE audit AS " + query);
+    } finally {
+      host.execute(HOOK + "scoredata.hive.BindByName");
+    }
+    host.execute(query);
+  }
+
+  @Test
+  void aScoreInASubqueryOfAConditionIsNotCached() {
+    host.execute(HOOK);
+    try {
+      host.execute("CREATE TABLE limits STORED AS ORC AS SELECT 1.0 AS low");
+      String query =
+          "SELECT count(*) FROM limits WHERE low < (SELECT max(scoredata("
+              + ARGUMENTS
+              + ")) FROM limits)";
+      assertEquals("1", host.value(query));
+      assertNotCached(query);
+    } finally {
+      host.execute(HOOK + "scoredata.hive.BindByName");
+    }
   }
 
   /** The control shows that the cache works, and is still on after the query. */

@@ -55,6 +55,14 @@ class WrittenCallsIT extends SqlTest {
   }
 
   @Test
+  void aComputedFunctionNameHidesNoOrder() {
+    assume(Capability.SPARK);
+    String query = "SELECT h2o, IDENTIFIER('score' || 'data')('wage.zip', %s) FROM wage";
+    Wage.assertAgree(host, String.format(query, Wage.COLUMNS));
+    assertMentions(host.failure(String.format(query, SWAPPED)), "'AGEP'", "bind=position");
+  }
+
+  @Test
   void aBareStarIsRefused() {
     assumeFalse(isHive2());
     for (String call : new String[] {"scoredata('wage.zip', *)", "scoredata(s.*)"}) {

@@ -1,19 +1,29 @@
 package scoredata.sql;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.apache.spark.SparkFiles;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import scala.Tuple2;
 import scala.collection.Iterable;
 import scala.collection.Iterator;
 import scala.collection.Map;
 
 /** Runs SQL in one Spark application, and spells values as Hive does. */
-final class SparkSqlSession implements Server.Session {
+final class SparkSqlSession implements Server.Session, Frames {
   private final SparkSession spark;
 
   SparkSqlSession(SparkSession spark) {
@@ -23,13 +33,41 @@ final class SparkSqlSession implements Server.Session {
   @Override
   public List<List<String>> run(String sql) throws SQLException {
     try {
-      List<List<String>> rows = new ArrayList<>();
-      spark.sql(sql).collectAsList().forEach(row -> rows.add(cells(row)));
-      return rows;
+      return rows(spark.sql(sql));
     } catch (Exception e) {
       // Scala throws checked exceptions without declaring them.
       throw new SQLException(e.getMessage(), e);
     }
+  }
+
+  @Override
+  public Frame select(String table, String expression) {
+    Dataset<Row> frame = spark.table(table).selectExpr(expression);
+    return () -> rows(frame);
+  }
+
+  @Override
+  public Frame call(String table, String function, String model, List<String> columns) {
+    Column[] arguments =
+        Stream.concat(Stream.of(functions.lit(model)), columns.stream().map(functions::col))
+            .toArray(Column[]::new);
+    Dataset<Row> frame = spark.table(table).select(functions.call_function(function, arguments));
+    return () -> rows(frame);
+  }
+
+  @Override
+  public Path copyOf(String name) {
+    try (Stream<Path> files = Files.walk(Paths.get(SparkFiles.getRootDirectory()))) {
+      return files.filter(it -> it.endsWith(name)).findFirst().get();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static List<List<String>> rows(Dataset<Row> frame) {
+    List<List<String>> rows = new ArrayList<>();
+    frame.collectAsList().forEach(row -> rows.add(cells(row)));
+    return rows;
   }
 
   private static List<String> cells(Row row) {

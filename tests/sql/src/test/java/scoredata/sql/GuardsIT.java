@@ -1,0 +1,79 @@
+package scoredata.sql;
+
+import static java.util.Arrays.asList;
+import static java.util.Collections.singletonList;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static scoredata.sql.Checks.assertMentions;
+
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Which guards keep a bad row from being scored, as docs/sql.md says. */
+class GuardsIT extends SqlTest {
+  private static final String SCORE = "scoredata('plan.zip', plan)";
+  private static final String GUARD = "scoredata_problem('plan.zip', plan) IS NULL";
+  private static final String GUARDED = "IF(" + GUARD + ", " + SCORE + ", NULL)";
+
+  private final Case model = Case.fixture("h2o_gbm_stump_level_mojo");
+  private final Double score = model.scoreOf("basic");
+
+  @BeforeAll
+  void load() {
+    registerFunctions();
+    host.addFile(model.modelFile(), "plan.zip");
+    host.table("plain", "id INT, plan STRING, known DOUBLE", "1\tbasic\t\\N", "2\tpurple\t0.5");
+    host.execute("CREATE TABLE t STORED AS ORC AS SELECT * FROM plain");
+  }
+
+  @EveryMode
+  void aConditionalKeepsABadRowFromTheScore(Mode mode) {
+    host.use(mode);
+    String scored = "SELECT id, " + GUARDED + " AS s FROM t";
+    assertEquals(asList(score, null), host.doubles("SELECT " + GUARDED + " FROM t"));
+    assertEquals(
+        singletonList(score),
+        host.doubles("SELECT s FROM (" + scored + ") x WHERE s BETWEEN -999 AND 999"));
+  }
+
+  @LongRun
+  @EveryMode
+  void soItDoesInAnyPlace(Mode mode) {
+    host.use(mode);
+    String byCase = "CASE WHEN plan <> 'purple' THEN " + SCORE + " END";
+    for (String guarded : asList(GUARDED, byCase)) {
+      for (String query :
+          asList(
+              "SELECT id FROM t WHERE $ BETWEEN -999 AND 999",
+              "SELECT id FROM t WHERE $ > -999",
+              "SELECT id FROM t WHERE $ IS NOT NULL",
+              "SELECT p.id FROM plain p JOIN (SELECT id, $ s FROM t) x ON p.id = x.id WHERE s < 999",
+              "SELECT count($ > -999) FROM t")) {
+        assertEquals(singletonList("1"), host.column(query.replace("$", guarded)), query);
+      }
+    }
+  }
+
+  @LongRun
+  @Test
+  void hiveMayRunAScoreBeforeTheFilterBesideIt() {
+    assume(Capability.HIVE);
+    assumeFalse(isHive2());
+    String query = "SELECT id FROM t WHERE " + GUARD + " AND " + SCORE + " BETWEEN -999 AND 999";
+    assertMentions(host.failure(query), "'purple'");
+  }
+
+  @LongRun
+  @Test
+  void aVectorizedTaskComputesEveryOperandOfAnd() {
+    assume(Capability.HIVE);
+    String query =
+        "SELECT plan <> 'purple' AND " + SCORE + " > -999, nvl(known, " + SCORE + ") FROM t";
+    host.use(Mode.FETCH);
+    assertEquals(asList("true", "false"), host.column(query));
+    host.use(Mode.TEZ_VECTORIZED);
+    assertMentions(host.failure(query), "'purple'");
+    String guarded = "SELECT IF(known IS NULL, " + SCORE + ", known) FROM t";
+    assertEquals(asList(score, 0.5), host.doubles(guarded));
+  }
+}
