@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+import time
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Union
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from . import _native
+from ._fork import delaying_forks
 from ._native import Error
 from ._rows import rows_of
 
@@ -22,9 +23,10 @@ Numbers = npt.NDArray[np.float64]
 Files = dict[str, tuple[str, bytes]]
 """The SHA-256 and the content of each file, by name."""
 
-# Python sees Ctrl-C between batches.
-BATCH_ROWS = 32_768
-EXPLAINED_BATCH_ROWS = 1_024
+# Python sees Ctrl-C between batches, so they start small and grow only while they are quick.
+FIRST_BATCH_ROWS = 2_048
+MOST_BATCH_ROWS = 32_768
+QUICK_SECONDS = 0.05
 LEVELS_IN_MEMORY = "<levels>"
 
 
@@ -54,9 +56,14 @@ class Model:
     bind by name; or as a matrix, which binds by position. A result that is NULL in SQL is NaN.
     """
 
-    def __init__(self, name: str, settings: list[tuple[str, str]], files: Files):
-        self._source = (name, settings, files)
-        self._scorer = _native.Argument(name, settings).load(files)
+    def __init__(
+        self, name: str, settings: list[tuple[str, str]], files: Files, doubts_padding: bool = False
+    ):
+        self._source = (name, settings, files, doubts_padding)
+        self._argument = _native.Argument(name, settings, doubts_padding)
+        self._info: dict[str, Any] | None = None
+        with delaying_forks():
+            self._scorer = self._argument.load(files)
 
     def __reduce__(self) -> tuple[type[Model], tuple[object, ...]]:
         return Model, self._source
@@ -64,10 +71,13 @@ class Model:
     def __repr__(self) -> str:
         return f"<scoredata.Model {self._source[0]!r}: {self.info['format']}, {self.info['task']}>"
 
-    @cached_property
+    @property
     def info(self) -> dict[str, Any]:
         """What `scoredata_info` returns."""
-        return dict(json.loads(self._scorer.info()))
+        # Before Python 3.12, cached_property holds a lock, which a fork would copy.
+        if self._info is None:
+            self._info = dict(json.loads(self._scorer.info()))
+        return self._info
 
     @property
     def features(self) -> list[str]:
@@ -99,6 +109,8 @@ class Model:
 
     def explain(self, rows: Any) -> Numbers:
         """Exact SHAP values: a column for each of `features`, then the bias."""
+        with delaying_forks():
+            self._scorer.prepare_explanations()
         return _matrix(list(self._run(rows, explain=True)), first=len(self.info["outputs"]))
 
     def _classify(self, rows: Any) -> list[pa.RecordBatch]:
@@ -107,21 +119,35 @@ class Model:
             raise Error(f"the model has no classes: its task is {self.info['task']}; use predict")
         return list(self._run(rows, probabilities=True))
 
+    def _for_spark(self) -> Model:
+        """The same model, for a host that passes a CHAR as a padded string."""
+        return Model(*self._source[:3], doubts_padding=True)
+
+    def _check_order(self, names: Sequence[str | None]) -> None:
+        self._argument.check_order(self._source[2], list(names))
+
     def _bind(self, data: Any) -> pa.Table:
         rows = rows_of(data)
-        return rows.table(self._scorer.bind(rows.names, rows.width))
+        positions = self._scorer.bind(rows.names, rows.width)
+        for names in rows.orders:
+            self._check_order(names)
+        return rows.table(positions)
 
     def _run(
         self, rows: Any, probabilities: bool = False, explain: bool = False
     ) -> Iterator[pa.RecordBatch]:
-        table, done = self._bind(rows), 0
-        # No rows still make one batch, which is checked and gives the result its width.
-        batches = table.to_batches(EXPLAINED_BATCH_ROWS if explain else BATCH_ROWS) or [
-            pa.record_batch([pa.nulls(0, kind) for kind in table.schema.types], table.schema)
-        ]
-        for batch in batches:
-            yield self._scorer.run(batch, done, probabilities, explain)
-            done += batch.num_rows
+        table, done, size = self._bind(rows), 0, 1 if explain else FIRST_BATCH_ROWS
+        if table.num_rows == 0:
+            # No rows still make one batch, which is checked and gives the result its width.
+            empty = [pa.nulls(0, kind) for kind in table.schema.types]
+            yield self._scorer.run(pa.record_batch(empty, table.schema), 0, probabilities, explain)
+        for chunk in table.to_batches():
+            while chunk.num_rows:
+                batch, chunk, start = chunk[:size], chunk[size:], time.perf_counter()
+                yield self._scorer.run(batch, done, probabilities, explain)
+                done += batch.num_rows
+                if time.perf_counter() - start < QUICK_SECONDS:
+                    size = min(max(size, 4 * batch.num_rows), MOST_BATCH_ROWS)
 
 
 def _matrix(batches: list[pa.RecordBatch], first: int) -> Numbers:

@@ -18,6 +18,8 @@ class Rows:
     def __init__(self, names: Sequence[object] | None, width: int, get: Callable[[int], Any]):
         self.names = None if names is None else [str(name) for name in names]
         self.width = width
+        self.orders: set[tuple[str, ...]] = set()
+        """The names that rows give their own values, although those bind by position."""
         self._get = get
         self._converted: dict[int, pa.Array | pa.ChunkedArray] = {}
 
@@ -40,6 +42,31 @@ class Rows:
         return pa.table(columns, names=[""] * len(columns))
 
 
+class _Dict(Rows):
+    """A dict of columns. Each may label its rows, as a Series or another dict does."""
+
+    def __init__(self, columns: Mapping[Any, Any]):
+        self._columns = list(columns.values())
+        super().__init__(list(columns), len(columns), self._columns.__getitem__)
+
+    def table(self, positions: Sequence[int]) -> pa.Table:
+        table = super().table(positions)
+        columns = [self._columns[position] for position in positions]
+        labelled = [it for it in columns if isinstance(it, Mapping) or is_a(it, "pandas", "Series")]
+        if not all(_have_same_labels(labelled[0], other) for other in labelled[1:]):
+            raise Error(
+                "the columns label their rows differently; pass pandas.DataFrame(columns) to match "
+                "rows by label, or lists to match them by position"
+            )
+        return table
+
+
+def _have_same_labels(first: Any, second: Any) -> bool:
+    if isinstance(first, Mapping) or isinstance(second, Mapping):
+        return list(first.keys()) == list(second.keys())
+    return bool(first.index.equals(second.index))
+
+
 def rows_of(data: Any) -> Rows:
     """Takes a frame, a table, a dict of columns or a matrix."""
     if isinstance(data, Rows):
@@ -49,9 +76,9 @@ def rows_of(data: Any) -> Rows:
     if is_a(data, "polars", "DataFrame"):
         return Rows(data.columns, data.width, lambda at: data.to_series(at))
     if isinstance(data, Mapping):
-        return Rows(list(data), len(data), list(data.values()).__getitem__)
+        return _Dict(data)
     if isinstance(data, (list, tuple)):
-        return _of_matrix(np.array(data, dtype=object))
+        return _of_list(data)
     if isinstance(data, np.ndarray):
         return _of_matrix(np.asarray(data) if isinstance(data, np.matrix) else data)
     if is_a(data, "pandas", "Series") or is_a(data, "polars", "Series"):
@@ -78,6 +105,17 @@ def is_a(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
+def _of_list(data: Sequence[Any]) -> Rows:
+    rows = _of_matrix(np.array(data, dtype=object))
+    for row in data:
+        if type(row) not in (list, tuple):
+            # A pandas Series, a named tuple or one of Spark's rows.
+            names = row.index if is_a(row, "pandas", "Series") else getattr(row, "_fields", ())
+            rows.orders.add(tuple(map(str, getattr(row, "__fields__", names))))
+    rows.orders.discard(())
+    return rows
+
+
 def _of_matrix(matrix: np.ndarray[Any, Any]) -> Rows:
     names = matrix.dtype.names
     if names and matrix.ndim == 1:
@@ -94,6 +132,10 @@ def _to_arrow(column: Any) -> pa.Array | pa.ChunkedArray:
         return column
     if isinstance(column, (str, bytes)):
         raise TypeError("it is one string, not a list of them")
+    if isinstance(column, Mapping):
+        return _to_arrow(list(column.values()))
+    if isinstance(column, (set, frozenset)) or is_a(column, "pandas", "DataFrame"):
+        raise TypeError(f"a {type(column).__name__} is no list of values")
     if is_a(column, "polars", "Series"):
         if column.dtype == sys.modules["polars"].Object:
             return _to_arrow(column.to_list())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -14,13 +15,16 @@ from ._rows import Rows, is_a, rows_of
 
 FIRST_WITH_ARROW_UDF = (4, 1)
 FIRST_INEXACT_INTEGER = 2.0**53
+# The last name, after an expression's AS or a table's dot.
+NAME = re.compile(r"(?:.* AS |(?:(?:`[^`]+`|\w+)\.)*)(`[^`]+`|[\w ]+)", re.DOTALL)
 
 
 def spark_udf(spark: Any, model: Path | Model, **options: Any) -> Callable[..., Any]:
     """The SQL function `scoredata` for one model, as a function of a DataFrame's columns.
 
-    One struct, such as `struct("*")`, binds by name, and plain columns by position. The model is
-    read on the driver and travels with the function; the executors need only this package.
+    One struct, such as `struct("*")`, binds by name. Plain columns bind by position, and are
+    refused if their names show another order. The model is read on the driver and travels with the
+    function; the executors need only this package.
     """
     from pyspark.sql import functions
 
@@ -30,16 +34,53 @@ def spark_udf(spark: Any, model: Path | Model, **options: Any) -> Callable[..., 
     loaded._scorer.check_one_output()
     release = tuple(int(part) for part in spark.version.split(".")[:2])
     has_arrow_udf = release >= FIRST_WITH_ARROW_UDF and hasattr(functions, "arrow_udf")
-    score = _of_arrow if has_arrow_udf else _of_pandas
-
-    def scoredata(*columns: Any) -> Any:
-        return score(loaded, columns)
-
-    # Spark tells kinds of function apart by their annotations. With none, it is a scalar one.
-    scoredata.__annotations__ = {}
     make_udf = getattr(functions, "arrow_udf" if has_arrow_udf else "pandas_udf")
-    udf: Callable[..., Any] = make_udf(scoredata, "double")
-    return udf
+    score, loaded = _of_arrow if has_arrow_udf else _of_pandas, loaded._for_spark()
+
+    def udf(takes_list: bool) -> Any:
+        def scoredata(*columns: Any) -> Any:
+            if len(columns) > 1 and not takes_list:
+                raise Error(
+                    "Spark hides the names of a registered function's columns, so their order "
+                    'cannot be checked; pass struct(*), or give spark_udf bind="position"'
+                )
+            return score(loaded, columns)
+
+        # Spark tells kinds of function apart by their annotations. With none, it is a scalar one.
+        scoredata.__annotations__ = {}
+        return make_udf(scoredata, "double")
+
+    return _Function(loaded, udf(True), udf(loaded._argument.binds_by_position()))
+
+
+class _Function:
+    """A function of Spark's that checks the order of its columns, whose names only the driver sees.
+
+    `spark.udf.register` does not call it, but copies its attributes. Those are of `registered`.
+    """
+
+    def __init__(self, model: Model, called: Any, registered: Any):
+        self._model, self._called = model, called
+        vars(self).update({**vars(registered), "asNondeterministic": self._as_nondeterministic})
+        self._registered = registered
+
+    def __call__(self, *columns: Any) -> Any:
+        if len(columns) > 1:
+            self._model._check_order([_name(it, self._model.features) for it in columns])
+        return self._called(*columns)
+
+    def _as_nondeterministic(self) -> _Function:
+        called, registered = self._called, self._registered
+        return _Function(self._model, called.asNondeterministic(), registered.asNondeterministic())
+
+
+def _name(column: Any, features: list[str]) -> str | None:
+    """A column's name or alias. Its text is all that both classic Spark and Connect show of it."""
+    text = column if isinstance(column, str) else repr(column)[len("Column<'") : -len("'>")]
+    if text in features:
+        return text
+    name = NAME.fullmatch(text)
+    return name[1].strip("`") if name else None
 
 
 def _of_arrow(model: Model, columns: tuple[pa.Array, ...]) -> pa.Array:

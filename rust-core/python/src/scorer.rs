@@ -1,5 +1,6 @@
 //! Loads a model, binds columns to it and scores batches.
 
+use std::slice;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -8,7 +9,8 @@ use pyo3::prelude::*;
 use scoredata_arrow::{Prepared, column_type, to_arrow};
 use scoredata_core::info::Info;
 use scoredata_core::{
-    Batch, BatchScorer, Cache, Columns, Extras, ModelArgument, Options, Spelling, ValueType,
+    Batch, BatchScorer, Bind, Cache, Columns, Extras, Function, ModelArgument, Options, Plan,
+    Spelling, ValueType,
 };
 
 use crate::files::Held;
@@ -24,9 +26,11 @@ pub struct Argument(ModelArgument);
 #[pymethods]
 impl Argument {
     #[new]
-    fn new(name: String, settings: Vec<(String, String)>) -> PyResult<Self> {
+    #[pyo3(signature = (name, settings, doubts_padding = false))]
+    fn new(name: String, settings: Vec<(String, String)>, doubts_padding: bool) -> PyResult<Self> {
         let mut options = Options::default();
         options.spelling = Spelling::Keyword;
+        options.doubts_padding = doubts_padding;
         settings.iter().try_for_each(|(key, value)| options.set(key, value)).map_err(raise)?;
         Ok(Self(ModelArgument { name, options }))
     }
@@ -38,6 +42,22 @@ impl Argument {
 
     fn load(&self, py: Python<'_>, mut files: Held) -> PyResult<Scorer> {
         py.detach(|| self.0.scorer(&mut files, &CACHE)).map(Scorer).map_err(raise)
+    }
+
+    fn binds_by_position(&self) -> bool {
+        self.0.options.bind == Bind::Position
+    }
+
+    /// Refuses a list of columns whose names show that it is in another order than the model's.
+    fn check_order(&self, mut files: Held, names: Vec<Option<String>>) -> PyResult<()> {
+        if self.binds_by_position() {
+            return Ok(());
+        }
+        let function = Function::named("scoredata").expect("the function exists");
+        let columns = Columns { names: None, types: untyped(names.len()) };
+        let names: Vec<_> = names.iter().map(Option::as_deref).collect();
+        let plan = Plan::new(function, slice::from_ref(&self.0), &columns, &mut files, &CACHE);
+        plan.and_then(|plan| plan.check_order(&names)).map_err(raise)
     }
 }
 
@@ -56,11 +76,16 @@ impl Scorer {
         self.0.check_one_target().map_err(raise)
     }
 
+    /// Builds the tables for explanations, unless the model has them.
+    fn prepare_explanations(&self, py: Python<'_>) -> PyResult<()> {
+        let extras = Extras { probabilities: false, explain: true };
+        py.detach(|| BatchScorer::new(Arc::clone(&self.0), extras).map(drop)).map_err(raise)
+    }
+
     /// For each input, the position of its column. Types are left to `run`, so that the columns
     /// which the model does not read need no conversion.
     fn bind(&self, names: Option<Vec<String>>, count: usize) -> PyResult<Vec<usize>> {
-        let types = vec![(ValueType::Plain, String::new()); count];
-        Columns { names, types }.bind(&self.0).map_err(raise)
+        Columns { names, types: untyped(count) }.bind(&self.0).map_err(raise)
     }
 
     /// Scores the columns that `bind` chose. Messages count rows from `first_row`, if at all.
@@ -101,4 +126,8 @@ impl Scorer {
         let columns = columns.map(|(name, column)| (name, to_arrow(column), true));
         Ok(RecordBatch::try_from_iter_with_nullable(columns).expect("columns of one length"))
     }
+}
+
+fn untyped(count: usize) -> Vec<(ValueType, String)> {
+    vec![(ValueType::Plain, String::new()); count]
 }

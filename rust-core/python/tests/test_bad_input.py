@@ -16,6 +16,8 @@ from scipy import sparse
 MIXED = Case("h2o_gbm_bernoulli_mojo")
 ROW = {"age": [35], "plan": ["basic"], "spend": [5.6], "store": ["s24"], "visits": [2]}
 ROW |= {"region": ["west, far"]}
+TWO = pd.concat([pd.DataFrame(ROW)] * 2, ignore_index=True)
+SWAPPED = ["visits", "plan", "spend", "store", "age", "region"]
 
 
 def refusal(message: str, kind: type[Exception] = scoredata.Error) -> Any:
@@ -38,6 +40,13 @@ def refusal(message: str, kind: type[Exception] = scoredata.Error) -> Any:
         (ROW | {"plan": "b"}, "it is one string"),
         (ROW | {"plan": ["\ud800"]}, "cannot read the column 'plan'"),
         (ROW | {"age": [1, 2]}, "differ in length"),
+        (ROW | {"age": {35}}, "a set is no list of values"),
+        (ROW | {"plan": pd.DataFrame({"basic": [1]})}, "a DataFrame is no list of values"),
+        (ROW | {"age": {0: 35}, "visits": {1: 2}}, "label their rows differently"),
+        (ROW | {"age": {0: 35}, "visits": pd.Series([2], [1])}, "label their rows differently"),
+        ({**TWO, "age": TWO.age[::-1]}, "label their rows differently"),
+        ([TWO.iloc[0], TWO[SWAPPED].iloc[1]], "the column 'visits' is given as value 1"),
+        (list(TWO[SWAPPED].itertuples(index=False)), "the column 'visits' is given as value 1"),
         (ROW | {"AGE": [1]}, "two columns, 'age' and 'AGE'"),
         (pd.DataFrame(ROW).drop(columns="age"), "no column is named 'age'"),
         (pd.DataFrame(ROW).assign(age=pd.cut([1], [0, 2])), "cannot take the type"),

@@ -17,8 +17,9 @@ MIXED = Case("h2o_gbm_bernoulli_mojo")
 
 
 @pytest.fixture(scope="module")
-def spark() -> Iterator[Any]:
+def spark(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Any]:
     builder = sql.SparkSession.builder.master("local[1]").config("spark.ui.enabled", False)
+    builder = builder.config("spark.sql.warehouse.dir", str(tmp_path_factory.mktemp("tables")))
     session = builder.config("spark.driver.host", "127.0.0.1").getOrCreate()
     yield session
     session.stop()
@@ -50,6 +51,43 @@ def test_the_model_travels_and_columns_bind_by_position(spark: Any, tmp_path: Pa
     score = scoredata.spark_udf(spark, path, unseen="missing")
     path.unlink()
     MIXED.check(np.array(scores(frame_of(spark, MIXED), score(*MIXED.load().features))), "score")
+
+
+def test_a_list_whose_names_show_another_order_is_refused(spark: Any) -> None:
+    frame, score = frame_of(spark, MIXED), scoredata.spark_udf(spark, MIXED.load())
+    rest = ["plan", "spend", "store", "visits", "region"]
+    aliased = (frame.age + 1).alias("visits")
+    for first in ["VISITS", frame.visits, functions.col("t.visits"), aliased]:
+        for function in [score, score.asNondeterministic()]:  # type: ignore[attr-defined]
+            with pytest.raises(scoredata.Error, match='given as value 1.*bind="position"'):
+                function(first, *rest)
+    MIXED.check(np.array(scores(frame, score(frame.age + 0 * functions.lit(1), *rest))), "score")
+    renamed = frame.toDF(*frame.columns[::-1])
+    meant = scoredata.spark_udf(spark, MIXED.load(bind="position"))
+    MIXED.check(np.array(scores(renamed, meant(*renamed.columns))), "score")
+
+
+def test_a_registered_function_takes_a_list_only_by_position(spark: Any) -> None:
+    frame_of(spark, MIXED).createOrReplaceTempView("customers")
+    query = f"SELECT churn({', '.join(MIXED.load().features)}) FROM customers"
+    spark.udf.register("churn", scoredata.spark_udf(spark, MIXED.load()))
+    with pytest.raises(Exception, match="hides the names"):
+        spark.sql(query).collect()
+    spark.udf.register("churn", scoredata.spark_udf(spark, MIXED.load(bind="position")))
+    MIXED.check(np.array([row[0] for row in spark.sql(query).collect()]), "score")
+
+
+def test_a_char_is_its_level_or_an_error(spark: Any) -> None:
+    case = Case("h2o_gbm_stump_level_mojo")
+    spark.sql("CREATE TABLE chars (plan CHAR(8)) USING parquet")
+    spark.sql("INSERT INTO chars VALUES ('basic')")
+    frame, row = spark.table("chars"), case.rows()["plan"].to_pylist().index("basic")
+    expected = [case.table("expected.tsv")["score"][row].as_py()]
+    assert scores(frame, scoredata.spark_udf(spark, case.path)("plan")) == expected
+    lenient = scoredata.spark_udf(spark, case.load(unseen="missing"))
+    with pytest.raises(Exception, match=re.escape("pass rtrim(column)")):
+        scores(frame, lenient(functions.struct("*")))
+    assert scores(frame, lenient(functions.rtrim("plan"))) == expected
 
 
 def test_an_unseen_level_fails_or_gives_null(spark: Any) -> None:
