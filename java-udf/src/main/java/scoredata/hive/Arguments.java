@@ -70,7 +70,6 @@ final class Arguments {
     planned = earlier.copy();
     if (planner != null) {
       planner.calls().stream().filter(it -> it.fits(argument, given.length)).forEach(written::add);
-      planned.doubtsPadding = planner.mayPad();
       planned.client = SparkFiles.client();
     }
     ModelLocator locator = new ModelLocator(planned.copy(), inTask, planner, written);
@@ -105,15 +104,28 @@ final class Arguments {
     written.forEach(it -> it.checkOrder(call, first));
   }
 
-  /** Several written calls may be this one, so all of them must agree. */
+  /**
+   * Several written calls may be this one, so all of them must agree. A column of the type CHAR
+   * counts too, since Hive may yet put a STRING in its place.
+   */
   private void findPadding(Planner planner, List<WrittenCall> written, NativeCall call) {
+    List<Expression> unmarked = new ArrayList<>();
     for (int column : call.usedColumns()) {
-      if (columns[column].getTypeName().equals("string")
+      String type = columns[column].getTypeName();
+      List<Expression> sources = new ArrayList<>();
+      written.forEach(it -> sources.add(source(it, column)));
+      if (sources.isEmpty()) {
+        sources.add(Expression.STAR);
+      }
+      if (type.matches("string|char.*")
           && !written.isEmpty()
-          && written.stream().allMatch(it -> planner.columns().isPadded(source(it, column)))) {
+          && sources.stream().allMatch(planner.columns()::isPadded)) {
         planned.paddedColumns.add(column);
+      } else if (type.matches(".*(string|char).*")) {
+        unmarked.addAll(sources);
       }
     }
+    planned.doubtsPadding = planner.mayPad(unmarked);
   }
 
   private Expression source(WrittenCall written, int column) {

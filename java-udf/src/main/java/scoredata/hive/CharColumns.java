@@ -16,6 +16,9 @@ import java.util.Set;
  * function as padded STRINGs. A name counts only if all that go by it agree.
  */
 final class CharColumns {
+  /** Stands for a literal that ends in a space. No column has this name. */
+  private static final String SPACED_LITERAL = "";
+
   private final Set<String> columns = new HashSet<>();
   private final Set<String> chars = new HashSet<>();
   private final Set<String> otherTexts = new HashSet<>();
@@ -41,25 +44,40 @@ final class CharColumns {
 
   /** Whether trailing spaces in an expression's value can only be the padding of a CHAR. */
   boolean isPadded(Expression expression) {
+    Set<String> read = readBy(expression);
+    return !Collections.disjoint(read, chars)
+        && Collections.disjoint(read, otherTexts)
+        && read.stream().allMatch(this::isKnown);
+  }
+
+  /** Whether an expression's value is known to come from no CHAR. */
+  boolean isPlain(Expression expression) {
+    Set<String> read = readBy(expression);
+    read.remove(SPACED_LITERAL);
+    return Collections.disjoint(read, chars) && read.stream().allMatch(this::isKnown);
+  }
+
+  private boolean isKnown(String name) {
+    return columns.contains(name) || aliases.containsKey(name);
+  }
+
+  /** The names whose values can reach an expression's, also through aliases. */
+  private Set<String> readBy(Expression expression) {
     Set<String> read = new HashSet<>();
     Deque<Expression> waiting = new ArrayDeque<>();
     for (Expression next = expression; next != null; next = waiting.poll()) {
-      String name = fold(next.column);
       if (next.literal != null && next.literal.endsWith(" ")) {
-        return false;
+        read.add(SPACED_LITERAL);
       } else if (next == Expression.STAR) {
         columns.forEach(it -> waiting.add(Expression.column(it)));
         aliases.keySet().forEach(it -> waiting.add(Expression.column(it)));
-      } else if (name.isEmpty()) {
+      } else if (next.column.isEmpty()) {
         waiting.addAll(next.values());
-      } else if (otherTexts.contains(name)
-          || !columns.contains(name) && !aliases.containsKey(name)) {
-        return false;
-      } else if (read.add(name)) {
-        waiting.addAll(aliases.getOrDefault(name, Collections.emptyList()));
+      } else if (read.add(fold(next.column))) {
+        waiting.addAll(aliases.getOrDefault(fold(next.column), Collections.emptyList()));
       }
     }
-    return !Collections.disjoint(read, chars);
+    return read;
   }
 
   private static String fold(String name) {

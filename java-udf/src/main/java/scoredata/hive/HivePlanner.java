@@ -130,13 +130,17 @@ final class HivePlanner implements Planner {
 
   /**
    * Under {@code WHERE column = 'text'}, the optimizer passes that text, padded, for a CHAR. A
-   * macro is planned before the statements that use it are known.
+   * macro is planned before the statements that use it are known, and a union hides all but the
+   * first of its columns' names.
    */
   @Override
-  public boolean mayPad() {
-    return calls.isEmpty()
-        || !statement.columns().isEmpty()
-        || !statement.findAll("TOK_CHAR", "TOK_CREATEMACRO").isEmpty();
+  public boolean mayPad(List<Expression> sources) {
+    if (calls.isEmpty() || !statement.findAll("TOK_CHAR", "TOK_CREATEMACRO").isEmpty()) {
+      return true;
+    }
+    return !columns().isEmpty()
+        && (!statement.findAll("TOK_UNIONALL", "TOK_UNIONDISTINCT").isEmpty()
+            || !sources.stream().allMatch(columns()::isPlain));
   }
 
   @Override

@@ -29,8 +29,10 @@ interface Planner {
   /** The columns that the statement is known to read. */
   CharColumns columns();
 
-  /** Whether a STRING may be a CHAR with its padding, even if {@link #columns} does not show it. */
-  boolean mayPad();
+  /**
+   * Whether a STRING from one of these may be a padded CHAR, though {@link #columns} cannot tell.
+   */
+  boolean mayPad(List<Expression> sources);
 
   /** Keeps the host from changing these columns' values, or refuses those that it would change. */
   void protect(ObjectInspector[] columns);

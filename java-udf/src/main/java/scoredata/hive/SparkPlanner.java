@@ -87,7 +87,7 @@ final class SparkPlanner implements Planner {
 
   /** Spark passes every CHAR as a padded STRING, and no text shows a DataFrame's tables. */
   @Override
-  public boolean mayPad() {
+  public boolean mayPad(List<Expression> sources) {
     return true;
   }
 

@@ -66,21 +66,38 @@ class PaddingIT extends SqlTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "SELECT $spaced) FROM t",
-        "SELECT $'basic ') FROM t",
         "SELECT $IF(plan = 'basic', spaced, plan)) FROM t",
-        "SELECT $plan) FROM (SELECT spaced AS plan FROM t) s",
-        "SELECT $array(spaced)) FROM t"
+        "SELECT $plan) FROM (SELECT spaced AS plan FROM t) s"
       })
-  void aStringBesideACharIsNotTakenForOne(String pattern) {
+  void aStringThatIsMixedUpWithACharIsNotTakenForOne(String pattern) {
     assertMentions(host.failure(query(pattern)), "'basic '", "rtrim(column)");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT $spaced) FROM t",
+        "SELECT $'basic ') FROM t",
+        "SELECT $array(spaced)) FROM t",
+        "SELECT $plan) FROM strings"
+      })
+  void anyOtherIsAsItIsInHiveAndDoubtedInSpark(String pattern) {
+    if (host.has(Capability.HIVE)) {
+      assertEquals(unknown, host.doubles(query(pattern)));
+    } else {
+      assertMentions(host.failure(query(pattern)), "'basic '", "rtrim(column)");
+    }
+  }
+
   @Test
-  void inHiveAStringWithNoCharAboutIsAsItIs() {
+  void aCharIsItsLevelWithoutHivesCostBasedOptimizer() {
     assume(Capability.HIVE);
-    assertEquals(unknown, host.doubles(query("SELECT $plan) FROM strings")));
-    assertEquals(unknown, host.doubles(query("SELECT $'basic ') FROM strings")));
+    host.execute("SET hive.cbo.enable=false");
+    try {
+      assertEquals(known, host.doubles(query("SELECT $plan) FROM t WHERE plan = 'basic'")));
+    } finally {
+      host.execute("SET hive.cbo.enable=true");
+    }
   }
 
   @Test
