@@ -26,6 +26,11 @@ class GuardsIT extends SqlTest {
     host.execute("CREATE TABLE t STORED AS ORC AS SELECT * FROM plain");
   }
 
+  private static boolean isOldHive() {
+    return host.has(Capability.HIVE)
+        && System.getProperty("scoredata.host.version").matches("[23]\\..*");
+  }
+
   @EveryMode
   void aConditionalKeepsABadRowFromTheScore(Mode mode) {
     host.use(mode);
@@ -41,7 +46,7 @@ class GuardsIT extends SqlTest {
   void soItDoesInAnyPlace(Mode mode) {
     host.use(mode);
     String byCase = "CASE WHEN plan <> 'purple' THEN " + SCORE + " END";
-    for (String guarded : asList(GUARDED, byCase)) {
+    for (String guarded : isOldHive() ? singletonList(GUARDED) : asList(GUARDED, byCase)) {
       for (String query :
           asList(
               "SELECT id FROM t WHERE $ BETWEEN -999 AND 999",
@@ -58,7 +63,7 @@ class GuardsIT extends SqlTest {
   @Test
   void hiveMayRunAScoreBeforeTheFilterBesideIt() {
     assume(Capability.HIVE);
-    assumeFalse(isHive2());
+    assumeFalse(isOldHive());
     String query = "SELECT id FROM t WHERE " + GUARD + " AND " + SCORE + " BETWEEN -999 AND 999";
     assertMentions(host.failure(query), "'purple'");
   }

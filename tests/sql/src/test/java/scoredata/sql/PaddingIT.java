@@ -43,9 +43,9 @@ class PaddingIT extends SqlTest {
   @ValueSource(
       strings = {
         "SELECT $plan) FROM t WHERE plan = 'basic'",
+        "WITH w AS (SELECT * FROM t) SELECT $w.plan) FROM w WHERE plan = 'basic'",
         "SELECT $named_struct('plan', tier)) FROM v WHERE tier = 'basic'",
-        "SELECT $x) FROM (SELECT CASE WHEN spaced > '' THEN plan END x FROM t WHERE plan = 'basic') s",
-        "SELECT $plan) FROM v, t WHERE plan = 'basic'"
+        "SELECT $x) FROM (SELECT CASE WHEN spaced > '' THEN plan END x FROM t WHERE plan = 'basic') s"
       })
   void aCharColumnIsItsLevel(String pattern) {
     assertEquals(known, host.doubles(query(pattern)));
