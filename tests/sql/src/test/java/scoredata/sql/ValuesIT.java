@@ -173,6 +173,19 @@ class ValuesIT extends SqlTest {
     assertEquals(nCopies(4, spend.scoreOf("\\N")), scores("spend.zip", nulls));
   }
 
+  /** Hive passes it as the text that names the partition's folder. */
+  @LongRun
+  @Test
+  void soDoesANullPartitionValue() {
+    host.script(
+        "CREATE TABLE parted (n INT) PARTITIONED BY (plan STRING) STORED AS ORC;"
+            + "SET hive.exec.dynamic.partition.mode=nonstrict;"
+            + "INSERT INTO parted PARTITION (plan) SELECT n, CAST(NULL AS STRING) FROM one");
+    assertEquals(
+        asList(plan.scoreOf("\\N")),
+        host.doubles("SELECT scoredata('plan.zip', plan) FROM parted"));
+  }
+
   @Test
   void aBareNullIsMissingInEveryPosition() {
     Case model = Case.fixture("h2o_gbm_gaussian_mojo");
