@@ -109,8 +109,6 @@ class Model:
 
     def explain(self, rows: Any) -> Numbers:
         """Exact SHAP values: a column for each of `features`, then the bias."""
-        with delaying_forks():
-            self._scorer.prepare_explanations()
         return _matrix(list(self._run(rows, explain=True)), first=len(self.info["outputs"]))
 
     def _classify(self, rows: Any) -> list[pa.RecordBatch]:
@@ -133,18 +131,28 @@ class Model:
             self._check_order(names)
         return rows.table(positions)
 
+    def _scorer_for(self, table: pa.Table) -> _native.Scorer:
+        """A pipeline whose file leaves its types open computes in those of the bound columns."""
+        with delaying_forks():
+            typed = self._argument.load_typed(self._scorer, table.schema, self._source[2])
+        return typed or self._scorer
+
     def _run(
         self, rows: Any, probabilities: bool = False, explain: bool = False
     ) -> Iterator[pa.RecordBatch]:
         table, done, size = self._bind(rows), 0, 1 if explain else FIRST_BATCH_ROWS
+        scorer = self._scorer_for(table)
+        if explain:
+            with delaying_forks():
+                scorer.prepare_explanations()
         if table.num_rows == 0:
             # No rows still make one batch, which is checked and gives the result its width.
             empty = [pa.nulls(0, kind) for kind in table.schema.types]
-            yield self._scorer.run(pa.record_batch(empty, table.schema), 0, probabilities, explain)
+            yield scorer.run(pa.record_batch(empty, table.schema), 0, probabilities, explain)
         for chunk in table.to_batches():
             while chunk.num_rows:
                 batch, chunk, start = chunk[:size], chunk[size:], time.perf_counter()
-                yield self._scorer.run(batch, done, probabilities, explain)
+                yield scorer.run(batch, done, probabilities, explain)
                 done += batch.num_rows
                 if time.perf_counter() - start < QUICK_SECONDS:
                     size = min(max(size, 4 * batch.num_rows), MOST_BATCH_ROWS)

@@ -37,41 +37,31 @@ def spark_udf(spark: Any, model: Path | Model, **options: Any) -> Callable[..., 
     make_udf = getattr(functions, "arrow_udf" if has_arrow_udf else "pandas_udf")
     score, loaded = _of_arrow if has_arrow_udf else _of_pandas, loaded._for_spark()
 
-    def udf(takes_list: bool) -> Any:
-        def scoredata(*columns: Any) -> Any:
-            if len(columns) > 1 and not takes_list:
-                raise Error(
-                    "Spark hides the names of a registered function's columns, so their order "
-                    'cannot be checked; pass struct(*), or give spark_udf bind="position"'
-                )
-            return score(loaded, columns)
+    def scoredata(*columns: Any) -> Any:
+        return score(loaded, columns)
 
-        # Spark tells kinds of function apart by their annotations. With none, it is a scalar one.
-        scoredata.__annotations__ = {}
-        return make_udf(scoredata, "double")
-
-    return _Function(loaded, udf(True), udf(loaded._argument.binds_by_position()))
+    # Spark tells kinds of function apart by their annotations. With none, it is a scalar one.
+    scoredata.__annotations__ = {}
+    return _Function(loaded, make_udf(scoredata, "double"))
 
 
 class _Function:
     """A function of Spark's that checks the order of its columns, whose names only the driver sees.
 
-    `spark.udf.register` does not call it, but copies its attributes. Those are of `registered`.
+    `spark.udf.register` does not call it, but copies its attributes.
     """
 
-    def __init__(self, model: Model, called: Any, registered: Any):
-        self._model, self._called = model, called
-        vars(self).update({**vars(registered), "asNondeterministic": self._as_nondeterministic})
-        self._registered = registered
+    def __init__(self, model: Model, udf: Any):
+        vars(self).update({**vars(udf), "asNondeterministic": self._as_nondeterministic})
+        self._model, self._udf = model, udf
 
     def __call__(self, *columns: Any) -> Any:
         if len(columns) > 1:
             self._model._check_order([_name(it, self._model.features) for it in columns])
-        return self._called(*columns)
+        return self._udf(*columns)
 
     def _as_nondeterministic(self) -> _Function:
-        called, registered = self._called, self._registered
-        return _Function(self._model, called.asNondeterministic(), registered.asNondeterministic())
+        return _Function(self._model, self._udf.asNondeterministic())
 
 
 def _name(column: Any, features: list[str]) -> str | None:
@@ -111,5 +101,6 @@ def _check_not_rounded(feature: str, numbers: np.ndarray[Any, Any]) -> None:
 
 def _score(model: Model, table: pa.Table) -> pa.Array:
     """A position in a batch would not help anyone to find the row, so messages give none."""
-    scores = [model._scorer.run(batch, None, False, False)[0] for batch in table.to_batches()]
+    scorer = model._scorer_for(table)
+    scores = [scorer.run(batch, None, False, False)[0] for batch in table.to_batches()]
     return pa.chunked_array(scores, pa.float64()).combine_chunks()

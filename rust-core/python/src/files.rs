@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use scoredata_core::{Disk, Error, Files, Result};
+use scoredata_core::{Disk, Error, Files, Result, check_model};
 
 use crate::raise;
 
@@ -35,5 +35,5 @@ impl Files for Held {
 /// The content of a file, or of a folder as one archive, within the library's limits.
 #[pyfunction]
 pub fn read(py: Python<'_>, path: &str) -> PyResult<Vec<u8>> {
-    py.detach(|| Disk.read(path)).map_err(raise)
+    py.detach(|| Disk.read_to_share(path, |file| check_model(file).is_ok())).map_err(raise)
 }

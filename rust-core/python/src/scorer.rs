@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_pyarrow::PyArrowType;
+use arrow_schema::Schema;
 use pyo3::prelude::*;
 use scoredata_arrow::{Prepared, column_type, to_arrow};
 use scoredata_core::info::Info;
@@ -44,13 +45,24 @@ impl Argument {
         py.detach(|| self.0.scorer(&mut files, &CACHE)).map(Scorer).map_err(raise)
     }
 
-    fn binds_by_position(&self) -> bool {
-        self.0.options.bind == Bind::Position
+    /// The scorer for bound columns of these types, if it is another than `scorer`.
+    fn load_typed(
+        &self,
+        py: Python<'_>,
+        scorer: &Scorer,
+        columns: PyArrowType<Schema>,
+        mut files: Held,
+    ) -> PyResult<Option<Scorer>> {
+        let types: Vec<_> =
+            columns.0.fields.iter().map(|it| column_type(it.data_type()).0).collect();
+        let load =
+            |typed: ModelArgument| py.detach(|| typed.scorer(&mut files, &CACHE)).map(Scorer);
+        self.0.for_types(&scorer.0, &types).map(load).transpose().map_err(raise)
     }
 
     /// Refuses a list of columns whose names show that it is in another order than the model's.
     fn check_order(&self, mut files: Held, names: Vec<Option<String>>) -> PyResult<()> {
-        if self.binds_by_position() {
+        if self.0.options.bind == Bind::Position {
             return Ok(());
         }
         let function = Function::named("scoredata").expect("the function exists");

@@ -75,3 +75,4 @@ class Case:
 
 
 CASES = [Case(folder.name) for folder in sorted(FIXTURES.iterdir()) if folder.is_dir()]
+CASES = [case for case in CASES if "needs_types" not in case.facts]

@@ -184,3 +184,11 @@ def test_other_threads_run_while_a_batch_is_scored() -> None:
         sys.setswitchinterval(interval)
     watcher.join()
     assert seen.is_set()
+
+
+def test_a_frames_types_decide_where_the_file_leaves_them_open() -> None:
+    case = Case("sk110_int8_logarithm_linear")
+    rows = case.rows()
+    narrow = rows.cast(pa.schema([(name, pa.int8()) for name in rows.column_names]))
+    case.check(case.load().predict(narrow), "score")
+    assert not np.allclose(case.load().predict(rows), case.load().predict(narrow), rtol=1e-5)

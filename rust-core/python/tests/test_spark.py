@@ -67,13 +67,10 @@ def test_a_list_whose_names_show_another_order_is_refused(spark: Any) -> None:
     MIXED.check(np.array(scores(renamed, meant(*renamed.columns))), "score")
 
 
-def test_a_registered_function_takes_a_list_only_by_position(spark: Any) -> None:
+def test_a_registered_function_takes_a_list_by_position(spark: Any) -> None:
     frame_of(spark, MIXED).createOrReplaceTempView("customers")
     query = f"SELECT churn({', '.join(MIXED.load().features)}) FROM customers"
     spark.udf.register("churn", scoredata.spark_udf(spark, MIXED.load()))
-    with pytest.raises(Exception, match="hides the names"):
-        spark.sql(query).collect()
-    spark.udf.register("churn", scoredata.spark_udf(spark, MIXED.load(bind="position")))
     MIXED.check(np.array([row[0] for row in spark.sql(query).collect()]), "score")
 
 

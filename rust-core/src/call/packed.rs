@@ -8,7 +8,7 @@ use self::keys::Keys;
 use super::Columns;
 use super::bind::value_type;
 use crate::error::{Error, Result};
-use crate::input::Value;
+use crate::input::{Value, ValueType};
 use crate::options::Bind;
 use crate::scorer::Scorer;
 
@@ -25,6 +25,7 @@ enum Shape {
 /// Turns the items of such a column into one value for each input of a model.
 pub struct Unpacker {
     shape: Shape,
+    item: ValueType,
     scorer: Arc<Scorer>,
 }
 
@@ -58,7 +59,12 @@ impl Unpacker {
         let encoder = scorer.encoder();
         (0..encoder.input_count())
             .try_for_each(|it| encoder.check_type(it, value_type(&item), &item))?;
-        Ok(Some(Self { shape, scorer: Arc::clone(scorer) }))
+        Ok(Some(Self { shape, item: value_type(&item), scorer: Arc::clone(scorer) }))
+    }
+
+    /// The type of each input's values.
+    pub(super) fn types(&self) -> Vec<ValueType> {
+        vec![self.item; self.scorer.encoder().input_count()]
     }
 
     /// The features of a NULL column are all NULL.

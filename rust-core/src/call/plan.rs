@@ -42,15 +42,19 @@ impl Plan {
         for model in models {
             if !matches!(function.kind, Kind::Constant(_)) {
                 let mut scorer = model.scorer(files, cache)?;
+                let types = match Unpacker::new(columns, &scorer)? {
+                    Some(unpacker) => unpacker.types(),
+                    None => {
+                        columns.positions(&scorer)?.iter().map(|&it| columns.types[it].0).collect()
+                    }
+                };
+                if let Some(typed) = model.for_types(&scorer, &types) {
+                    scorer = typed.scorer(files, cache)?;
+                }
                 if let Some(unpacker) = Unpacker::new(columns, &scorer)? {
                     plan.used_columns = (0..columns.types.len()).collect();
                     plan.unpackers.push(unpacker);
                 } else {
-                    let types =
-                        columns.positions(&scorer)?.into_iter().map(|it| columns.types[it].0);
-                    if let Some(typed) = model.for_types(&scorer, &Vec::from_iter(types)) {
-                        scorer = typed.scorer(files, cache)?;
-                    }
                     plan.used_columns.extend(columns.bind(&scorer)?);
                 }
                 plan.scorers.push(scorer);

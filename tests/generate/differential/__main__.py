@@ -49,7 +49,10 @@ def main() -> int:
                 if options.keep:
                     trial.rows.to_parquet(folder / "rows.parquet")
                 if fault:
-                    print(f"{trainer} --first {seed}: {outcome}: {fault}\n  {trial.settings}", flush=True)
+                    print(
+                        f"{trainer} --first {seed}: {outcome}: {fault}\n  {trial.settings}",
+                        flush=True,
+                    )
         print(
             f"{trainer}: " + ", ".join(f"{count} {word}" for word, count in outcomes.most_common())
         )

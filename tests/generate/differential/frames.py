@@ -22,7 +22,9 @@ def _downcast(column: Any) -> Any:
 NUMBER_FORMS: dict[str, Any] = {
     "as read": lambda column: column.astype(float) if column.dtype.kind == "f" else column,
     "float32": lambda column: column.astype(np.float32),
-    "narrow floats": lambda column: column.astype(np.float32) if column.dtype.kind == "f" else column,
+    "narrow floats": lambda column: (
+        column.astype(np.float32) if column.dtype.kind == "f" else column
+    ),
     "downcast": _downcast,
     "nullable": lambda column: column.convert_dtypes(),
     "mixed": lambda column: column,

@@ -52,7 +52,8 @@ CURVES: list[Step] = [
         **_switches(dice, "interaction_only", "include_bias")
     ),
     lambda dice: preprocessing.FunctionTransformer(
-        dice.pick(np.log1p, np.log1p, np.sqrt, np.cbrt, np.abs, np.square, None), validate=dice.chance(0.3)
+        dice.pick(np.log1p, np.log1p, np.sqrt, np.cbrt, np.abs, np.square, None),
+        validate=dice.chance(0.3),
     ),
     lambda dice: impute.MissingIndicator(features=dice.pick("all", "missing-only")),
 ]

@@ -26,7 +26,9 @@ SAVERS = ["pickle-2", "pickle-4", "pickle-5", "cloudpickle", "joblib", "joblib-z
 
 
 def _member(dice: Dice, is_real: bool) -> Any:
-    kind = dice.pick(*TREES, "XGB", "XGB", "XGB", "LGBM", "CatBoost", "linear", "linear", "AdaBoost", "Bagging")
+    kind = dice.pick(
+        *TREES, "XGB", "XGB", "XGB", "LGBM", "CatBoost", "linear", "linear", "AdaBoost", "Bagging"
+    )
     small = regressor if is_real else classifier
     if kind == "linear" and is_real:
         return dice.pick(
@@ -40,10 +42,14 @@ def _member(dice: Dice, is_real: bool) -> Any:
         )
         make = getattr(ensemble, kind + ("Regressor" if is_real else "Classifier"))
         return make(small("DecisionTree", max_depth=2), n_estimators=3, random_state=0, **settings)
-    rounds = {"HistGradientBoosting": "max_iter", "CatBoost": "iterations"}.get(kind, "n_estimators")
+    rounds = {"HistGradientBoosting": "max_iter", "CatBoost": "iterations"}.get(
+        kind, "n_estimators"
+    )
     settings = {} if kind == "DecisionTree" else {rounds: dice.pick(5, 20)}
     settings |= {"max_bins": dice.pick(20, 255)} if kind.startswith("Hist") else {}
-    return small(kind, **{"depth" if kind == "CatBoost" else "max_depth": dice.between(3, 8)}, **settings)
+    return small(
+        kind, **{"depth" if kind == "CatBoost" else "max_depth": dice.between(3, 8)}, **settings
+    )
 
 
 def _estimator(dice: Dice, is_real: bool) -> Any:
@@ -74,7 +80,9 @@ def _answered(predict: Any, rows: pd.DataFrame) -> list[pd.Index]:
         predict(rows)
     except Exception:  # noqa: BLE001  # the boosters raise errors of their own classes
         half = len(rows) // 2
-        return [] if half < 40 else _answered(predict, rows[:half]) + _answered(predict, rows[half:])
+        return (
+            [] if half < 40 else _answered(predict, rows[:half]) + _answered(predict, rows[half:])
+        )
     return [rows.index]
 
 
@@ -135,8 +143,13 @@ def _attempt(dice: Dice, folder: Path) -> Trial:
     expected, description = predict(rows), _described(model)
     if not np.abs(expected).max() < 1e12:
         raise ValueError("the model diverged")
-    is_narrow = "XGB" in description or "float32" in description or not frame.form.startswith("as read")
-    path, settings = save(saved, folder / "model", dice.pick(*SAVERS)), {"model": description, "frame": frame.form}
+    is_narrow = (
+        "XGB" in description or "float32" in description or not frame.form.startswith("as read")
+    )
+    path, settings = (
+        save(saved, folder / "model", dice.pick(*SAVERS)),
+        {"model": description, "frame": frame.form},
+    )
     trial = Trial(path, rows, expected, 1e-5 if is_narrow else 1e-7, settings, flags)
     trial.failing, trial.routes = failing, ["parquet", "csv"]
     return trial

@@ -53,7 +53,9 @@ def check(trial: Trial, tool: Path, dice: Dice) -> tuple[str, str | None]:
     return max(outcomes, key=lambda it: (it[0] == "fault", it[1] is not None))
 
 
-def _check_route(trial: Trial, tool: Path, route: str, rows: pd.DataFrame) -> tuple[str, str | None]:
+def _check_route(
+    trial: Trial, tool: Path, route: str, rows: pd.DataFrame
+) -> tuple[str, str | None]:
     flags, remedies, outcome = list(trial.flags), dict(trial.remedies), "right"
     while (run := _run(tool, trial.model, route, rows, flags)).returncode:
         message = run.stderr.decode().strip()

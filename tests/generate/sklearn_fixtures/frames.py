@@ -122,7 +122,9 @@ def none_as_level(it: Maker) -> None:
 def rounded_levels(it: Maker) -> None:
     """pandas holds long integers with gaps as floats, and so the encoder's levels are rounded."""
     rows = _visitors()
-    accounts = (rows[["visits"]].rename(columns={"visits": "account"}) * 4096 + 2**60 + 1).astype(object)
+    accounts = (rows[["visits"]].rename(columns={"visits": "account"}) * 4096 + 2**60 + 1).astype(
+        object
+    )
     model = make_pipeline(one_hot(handle_unknown="ignore"), Ridge())
     _fit(it, model, accounts, rows.real, prepare=lambda own: own.astype(float))
 

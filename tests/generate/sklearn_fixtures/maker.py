@@ -93,7 +93,10 @@ class Maker:
         away from thresholds, as a logarithm or a matrix product may differ in its last bit.
         `rows` replace the usual ones, which are edited from the customers.
         """
-        table, has_classes = self.data[columns] if rows is None else rows, hasattr(model, "predict_proba")
+        table, has_classes = (
+            self.data[columns] if rows is None else rows,
+            hasattr(model, "predict_proba"),
+        )
 
         def values(rows: pd.DataFrame) -> Array:
             return np.asarray(

@@ -44,7 +44,9 @@ final class Case {
         .flatMap(parent -> Host.unchecked(() -> Files.list(parent)))
         .filter(Files::isDirectory)
         .sorted()
-        .map(Case::new);
+        .map(Case::new)
+        // These hold only on columns of particular types.
+        .filter(found -> !found.facts.has("needs_types"));
   }
 
   Path modelFile() {
