@@ -75,7 +75,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        host: [hive-2.3, hive-3.1, hive-4.1, hive-4.2, hiveserver2, yarn, spark-4, spark-cluster]
+        host: [hive-2.3, hive-3.1, hive-4.1, hive-4.2, hiveserver2, yarn, spark-4, spark-4.3, spark-cluster]
     # Later releases of Ubuntu restrict the user namespace in which the YARN cluster runs.
     runs-on: ubuntu-22.04
     timeout-minutes: 60
