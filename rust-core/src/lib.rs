@@ -25,22 +25,20 @@
 pub mod audit;
 mod call;
 pub mod compare;
-mod engine;
-mod error;
 mod explain;
 pub mod file_name;
-mod formats;
 pub mod info;
 mod input;
-pub mod limits;
 pub mod metrics;
-mod model;
 mod options;
 mod predictor;
 mod scorer;
-mod shap;
 mod summary;
-pub mod text;
+
+use scoredata_engine::{self as engine, shap};
+use scoredata_formats as formats;
+use scoredata_model::{self as model, error};
+pub use scoredata_model::{limits, text};
 
 pub use call::{
     BatchScorer, Cache, Call, Cell, Columns, Disk, Extras, Files, Function, ModelArgument, Plan,

@@ -1,28 +1,14 @@
 //! Assigns columns to a model's inputs, once per query or file.
 
 use std::collections::HashMap;
-use std::fmt::Display;
 
-use crate::error::{Error, Result, quote, shorten};
+use crate::error::{Error, Result, list, quote, shorten};
 use crate::model::Schema;
-
-/// The longest list that a message spells out.
-const MOST_LISTED: usize = 200;
 
 /// The form in which names are compared: letter case and outer spaces do not count, and a space
 /// is an underscore.
 pub fn fold_name(name: &str) -> String {
     name.trim().to_lowercase().replace(' ', "_")
-}
-
-/// Joins items with commas for a message, and counts those past the first two hundred.
-pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
-    let mut items = items.into_iter();
-    let listed: Vec<String> = items.by_ref().take(MOST_LISTED).map(|it| it.to_string()).collect();
-    match items.count() {
-        0 => listed.join(", "),
-        rest => format!("{} and {rest} more", listed.join(", ")),
-    }
 }
 
 /// A [`list`] of a model's columns, each cut short as a quotation is.

@@ -17,8 +17,9 @@ mod row;
 mod tests;
 mod value;
 
+pub use crate::error::list;
 pub use batch::{Array, Batch, Data, Texts};
-pub use binding::{bind_by_name, bind_by_position, check_order, fold_name, list, list_names};
+pub use binding::{bind_by_name, bind_by_position, check_order, fold_name, list_names};
 pub use block::{Block, Fault};
 pub use converter::InputKind;
 pub use encoder::Encoder;

@@ -1,0 +1,80 @@
+//! Finds the sums in which no addition can round, so that any order gives the trainer's bits.
+//!
+//! H2O adds float32 leaves in float64, which usually leaves room for every partial sum.
+
+use scoredata_model::{Model, Precision, Sum};
+
+/// What the terms of a sum have in common.
+#[derive(Clone, Copy)]
+struct Terms {
+    /// A power of two of which each is a multiple.
+    unit: f64,
+    /// No partial sum is larger.
+    reach: f64,
+}
+
+impl Terms {
+    const NONE: Self = Self { unit: f64::INFINITY, reach: 0.0 };
+
+    /// Adds a term that is one of `values`.
+    fn add(&mut self, values: impl Iterator<Item = f64>) {
+        let mut largest = 0.0_f64;
+        for value in values.map(f64::abs).filter(|&value| value != 0.0) {
+            largest = largest.max(if value.is_nan() { f64::INFINITY } else { value });
+            self.unit = self.unit.min(lowest_bit(value));
+        }
+        self.reach += largest;
+    }
+
+    /// Float64 holds every multiple of the unit up to 2^53 units.
+    fn are_exact(self) -> bool {
+        self.reach.is_finite() && self.reach < self.unit * (1_u64 << f64::MANTISSA_DIGITS) as f64
+    }
+}
+
+/// The worth of the last bit that is set in a positive number.
+fn lowest_bit(value: f64) -> f64 {
+    let bits = value.to_bits();
+    let is_power_of_two = bits.trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+    if is_power_of_two { value } else { value - f64::from_bits(bits & (bits - 1)) }
+}
+
+/// For each of the model's sums, whether its additions are all exact.
+pub fn exact_sums(model: &Model) -> Vec<bool> {
+    let mut sums = vec![Terms::NONE; model.sums().len()];
+    for tree in model.trees() {
+        if tree.width() > 1 || tree.is_linear() {
+            return vec![false; sums.len()];
+        }
+        sums[tree.sum()].add((0..tree.leaf_count()).map(|leaf| tree.leaf_values(leaf)[0]));
+    }
+    let judge = |(mut terms, sum): (Terms, &Sum)| {
+        terms.add([sum.start].into_iter());
+        sum.precision == Precision::Double && terms.are_exact()
+    };
+    sums.into_iter().zip(model.sums()).map(judge).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Terms;
+
+    fn are_exact(trees: &[&[f64]]) -> bool {
+        let mut terms = Terms::NONE;
+        trees.iter().for_each(|leaves| terms.add(leaves.iter().copied()));
+        terms.are_exact()
+    }
+
+    #[test]
+    fn a_sum_is_exact_only_if_no_choice_of_leaves_can_round() {
+        let half = 2_f64.powi(52);
+        assert!(are_exact(&[&[half, 0.0], &[-3.0, 1.0], &[half - 4.0]]));
+        assert!(!are_exact(&[&[half, 0.0], &[-3.0, 1.0], &[-half]]));
+        assert!(!are_exact(&[&[half], &[2.0, 1.5]]));
+        assert!(are_exact(&[&[5e-324], &[1.5e-323]]));
+        assert!(!are_exact(&[&[5e-324], &[1.0]]));
+        for special in [f64::NAN, f64::INFINITY, f64::MAX] {
+            assert!(!are_exact(&[&[special], &[f64::MAX]]));
+        }
+    }
+}

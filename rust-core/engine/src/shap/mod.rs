@@ -1,0 +1,144 @@
+//! Exact path-dependent TreeSHAP for the sums of a model.
+//!
+//! The memory budget decides only what is kept between rows. Each tree's values come from the same
+//! arithmetic either way, so the budget never changes a bit of the result.
+
+mod kernel;
+mod outline;
+mod quadrature;
+mod table;
+
+use std::collections::BTreeMap;
+
+use kernel::{Game, Kernel};
+use outline::Outline;
+pub use outline::{mean, shares, split_means};
+use quadrature::Quadrature;
+use scoredata_model::{Model, Tree};
+use table::{Questions, Table};
+
+/// What is kept of one tree.
+#[derive(Debug)]
+enum Kept {
+    Table(Box<Table>),
+    Outline(Box<Outline>),
+    /// The budget is spent, so the tree is outlined anew for each row.
+    Nothing,
+}
+
+/// What all rows share.
+#[derive(Debug)]
+pub struct Shap {
+    trees: Vec<Kept>,
+    /// The rules that the trees need, by their size.
+    rules: BTreeMap<usize, Quadrature>,
+    /// The mean of each sum over the training rows.
+    means: Vec<f64>,
+    /// Whether any split belongs to each player.
+    plays: Vec<bool>,
+    table_bytes: usize,
+}
+
+/// The working memory of one thread.
+#[derive(Debug, Default)]
+pub struct ShapScratch {
+    kernel: Kernel,
+    goes_right: Vec<bool>,
+}
+
+impl Shap {
+    /// Prepares a model whose trees have weights, keeping at most `budget` bytes of tables.
+    pub fn new(model: &Model, budget: usize) -> Self {
+        let mut left = budget;
+        let mut shap = Self {
+            trees: Vec::with_capacity(model.trees().len()),
+            rules: BTreeMap::new(),
+            means: model.sums().iter().map(|sum| sum.start).collect(),
+            plays: vec![false; model.players().len()],
+            table_bytes: 0,
+        };
+        for tree in model.trees() {
+            for output in 0..tree.width() {
+                let means = split_means(tree, output);
+                shap.means[tree.sum() + output] += mean(tree, output, &means, tree.root());
+            }
+            let kept = shap.prepare(model, tree, &mut left);
+            shap.trees.push(kept);
+        }
+        Self { table_bytes: budget - left, ..shap }
+    }
+
+    /// The part of the budget that was spent.
+    pub fn table_bytes(&self) -> usize {
+        self.table_bytes
+    }
+
+    fn prepare(&mut self, model: &Model, tree: &Tree, budget: &mut usize) -> Kept {
+        if tree.splits().is_empty() {
+            return Kept::Nothing;
+        }
+        let outline = Outline::new(model, tree);
+        outline.players.iter().for_each(|&player| self.plays[player] = true);
+        let size = Quadrature::size_for(outline.most_players);
+        let rule = self.rules.entry(size).or_insert_with(|| Quadrature::new(size));
+        let mut afford = |bytes| budget.checked_sub(bytes).map(|left| *budget = left).is_some();
+        match Questions::of(tree) {
+            Some(questions) if afford(questions.most_bytes(tree)) => {
+                Kept::Table(Box::new(Table::new(tree, questions, outline, rule)))
+            }
+            _ if afford(Outline::most_bytes(tree)) => Kept::Outline(Box::new(outline)),
+            _ => Kept::Nothing,
+        }
+    }
+
+    /// The mean of a sum over the training rows.
+    pub fn mean(&self, sum: usize) -> f64 {
+        self.means[sum]
+    }
+
+    /// Whether any split belongs to each player.
+    pub fn plays(&self) -> &[bool] {
+        &self.plays
+    }
+
+    /// Sets `values` to each player's Shapley value in one sum, for a row of slots.
+    pub fn attribute(
+        &self,
+        model: &Model,
+        sum: usize,
+        slots: &[f64],
+        scratch: &mut ShapScratch,
+        values: &mut [f64],
+    ) {
+        values.fill(0.0);
+        let mut credit = |players: &[usize], shares: &[f64]| {
+            players.iter().zip(shares).for_each(|(&player, share)| values[player] += share);
+        };
+        for (tree, kept) in model.trees().iter().zip(&self.trees) {
+            let output = sum.wrapping_sub(tree.sum());
+            if output >= tree.width() || tree.splits().is_empty() {
+                continue;
+            }
+            let outline = match kept {
+                Kept::Table(table) => {
+                    credit(&table.players, table.look_up(model, tree, output, slots));
+                    continue;
+                }
+                Kept::Outline(outline) => outline,
+                Kept::Nothing => &Outline::new(model, tree),
+            };
+            let ShapScratch { kernel, goes_right } = scratch;
+            goes_right.clear();
+            goes_right.extend(
+                tree.splits()
+                    .iter()
+                    .map(|split| !tree.goes_left(split, slots[model.slot_of(split)])),
+            );
+            let rule = &self.rules[&Quadrature::size_for(outline.most_players)];
+            credit(
+                &outline.players,
+                kernel.solve(Game { tree, outline, output, goes_right }, rule),
+            );
+        }
+    }
+}

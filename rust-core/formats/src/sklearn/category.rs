@@ -1,0 +1,199 @@
+//! A column as an encoder sees it: one of the categories that it was fitted on, or an unknown one.
+
+use foldhash::HashMap;
+
+use super::estimators::labels;
+use super::frame::{Column, Reader, as_number, is_null};
+use crate::pickle::{Object, Scalar};
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
+use scoredata_model::{Derived, FeatureKind, Gap, Map, Precision};
+
+/// A slot of positions, and the encoder's category for each.
+pub(super) struct Category {
+    slot: usize,
+    by_position: Vec<Option<usize>>,
+    /// The category of NULL.
+    of_null: Option<usize>,
+    /// For each category, its position, if it has just one.
+    only_positions: Vec<Option<usize>>,
+    /// The names of the categories.
+    pub names: Vec<String>,
+}
+
+fn is_same(first: Scalar<'_>, second: Scalar<'_>) -> bool {
+    first == second || first.number().is_some_and(|it| second.number() == Some(it))
+}
+
+fn name_of(value: Scalar<'_>) -> String {
+    match value {
+        Scalar::Text(text) => text.to_owned(),
+        Scalar::Int(number) => number.to_string(),
+        _ => format!("{:?}", value.number().unwrap_or(f64::NAN)),
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// The position of a level of a raw column, which is added if it is new.
+    pub fn add_level(&mut self, slot: usize, name: &str) -> Result<usize> {
+        Ok(self.add_levels(slot, [name])?[0])
+    }
+
+    fn add_levels<'n>(
+        &mut self,
+        slot: usize,
+        names: impl IntoIterator<Item = &'n str>,
+    ) -> Result<Vec<usize>> {
+        let feature = self.assembly.feature_mut(slot).ok_or_else(super::frame::absent_column)?;
+        if self.adopted.contains(&slot) {
+            return Err(encoded_twice(&feature.name));
+        }
+        if matches!(feature.kind, FeatureKind::Unused) {
+            feature.kind = FeatureKind::Levels(Vec::new());
+        }
+        let FeatureKind::Levels(levels) = &mut feature.kind else {
+            return Err(both_kinds(&feature.name));
+        };
+        let mut known: HashMap<String, usize> = levels.iter().cloned().zip(0..).collect();
+        let add = |name: &str| {
+            *known.entry(name.to_owned()).or_insert_with(|| {
+                levels.push(name.to_owned());
+                levels.len() - 1
+            })
+        };
+        let positions = names.into_iter().map(add).collect();
+        limits::LEVELS.check(levels.len()).map(|_| positions)
+    }
+
+    /// Looks a column up among an array of categories. Unless the encoder `takes_unknown` ones, a
+    /// row with another value is an error.
+    pub fn category(
+        &mut self,
+        column: &Column<'a>,
+        list: Object<'a>,
+        takes_unknown: bool,
+    ) -> Result<Category> {
+        let is_single = list.is_float32();
+        let precision = if is_single { Precision::Single } else { Precision::Double };
+        self.category_among(column, (&list.scalars()?, labels(list)?), precision, takes_unknown)
+    }
+
+    /// The same for categories with their names.
+    pub fn category_among(
+        &mut self,
+        column: &Column<'a>,
+        (values, names): (&[Scalar<'a>], Vec<String>),
+        precision: Precision,
+        takes_unknown: bool,
+    ) -> Result<Category> {
+        let find = |value: Scalar<'_>| match is_null(value) {
+            // Of None and NaN, None comes first.
+            true => values.iter().position(|&it| is_null(it)),
+            false => values.iter().position(|&it| is_same(it, value)),
+        };
+        let mut present: Vec<usize> =
+            (0..values.len()).filter(|&it| !is_null(values[it])).collect();
+        let kind = self.assembly.feature_mut(column.slot).map(|feature| &feature.kind);
+        let (slot, by_position, of_null);
+        if matches!(kind, Some(FeatureKind::Unused | FeatureKind::Levels(_))) {
+            // An imputer of NaN leaves None alone, so the encoder may have learnt that as a level.
+            let is_text = present.iter().any(|&it| matches!(values[it], Scalar::Text(_)));
+            let has_none = values.contains(&Scalar::None);
+            self.hindsight.gaps_are_none |= is_text && has_none;
+            let is_fill = |it: &(_, Scalar<'a>)| values.contains(&it.1);
+            let is_none = has_none
+                || is_text
+                    && self.hindsight.gaps_are_none
+                    && !values.iter().any(|&it| is_null(it))
+                    && !column
+                        .fills
+                        .iter()
+                        .any(|it| it.0 == Scalar::None || column.has_own_fill && is_fill(it));
+            let null = if is_none { Scalar::None } else { Scalar::Float(f64::NAN) };
+            let imputed = |value| {
+                let fill = |value, &(marker, fill): &(Scalar<'a>, Scalar<'a>)| {
+                    let is_gap =
+                        is_null(marker) && is_null(value) && (marker == Scalar::None || !is_none);
+                    if is_same(marker, value) || is_gap { fill } else { value }
+                };
+                column.fills.iter().fold(value, fill)
+            };
+            let markers = column.fills.iter().map(|it| it.0).filter(|&it| !is_null(it));
+            let markers: Vec<_> = markers.map(|it| (name_of(it), find(imputed(it)))).collect();
+            let levels = present.iter().map(|&it| (&*names[it], Some(it)));
+            let levels = levels.chain(markers.iter().map(|(name, category)| (&**name, *category)));
+            let positions = self.add_levels(column.slot, levels.clone().map(|it| it.0))?;
+            let mut categories = vec![None; positions.iter().max().map_or(0, |last| last + 1)];
+            positions.into_iter().zip(levels).for_each(|(at, (_, it))| categories[at] = it);
+            (slot, by_position, of_null) = (column.slot, categories, find(imputed(null)));
+            if let Some(feature) = self.assembly.feature_mut(slot) {
+                feature.has_typed_levels = present.iter().all(|&it| values[it].number().is_some());
+                feature.takes_unseen |= takes_unknown;
+                feature.unseen_apart |= takes_unknown;
+            }
+        } else {
+            let number = |it: usize| {
+                as_number(values[it]).filter(|_| !matches!(values[it], Scalar::Text(_)))
+            };
+            let numbers: Option<Vec<f64>> = present.iter().map(|&it| number(it)).collect();
+            let mut numbers = numbers.ok_or_else(|| both_kinds(&column.name))?;
+            present.sort_by(|&a, &b| number(a).partial_cmp(&number(b)).unwrap_or(a.cmp(&b)));
+            numbers.sort_by(f64::total_cmp);
+            let feature = self.number(column)?;
+            slot = self.assembly.prepare(Derived::ValuePosition {
+                feature,
+                values: numbers,
+                precision,
+            })?;
+            (by_position, of_null) = (present.into_iter().map(Some).collect(), find(Scalar::None));
+        }
+        let (mut only_positions, mut counts) = (vec![None; values.len()], vec![0; values.len()]);
+        for (position, category) in by_position.iter().enumerate() {
+            if let &Some(category) = category {
+                counts[category] += 1;
+                only_positions[category] = (counts[category] == 1).then_some(position);
+            }
+        }
+        let category = Category { slot, by_position, of_null, only_positions, names };
+        if !takes_unknown {
+            let known = category.by_position.iter().map(|it| f64::from(it.is_some())).collect();
+            let missing = if of_null.is_some() { 1.0 } else { f64::NAN };
+            let is_known =
+                self.assembly.map(slot, [Map::Table { values: known, beyond: 0.0, missing }])?;
+            self.require(is_known, [1.0, 1.0], Gap::Optional)?;
+        }
+        Ok(category)
+    }
+
+    /// The slot that holds a number for each category, and `unknown` for any other value.
+    pub fn coded(
+        &mut self,
+        category: &Category,
+        code: impl Fn(usize) -> f64,
+        unknown: f64,
+    ) -> Result<usize> {
+        let code = |category: &Option<usize>| category.map_or(unknown, &code);
+        let values = category.by_position.iter().map(code).collect();
+        let table = Map::Table { values, beyond: unknown, missing: code(&category.of_null) };
+        self.assembly.map(category.slot, [table])
+    }
+
+    /// The slot that holds 1 for one category, and 0 for any other value.
+    pub fn indicator(&mut self, category: &Category, which: usize) -> Result<usize> {
+        let Some(position) = category.only_positions[which] else {
+            return self.coded(category, |it| f64::from(it == which), 0.0);
+        };
+        let missing = f64::from(category.of_null == Some(which));
+        self.assembly.map(category.slot, [Map::Indicator { position, missing }])
+    }
+}
+
+fn both_kinds(name: &str) -> Error {
+    let what = format_args!("the column {} as both a number and text", quote(name));
+    Error::unsupported(what, "encode it before any step that computes with it")
+}
+
+pub(super) fn encoded_twice(name: &str) -> Error {
+    let what = format_args!("the category {}, which two parts encode apart,", quote(name));
+    Error::unsupported(what, "encode it once, before the models")
+}

@@ -1,0 +1,154 @@
+//! XGBoost, LightGBM and CatBoost. A pickle holds the trainer's own file, and beside it what only
+//! the Python object knew: names, classes, the marker for missing, and where to stop.
+
+use serde_json::Value;
+
+use super::fitted::{Release, is_classifier, labels, one_class};
+use crate::json::Document;
+use crate::pickle::{Object, Scalar};
+use crate::{catboost, lightgbm, xgboost};
+use scoredata_model::error::{Error, Result};
+use scoredata_model::{Cuts, Model, Step, Stopping, Task};
+
+pub(super) const ATTRIBUTES: &str =
+    "classes_ n_classes_ fitted_ evals_result_ best_iteration_ best_score_";
+
+/// Before this release an estimator of XGBoost stops at a number of trees that it keeps itself.
+const BOOSTER_KEEPS_ROUND_SINCE: Release = Release(1, 4, 0);
+
+pub(super) fn read_catboost(estimator: Object<'_>) -> Result<Model> {
+    let file = estimator.attribute("__model")?;
+    let mut model = match file.bytes()? {
+        bytes if catboost::is_binary(bytes) => catboost::read_binary(bytes)?,
+        _ => return Err(file.is_not("CatBoost's own format")),
+    };
+    catboost::predict_as(estimator.class_name(), &mut model);
+    Ok(model)
+}
+
+/// A booster's own `predict` uses all rounds, and takes no marker for missing.
+pub(super) fn read_xgboost(booster: Object<'_>) -> Result<Model> {
+    let file = booster.attribute("handle")?.bytes()?;
+    let mut model = if xgboost::is_ubjson(file) {
+        xgboost::read_ubjson(file)?
+    } else if let Some(text) = str::from_utf8(file).ok().filter(|text| text.starts_with("{\"")) {
+        xgboost::read_json(&Document::new(text.trim_end_matches('\0'))?)?
+    } else {
+        xgboost::read_binary(file)?
+    };
+    if let Some(names) = booster.optional("feature_names") {
+        let names = labels(names)?;
+        // Old releases make these up for the columns of an array.
+        let are_made_up = model.schema().input_names().eq(&names) && !model.schema().has_names;
+        model.rename_features(names)?;
+        model.schema_mut().has_names = !are_made_up;
+    }
+    model.restate_missing_marker(None);
+    model.restate_best_rounds(model.best_rounds(), Stopping::Ignored);
+    Ok(model)
+}
+
+pub(super) fn read_xgboost_estimator(estimator: Object<'_>) -> Result<Model> {
+    check_objective(estimator.optional("objective"))?;
+    let booster = booster_of(estimator, "xgboost")?;
+    let mut model = read_xgboost(booster)?;
+    let size = |object: Object<'_>, name| object.optional(name).map(Object::size).transpose();
+    let release = Release::parse(model.origin().version.as_deref().unwrap_or_default());
+    let best = if release < BOOSTER_KEEPS_ROUND_SINCE {
+        let side_by_side = model.trees().len() / (model.rounds() * model.sums().len()).max(1);
+        let trees = size(estimator, "best_ntree_limit")?.filter(|&trees| trees > 0);
+        trees.map(|trees| trees.div_ceil(side_by_side.max(1)))
+    } else if release < Release(2, 0, 0) {
+        size(booster, "best_iteration")?.map(|round| round + 1)
+    } else {
+        model.best_rounds()
+    };
+    if best.is_some() {
+        model.restate_best_rounds(best, Stopping::AtBest);
+    }
+    let marker = estimator.optional("missing").map(Object::number).transpose()?;
+    let marker = marker.filter(|marker| !marker.is_nan());
+    model.restate_missing_marker(marker);
+    match estimator.optional("tree_method").and_then(Object::as_text) {
+        Some("hist" | "gpu_hist" | "approx") => model.schema_mut().cuts = Cuts::BelowValues,
+        Some("exact") => model.schema_mut().cuts = Cuts::Midpoints,
+        _ => {}
+    }
+    classify(estimator, model)
+}
+
+pub(super) fn read_lightgbm(booster: Object<'_>) -> Result<Model> {
+    let text = booster.either("handle", "_handle")?.text()?;
+    let mut model = if text.contains("\npandas_categorical:") {
+        lightgbm::read(text)?
+    } else {
+        // Old releases keep pandas' levels in the Python object only.
+        let lists = booster.optional("pandas_categorical").map_or(Ok(Vec::new()), Object::items)?;
+        let lists =
+            lists.into_iter().map(|list| Ok(list.scalars()?.into_iter().map(json).collect()));
+        let lists = Value::Array(lists.collect::<Result<_>>()?);
+        lightgbm::read(&format!("{text}\npandas_categorical:{lists}\n"))?
+    };
+    let best = booster.optional("best_iteration").map_or(Ok(0), Object::integer)?;
+    model.restate_best_rounds((best > 0).then_some(best as usize), Stopping::AtBest);
+    Ok(model)
+}
+
+fn json(level: Scalar<'_>) -> Value {
+    match level {
+        Scalar::None => Value::Null,
+        Scalar::Bool(truth) => truth.into(),
+        Scalar::Int(number) => number.into(),
+        Scalar::Float(number) => number.into(),
+        Scalar::Text(text) => text.into(),
+    }
+}
+
+pub(super) fn read_lightgbm_estimator(estimator: Object<'_>) -> Result<Model> {
+    check_objective(estimator.optional("_objective").or(estimator.optional("objective")))?;
+    let hasty = estimator.optional("_other_params").and_then(|it| it.optional("pred_early_stop"));
+    if hasty.is_some_and(|it| it.boolean() != Ok(false)) {
+        let advice = "it skips trees for some rows, so set it to False and save the model again";
+        return Err(Error::unsupported("LightGBM's pred_early_stop", advice));
+    }
+    classify(estimator, read_lightgbm(booster_of(estimator, "lightgbm")?)?)
+}
+
+fn booster_of<'a>(estimator: Object<'a>, package: &str) -> Result<Object<'a>> {
+    let booster = estimator.attribute("_Booster")?;
+    let is_booster = booster.class().is_some_and(|class| class.parts() == (package, "Booster"));
+    if is_booster { Ok(booster) } else { Err(booster.is_not("a fitted booster")) }
+}
+
+fn check_objective(objective: Option<Object<'_>>) -> Result<()> {
+    match objective.filter(|objective| objective.as_text().is_none()) {
+        None => Ok(()),
+        Some(custom) => Err(Error::unsupported(
+            format_args!("the custom objective {}", custom.describe()),
+            "save the booster alone, and apply the link to its margin in SQL",
+        )),
+    }
+}
+
+/// Gives a classifier its classes. Under an objective of regression, it takes the value for the
+/// probability of the second.
+fn classify(estimator: Object<'_>, mut model: Model) -> Result<Model> {
+    if !is_classifier(estimator) || model.targets().len() > 1 {
+        return Ok(model);
+    }
+    let mut output = model.output().clone();
+    if output.task == Task::Regression {
+        output.link.push(Step::Complement);
+        output.labels = vec!["0".into(), "1".into()];
+    }
+    if let Some(encoder) = estimator.optional("_le") {
+        output.labels = labels(encoder.attribute("classes_")?)?;
+    }
+    match output.labels.len() {
+        0 | 1 => return Err(one_class()),
+        2 => output.task = Task::Binary,
+        _ => {}
+    }
+    model.restate_output(output)?;
+    Ok(model)
+}

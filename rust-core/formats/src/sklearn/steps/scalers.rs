@@ -1,0 +1,324 @@
+//! Steps that apply a function to each column by itself, and their inverses.
+
+use crate::pickle::Object;
+use crate::sklearn::estimators::Release;
+use crate::sklearn::frame::{
+    Absent, Column, Frame, Input, Reader, flag, numbers_of, unknown_setting, word,
+};
+use crate::sklearn::typing::type_of;
+use scoredata_model::error::{Error, Result};
+use scoredata_model::{Check, Gap, Map, NumberType, Precision, Shares};
+
+/// How near to an end a value counts as that end, where quantiles are mapped to a bell curve.
+const NEAR_END: f64 = 1e-7;
+
+/// The fitted arrays that have the type of a scaler's input. `lambdas_` has it only if float32.
+const TYPED: [&str; 3] = ["data_min_", "max_abs_", "center_"];
+
+/// The number of columns that a scaler takes.
+fn width(step: Object<'_>) -> Result<usize> {
+    let sized =
+        ["n_features_in_", "scale_", "mean_", "center_", "lambdas_"].map(|it| step.optional(it));
+    let count = match (sized, step.optional("quantiles_")) {
+        ([Some(count), ..], _) => count.size()?,
+        (_, Some(quantiles)) => quantiles.shape()?.last().copied().unwrap_or(0),
+        (arrays, _) => arrays
+            .into_iter()
+            .flatten()
+            .next()
+            .ok_or_else(|| step.is_not("a fitted scaler"))?
+            .items()?
+            .len(),
+    };
+    scoredata_model::limits::FEATURES.check(count)
+}
+
+/// For each column, the functions that a scaler applies to an array of this type.
+fn maps(step: Object<'_>, floating: NumberType, is_sparse: bool) -> Result<Vec<Vec<Map>>> {
+    let (count, release) = (width(step)?, Release::of(step));
+    let precision =
+        if floating == NumberType::DOUBLE { Precision::Double } else { Precision::Single };
+    let mut maps = vec![Vec::new(); count];
+    let mut add = |setting, name, map: &dyn Fn(f64) -> Map| -> Result<()> {
+        if flag(step, setting, true)? {
+            maps.iter_mut()
+                .zip(numbers_of(step, name, count)?)
+                .for_each(|(maps, it)| maps.push(map(it)));
+        }
+        Ok(())
+    };
+    // From 1.8 on, a StandardScaler rounds its statistics to the array's type.
+    let rounds = step.class_name() == "StandardScaler" && release >= Release(1, 8, 0);
+    let rounded = |it| if rounds { floating.round(it) } else { it };
+    let subtract = &|center| Map::Add(-rounded(center));
+    let own_type = step.optional("scale_").and_then(type_of).unwrap_or(NumberType::DOUBLE);
+    let divide = &|scale| match is_sparse {
+        true => Map::Multiply(own_type.round(1.0 / scale)),
+        false => Map::Divide(rounded(scale)),
+    };
+    let mut last = None;
+    match step.class_name() {
+        "StandardScaler" => {
+            add("with_mean", "mean_", subtract)?;
+            add("with_std", "scale_", divide)?;
+        }
+        "RobustScaler" => {
+            add("with_centering", "center_", subtract)?;
+            add("with_scaling", "scale_", divide)?;
+        }
+        "MaxAbsScaler" => {
+            add("", "scale_", divide)?;
+            last = flag(step, "clip", false)?.then_some(Map::Clamp(-1.0, 1.0));
+        }
+        "MinMaxScaler" => {
+            add("", "scale_", &Map::Multiply).and(add("", "min_", &Map::Add))?;
+            let range = numbers_of(step, "feature_range", 2)?;
+            last = flag(step, "clip", false)?.then_some(Map::Clamp(range[0], range[1]));
+        }
+        "PowerTransformer" => {
+            match word(step, "method") {
+                "box-cox" => add("", "lambdas_", &Map::BoxCox)?,
+                "yeo-johnson" => {
+                    let by_pow = release < Release(1, 9, 0);
+                    add("", "lambdas_", &|power| Map::YeoJohnson { power, by_pow, precision })?;
+                }
+                _ => return Err(unknown_setting(step, "method")),
+            }
+            if flag(step, "standardize", true)? {
+                maps.iter_mut()
+                    .zip(self::maps(step.attribute("_scaler")?, floating, false)?)
+                    .for_each(|(maps, it)| maps.extend(it));
+            }
+        }
+        "QuantileTransformer" => {
+            return (0..count).map(|it| to_shares(step, it, count, precision)).collect();
+        }
+        _ => return Err(crate::sklearn::unknown(step)),
+    }
+    maps.iter_mut().for_each(|maps| maps.extend(last.clone()));
+    Ok(maps)
+}
+
+pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) -> Result<Frame<'a>> {
+    let frame = it.given(input, width(step)?)?;
+    let lambdas = it.fitted_type(step, &["lambdas_"]).filter(|&it| it == NumberType::SINGLE);
+    let (mut frame, floating) =
+        it.floats(frame, Gap::Taken, it.fitted_type(step, &TYPED).or(lambdas))?;
+    note_statistics(it, step, &frame)?;
+    let maps = maps(step, floating, frame.is_sparse)?;
+    if frame.is_sparse && step.has("quantiles_") {
+        return Err(Error::unsupported(
+            "a QuantileTransformer on a sparse matrix",
+            "make it dense",
+        ));
+    }
+    for (column, maps) in frame.columns.iter_mut().zip(maps) {
+        if let [Map::BoxCox(_), ..] = maps[..] {
+            it.require(column.slot, [0_f64.next_up(), f64::MAX], Gap::Taken)?;
+        }
+        *column = it.computed(column, maps)?;
+    }
+    Ok(frame)
+}
+
+/// Notes what a scaler's statistics show of the types of its columns.
+fn note_statistics<'a>(it: &mut Reader<'a>, step: Object<'a>, frame: &Frame<'a>) -> Result<()> {
+    let all = |name| step.optional(name).map_or(Ok(Vec::new()), Object::numbers);
+    let (quantiles, count) = (all("quantiles_")?, frame.columns.len());
+    let ends = [&quantiles[..], &quantiles[quantiles.len().saturating_sub(count)..]];
+    for values in [&all("data_min_")?[..], &all("data_max_")?, &all("max_abs_")?, ends[0], ends[1]]
+    {
+        frame
+            .columns
+            .iter()
+            .zip(values)
+            .for_each(|(column, &value)| it.note_values(column, &[value]));
+    }
+    let counts = all("n_samples_seen_")?;
+    for ((column, mean), count) in
+        frame.columns.iter().zip(all("mean_")?).zip(counts.iter().cycle())
+    {
+        it.note_sum(column, mean * count);
+    }
+    Ok(())
+}
+
+/// A column's quantiles, each with its share, and whether shares are mapped to a bell curve.
+fn quantiles(step: Object<'_>, column: usize, count: usize) -> Result<(Vec<(f64, f64)>, bool)> {
+    let shares = step.attribute("references_")?.numbers()?;
+    let rows = step.attribute("quantiles_")?.items()?;
+    if rows.len() != shares.len()
+        || rows.is_empty()
+        || step.attribute("quantiles_")?.shape()?.last() != Some(&count)
+    {
+        return Err(Error::malformed("its quantiles do not suit its columns"));
+    }
+    let all = numbers_of(step, "quantiles_", shares.len() * count)?;
+    let points = all.into_iter().skip(column).step_by(count).zip(shares).collect();
+    match word(step, "output_distribution") {
+        "uniform" => Ok((points, false)),
+        "normal" => Ok((points, true)),
+        _ => Err(unknown_setting(step, "output_distribution")),
+    }
+}
+
+/// The curve through `points`, but at its end's height within `near` of either end.
+fn pinned(points: Vec<(f64, f64)>, near: f64, heights: [f64; 2]) -> Map {
+    let [low, high] = [points[0].0, points[points.len() - 1].0];
+    let [low, high] = [(low + near).max(low.next_up()), (high - near).min(high.next_down())];
+    let curve = Map::Curve(points.clone());
+    let mut pinned = vec![(low.next_down(), heights[0])];
+    if low <= high {
+        let inner = points.into_iter().filter(|point| low < point.0 && point.0 < high);
+        pinned.extend(
+            [(low, curve.of(low))].into_iter().chain(inner).chain([(high, curve.of(high))]),
+        );
+    }
+    pinned.push((high.next_up().max(low), heights[1]));
+    Map::Curve(pinned)
+}
+
+fn to_shares(
+    step: Object<'_>,
+    column: usize,
+    count: usize,
+    precision: Precision,
+) -> Result<Vec<Map>> {
+    let (quantiles, is_normal) = quantiles(step, column, count)?;
+    let near = if is_normal { NEAR_END } else { 0.0 };
+    let mut maps = vec![Map::Shares(Box::new(Shares::new(quantiles, near, precision)))];
+    if is_normal {
+        let least = NEAR_END - f64::EPSILON;
+        let [low, high] = [least, 1.0 - least].map(|share| Map::NormalQuantile.of(share));
+        maps.extend([Map::NormalQuantile, Map::Clamp(low, high)]);
+    }
+    Ok(maps)
+}
+
+pub fn binarize<'a>(
+    it: &mut Reader<'a>,
+    step: Object<'a>,
+    input: Input<'_, 'a>,
+) -> Result<Frame<'a>> {
+    let mut frame = it.given_to(step, input)?;
+    let edge = it.unite(&mut frame, None).floating().round(step.attribute("threshold")?.number()?);
+    let frame = it.numbers(frame, Gap::Optional)?;
+    let made =
+        frame.columns.iter().map(|column| it.computed(column, [Map::Bucket(vec![edge.next_up()])]));
+    made.collect::<Result<_>>().map(if frame.is_sparse { Frame::sparse } else { Frame::dense })
+}
+
+pub fn function<'a>(
+    it: &mut Reader<'a>,
+    step: Object<'a>,
+    input: Input<'_, 'a>,
+) -> Result<Frame<'a>> {
+    let map = numpy_function(step, "func", "kw_args")?;
+    let mut frame = it.given_to(step, input)?;
+    let validates = flag(step, "validate", false)?;
+    if validates || frame.is_array && map.is_some() {
+        it.unite(&mut frame, None);
+    }
+    for column in &mut frame.columns {
+        if validates {
+            let slot = it.number(column)?;
+            it.require(slot, Check::FINITE, Gap::Optional)?;
+            column.number_type = match column.number_type {
+                NumberType::Object => NumberType::DOUBLE,
+                number_type => number_type,
+            };
+        }
+        if let Some(map) = &map {
+            // These give integers of integers, which may overflow.
+            let keeps_type = matches!(map, Map::Power(2.0) | Map::Abs | Map::Multiply(_));
+            if *map == Map::Power(2.0) {
+                it.note_integers(column);
+            }
+            if !keeps_type {
+                it.note_elementwise(column);
+                column.number_type = column.number_type.least_float();
+            }
+            *column =
+                Column { is_pristine: column.is_pristine, ..it.computed(column, [map.clone()])? };
+            if column.absent == Absent::Zeros && matches!(map, Map::Floor | Map::Round) {
+                column.absent = Absent::Unknown;
+            }
+        }
+    }
+    Ok(frame)
+}
+
+/// The function in a `FunctionTransformer`'s attribute; `None` if it changes nothing.
+fn numpy_function(step: Object<'_>, name: &str, arguments: &str) -> Result<Option<Map>> {
+    let Some(function) = step.optional(name) else { return Ok(None) };
+    if step.optional(arguments).is_some_and(|it| it.attribute_names().next().is_some()) {
+        return Err(unknown_setting(step, arguments));
+    }
+    let name = function.global().filter(|it| it.package() == "numpy").map_or("", |it| it.name);
+    Ok(Some(match name {
+        "array" | "asarray" | "copy" => return Ok(None),
+        "log" => Map::Log,
+        "log1p" => Map::Log1p,
+        "log2" => Map::Log2,
+        "log10" => Map::Log10,
+        "exp" => Map::Exp,
+        "expm1" => Map::Expm1,
+        "sqrt" => Map::Power(0.5),
+        "square" => Map::Power(2.0),
+        "cbrt" => Map::Cbrt,
+        "absolute" | "fabs" => Map::Abs,
+        "negative" => Map::Multiply(-1.0),
+        "tanh" => Map::Tanh,
+        "sin" => Map::Sin,
+        "cos" => Map::Cos,
+        "floor" => Map::Floor,
+        "rint" | "round" | "around" => Map::Round,
+        _ => {
+            return Err(Error::unsupported(
+                format_args!("the function {}", function.describe()),
+                "code in a model file is never run, so compute that column in SQL, and fit the \
+                 pipeline without this step",
+            ));
+        }
+    }))
+}
+
+/// The functions that undo a step on a single column, such as a transformed target.
+pub fn inverse(step: Object<'_>) -> Result<Vec<Map>> {
+    match step.class().map(|class| class.parts()) {
+        _ if super::is_idle(step) => Ok(Vec::new()),
+        Some(("sklearn", "FunctionTransformer")) => {
+            Ok(Vec::from_iter(numpy_function(step, "inverse_func", "inv_kw_args")?))
+        }
+        Some(("sklearn", "Pipeline")) => {
+            let steps = super::named_steps(step.attribute("steps")?)?.into_iter().rev();
+            let undone = steps.map(|(place, step)| inverse(step).map_err(|error| error.at(place)));
+            Ok(undone.collect::<Result<Vec<_>>>()?.concat())
+        }
+        Some(("sklearn", "QuantileTransformer")) => {
+            let (points, is_normal) = quantiles(step, 0, 1)?;
+            let ends = [points[0].0, points[points.len() - 1].0];
+            let points = points.into_iter().map(|(value, share)| (share, value)).collect();
+            let curve = pinned(points, if is_normal { NEAR_END } else { 0.0 }, ends);
+            Ok(is_normal.then_some(Map::NormalShare).into_iter().chain([curve]).collect())
+        }
+        Some(("sklearn", _)) => match &maps(step, NumberType::DOUBLE, false)?[..] {
+            [maps] => Ok(maps.iter().rev().flat_map(undo).collect()),
+            _ => Err(Error::unsupported("several transformed targets", "fit a model for each")),
+        },
+        _ => Err(crate::sklearn::unknown(step)),
+    }
+}
+
+/// Undoes one of a scaler's functions. Clipping stays done.
+fn undo(map: &Map) -> Vec<Map> {
+    match *map {
+        Map::Add(term) => vec![Map::Add(-term)],
+        Map::Multiply(factor) => vec![Map::Divide(factor)],
+        Map::Divide(divisor) => vec![Map::Multiply(divisor)],
+        Map::YeoJohnson { power, .. } => vec![Map::UndoYeoJohnson(power)],
+        Map::BoxCox(0.0) => vec![Map::Exp],
+        Map::BoxCox(power) => vec![Map::Multiply(power), Map::Log1p, Map::Divide(power), Map::Exp],
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,184 @@
+//! How well one reading of a pipeline explains a forest's thresholds.
+//!
+//! The right arithmetic gives each threshold exactly, from a raw value that is as simple as the
+//! data was. Another gives it only by chance. A cost is the negative decimal logarithm of a
+//! likelihood, and so counts digits.
+
+use super::decimals::{count_between, decimal, simplest_near};
+use super::{Held, Slack, Use};
+use scoredata_model::{Cuts, NumberType, Precision, binary_digits, last_where, unnudged};
+
+/// The cost of a float64 threshold that is too long for the type of its values.
+const IMPOSSIBLE: f64 = 8.0;
+/// The share of thresholds that are no raw value's, such as a filled gap's.
+const STRAY: f64 = 1e-3;
+/// A column is tried as decimals of fewer places than this, and as any numbers.
+const PLACES: usize = 7;
+/// The cost of a midpoint that the nearest simple values do not give. They often do by chance.
+const MISSED: f64 = 0.5;
+/// A reading must be this much cheaper than another to be preferred.
+const MARGIN: f64 = 3.5;
+/// The raw values that are tried for a midpoint have at most this many digits.
+const SIMPLE_DIGITS: i32 = 6;
+
+/// The cost of one threshold.
+#[derive(Clone, Copy)]
+pub(super) struct Cost {
+    digits: f64,
+    /// Whether the right reading may be unlucky with it.
+    is_noisy: bool,
+}
+
+/// By how much one reading is cheaper than another.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lead {
+    pub digits: f64,
+    variance: f64,
+}
+
+impl Lead {
+    /// Adds the costs of the same thresholds under the two readings.
+    pub fn add(mut self, own: &[Cost], other: &[Cost]) -> Self {
+        for (own, other) in own.iter().zip(other) {
+            let lead = other.digits - own.digits;
+            self.digits += lead;
+            self.variance += if own.is_noisy || other.is_noisy { lead * lead } else { 0.0 };
+        }
+        self
+    }
+
+    /// Whether the lead, or the lag, is too large for chance.
+    pub fn is_clear(self) -> bool {
+        self.digits.abs() >= MARGIN.max(2.5 * self.variance.sqrt())
+    }
+}
+
+/// A prepared column as a rising function of its raw one, as a forest compares it.
+pub(super) struct Curve<F> {
+    function: F,
+    precision: Precision,
+}
+
+impl<F: Fn(f64) -> f64> Curve<F> {
+    pub fn new(function: F, precision: Precision) -> Self {
+        Self { function, precision }
+    }
+
+    pub fn of(&self, x: f64) -> f64 {
+        self.precision.round((self.function)(x))
+    }
+
+    /// The last raw value whose result is at most `bound`. A square rises only from 0 on.
+    pub fn last_within(&self, bound: f64) -> f64 {
+        let holds = |x| self.of(x).partial_cmp(&bound).is_none_or(|order| order.is_le());
+        let last = last_where(-1e30, |x| x < 1e30 && holds(x));
+        if last.is_nan() { last_where(0.0, |x| x < 1e30 && holds(x)) } else { last }
+    }
+
+    /// The raw values whose results lie within `distance` of `result`.
+    pub fn sources(&self, result: f64, distance: f64) -> [f64; 2] {
+        let below = self.last_within((result - distance).next_down());
+        let [low, high] = [below.next_up(), self.last_within(result + distance)];
+        // The search is astray where the function does not rise, as past an integer's overflow.
+        let is_source = |x: f64| (self.of(x) - result).abs() <= distance;
+        if [low, low.midpoint(high), high].into_iter().all(is_source) {
+            [low, high]
+        } else {
+            [high.next_up(), high]
+        }
+    }
+
+    /// The simple raw value that lies on a threshold, give or take the errors of float32.
+    pub fn simple_value_at(&self, threshold: f64) -> Option<f64> {
+        let x = self.last_within(threshold);
+        let simple = simplest_near(x, 1e-6 * x.abs().max(1.0))?;
+        (simple.digits <= SIMPLE_DIGITS).then_some(simple.value)
+    }
+
+    /// The cost of thresholds that each lie just below a training value, in float32. A threshold
+    /// is as likely as the raw values that give it are many.
+    fn cost_of_values(&self, thresholds: &[f64], slack: Slack) -> Cost {
+        let mut totals = [0.0; PLACES + 1];
+        for threshold in thresholds {
+            let value = self.precision.round(threshold.next_up());
+            let exact = self.sources(value, 0.0);
+            let rough = self.sources(value, 1e-6 * value.abs().max(1e-3));
+            let distance = slack.at(value);
+            let near = (distance > 1e-9 * value.abs()).then(|| self.sources(value, distance));
+            let stray = STRAY * (rough[1] - rough[0]).max(1e-7 * rough[1].abs()) / 16.0;
+            for (places, total) in totals.iter_mut().enumerate().filter(|_| stray.is_normal()) {
+                let mass = |[low, high]: [f64; 2]| match places {
+                    PLACES => (high - low).max(0.0),
+                    _ => decimal(count_between(low, high, places as i32), places as i32),
+                };
+                *total -= (stray + mass(exact) + near.map_or(0.0, mass) / 16.0).log10();
+            }
+        }
+        Cost { digits: totals.into_iter().fold(f64::INFINITY, f64::min), is_noisy: false }
+    }
+
+    /// The cost of a threshold halfway between two training values, in float32.
+    fn cost_of_midpoint(&self, threshold: f64) -> Cost {
+        let (x, last_left) = (self.last_within(threshold), threshold as f32);
+        let gives = |steps: [f64; 2], places| {
+            let [low, high] = steps.map(|it| self.of(decimal(it, places)));
+            let middle = low.midpoint(high);
+            let nearest = middle as f32;
+            let floor = if f64::from(nearest) > middle { nearest.next_down() } else { nearest };
+            low < high && floor == last_left
+        };
+        let is_given = |places: i32| {
+            let steps = x * 10_f64.powi(places);
+            let (below, nearest) = (steps.floor(), steps.round());
+            gives([below, below + 1.0], places) || gives([nearest - 1.0, nearest + 1.0], places)
+        };
+        let most = SIMPLE_DIGITS - 2 - x.abs().max(1e-3).log10().floor() as i32;
+        let is_given = (0..=most.max(0)).any(is_given);
+        Cost { digits: if is_given { 0.0 } else { MISSED }, is_noisy: true }
+    }
+
+    /// The cost of a float64 threshold, whose length shows the type of the values around it.
+    fn cost_of_length(&self, threshold: f64, held: Held) -> Cost {
+        let threshold = unnudged(threshold);
+        let x = self.last_within(threshold);
+        // The results for a few odd numbers show the type that was last rounded to.
+        let lengths =
+            [0.987_654_321, 1.012_345_678, 1.234_567_891].map(|it| binary_digits(self.of(x * it)));
+        let fits = |it: &NumberType| lengths.iter().all(|&length| length <= it.digits());
+        let made = [NumberType::HALF, NumberType::SINGLE]
+            .into_iter()
+            .find(fits)
+            .unwrap_or(NumberType::DOUBLE);
+        let spare = f64::from(made.digits()) - f64::from(binary_digits(threshold));
+        let mut digits = match spare {
+            _ if binary_digits(threshold) <= 8 => 0.0,
+            ..-12.0 => IMPOSSIBLE,
+            _ => 0.15 * spare.clamp(0.0, 30.0),
+        };
+        if made == NumberType::DOUBLE && binary_digits(threshold) > 40 {
+            // Float64 arithmetic on a float32 column: the value itself, or a midpoint, is float32's.
+            let is_exact =
+                |x: f64| (self.of(x) - threshold).abs() <= 1e-14 * threshold.abs().max(1.0);
+            let [below, above] = [x as f32, x.next_up() as f32].map(f64::from);
+            let is_near = |x| {
+                is_exact(x) || (self.of(below).midpoint(self.of(above)) - threshold).abs() <= 1e-14
+            };
+            let is_given = match held.stored {
+                NumberType::SINGLE => is_near(below) || is_near(above),
+                _ => simplest_near(x, 1e-13 * x.abs().max(1.0)).is_some_and(|it| it.digits <= 9),
+            };
+            digits += if is_given { 0.0 } else { 1.0 };
+        }
+        Cost { digits, is_noisy: false }
+    }
+
+    /// The costs of a forest's thresholds on this column.
+    pub fn costs(&self, thresholds: &[f64], column: &Use, held: Held) -> Vec<Cost> {
+        let each = thresholds.iter();
+        match (self.precision, column.member.schema().cuts) {
+            (Precision::Double, _) => each.map(|&it| self.cost_of_length(it, held)).collect(),
+            (_, Cuts::BelowValues) => vec![self.cost_of_values(thresholds, column.slack)],
+            _ => each.map(|&it| self.cost_of_midpoint(it)).collect(),
+        }
+    }
+}

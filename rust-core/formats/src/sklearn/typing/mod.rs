@@ -1,0 +1,254 @@
+//! The types of a pipeline's raw columns.
+//!
+//! A step computes in the type of its input, and a tree's thresholds lie on or between the results.
+//! So float32 and float64 arithmetic send common values down different branches, yet a pickle
+//! seldom names the types. They are taken from the first of these that tells: the option
+//! `precision`, MLflow's signature, a step's fitted arrays, the thresholds, and the table.
+
+mod decimals;
+mod evidence;
+mod search;
+mod slack;
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+pub(super) use self::search::settle;
+pub(super) use self::slack::{Slack, snap};
+use super::frame::{Column, Frame, Reader};
+use crate::pickle::Object;
+use scoredata_model::error::Result;
+use scoredata_model::{
+    FeatureKind, Gap, Model, NumberType, binary_digits, decimal_digits, looks_single,
+};
+
+/// What is said of the raw columns' types outside the pickle.
+#[derive(Clone, Debug, Default)]
+pub struct Declared {
+    /// The option `precision`, which overrules everything.
+    pub precision: Option<NumberType>,
+    /// The columns of MLflow's signature, or its one tensor.
+    pub signature: Vec<(Option<String>, Option<NumberType>)>,
+    /// The type of the table's column for each feature, where that is numeric.
+    pub table: Vec<Option<NumberType>>,
+}
+
+impl Declared {
+    /// The type of a feature, if it is settled whatever the thresholds show.
+    pub fn fixed(&self, position: usize, name: Option<&str>) -> Option<NumberType> {
+        let column = match (&self.signature[..], name) {
+            ([only @ (None, _)], _) => Some(only),
+            (all, Some(name)) => all.iter().find(|it| it.0.as_deref() == Some(name)),
+            (all, None) => all.get(position),
+        };
+        self.precision.or(column.and_then(|it| it.1))
+    }
+
+    /// Says of a model's features whether they were float32, where that is settled.
+    pub fn mark_singles(&self, model: &mut Model) {
+        let schema = model.schema_mut();
+        for (position, feature) in schema.features.iter_mut().enumerate() {
+            let fixed = self.fixed(position, schema.has_names.then_some(&feature.name));
+            if let (Some(fixed), FeatureKind::Numeric) = (fixed, &feature.kind) {
+                feature.was_single = fixed == NumberType::SINGLE;
+            }
+        }
+    }
+}
+
+/// What one reading takes a raw column for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Held {
+    pub stored: NumberType,
+    /// The type of the columns that it meets in its first step, some of which no tree may read.
+    pub company: Option<NumberType>,
+}
+
+impl From<NumberType> for Held {
+    fn from(stored: NumberType) -> Self {
+        Self { stored, company: None }
+    }
+}
+
+/// The types under which a pipeline is read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Typing {
+    /// By slot. Any other column is float64.
+    pub columns: HashMap<usize, Held>,
+    /// Whether the types of fitted arrays do not count.
+    pub overrules_file: bool,
+}
+
+impl Typing {
+    pub fn of(&self, slot: usize) -> Held {
+        self.columns.get(&slot).copied().unwrap_or(NumberType::DOUBLE.into())
+    }
+}
+
+/// A prepared column that a forest splits on.
+pub(super) struct Use {
+    pub origin: usize,
+    pub slot: usize,
+    pub slack: Slack,
+    pub member: Rc<Model>,
+    pub feature: usize,
+}
+
+/// What one reading finds out about the types of the raw columns, which it names by their slots.
+#[derive(Default)]
+pub(super) struct Survey {
+    /// The columns that meet in their first step, and so share a type there.
+    groups: Vec<Vec<usize>>,
+    group_of: HashMap<usize, usize>,
+    /// Whether a later step joins columns of several groups.
+    joins_groups: bool,
+    /// The columns whose own type decides what a NumPy function gives.
+    elementwise: HashSet<usize>,
+    /// The columns that are scored otherwise if they are of a wide integer type.
+    minds_integers: HashSet<usize>,
+    /// The columns that a step's fitted arrays show to be no wider than float32.
+    narrow: HashSet<usize>,
+    /// The narrowest type that a column's statistics fit, where they are too odd to fit by chance.
+    hints: HashMap<usize, NumberType>,
+    pub uses: Vec<Use>,
+}
+
+/// The type of an array, or the type that a setting such as `dtype` names.
+pub(super) fn type_of(object: Object<'_>) -> Option<NumberType> {
+    let Some(dtype) = object.dtype() else {
+        let name = object.as_text().or(object.global().map(|it| it.name))?;
+        return named_type(name);
+    };
+    let width = dtype.width.min(8) as u8;
+    Some(match dtype.kind {
+        'b' => NumberType::Bool,
+        'i' => NumberType::Int(width),
+        'u' => NumberType::Unsigned(width),
+        'f' => NumberType::Float(width),
+        _ => NumberType::Object,
+    })
+}
+
+/// A type by one of NumPy's names for it.
+pub fn named_type(name: &str) -> Option<NumberType> {
+    let kind = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '_');
+    let width = match &name[kind.len()..] {
+        "" | "_" | "64" => 8,
+        "32" => 4,
+        "16" => 2,
+        "8" => 1,
+        _ => return None,
+    };
+    Some(match kind {
+        "bool" => NumberType::Bool,
+        "int" | "long" => NumberType::Int(width),
+        "uint" => NumberType::Unsigned(width),
+        "float" | "double" => NumberType::Float(width),
+        _ => return None,
+    })
+}
+
+impl<'a> Reader<'a> {
+    /// The type of a fitted array that has the type of the step's input.
+    pub fn fitted_type(&self, step: Object<'a>, names: &[&str]) -> Option<NumberType> {
+        let fitted = names.iter().find_map(|name| step.optional(name)).and_then(type_of);
+        fitted.filter(|_| !self.typing.overrules_file)
+    }
+
+    /// Makes one array of a frame's columns, and returns its type. `fitted` is that of training,
+    /// if the step shows it.
+    pub fn unite(&mut self, frame: &mut Frame<'a>, fitted: Option<NumberType>) -> NumberType {
+        let survey = &mut self.survey;
+        let (mut common, mut met, mut new) = (NumberType::Bool, None, Vec::new());
+        for column in &frame.columns {
+            common = common.with(column.number_type);
+            if !column.is_open {
+                continue;
+            }
+            let group = *survey.group_of.entry(column.origin).or_insert_with(|| {
+                new.push(column.origin);
+                survey.groups.len()
+            });
+            survey.joins_groups |= *met.get_or_insert(group) != group;
+            let company = self.typing.of(column.origin).company.filter(|_| !column.has_met);
+            common = common.with(company.unwrap_or(common));
+            if matches!(fitted, Some(NumberType::SINGLE | NumberType::HALF)) {
+                survey.narrow.insert(column.origin);
+            }
+        }
+        survey.groups.extend((!new.is_empty()).then_some(new));
+        let common = fitted.unwrap_or(common);
+        frame.columns.iter_mut().for_each(|it| (it.number_type, it.has_met) = (common, true));
+        frame.is_array = true;
+        common
+    }
+
+    /// The frame as one array of floats, as a step that computes takes it.
+    pub fn floats(
+        &mut self,
+        mut frame: Frame<'a>,
+        gap: Gap,
+        fitted: Option<NumberType>,
+    ) -> Result<(Frame<'a>, NumberType)> {
+        let before: Vec<_> = frame.columns.iter().map(|it| it.number_type).collect();
+        let floating = self.unite(&mut frame, fitted).floating();
+        let mut frame = self.numbers(frame, gap)?;
+        for (column, before) in frame.columns.iter_mut().zip(before) {
+            let cast = floating.cast().filter(|_| before.with(floating) != floating);
+            *column = Column { number_type: floating, ..self.mapped(column, cast)? };
+        }
+        Ok((frame, floating))
+    }
+
+    /// Notes that a NumPy function is applied to a column in that column's own type.
+    pub fn note_elementwise(&mut self, column: &Column<'a>) {
+        if column.is_open && !self.survey.group_of.contains_key(&column.origin) {
+            self.survey.elementwise.insert(column.origin);
+        }
+    }
+
+    /// Notes that a column is scored otherwise if it is of an integer type.
+    pub fn note_integers(&mut self, column: &Column<'a>) {
+        self.survey.minds_integers.extend(column.is_open.then_some(column.origin));
+    }
+
+    /// Notes values that a column had in training, such as its least and its largest.
+    pub fn note_values(&mut self, column: &Column<'a>, values: &[f64]) {
+        for &value in values.iter().filter(|it| it.is_finite() && it.fract() != 0.0) {
+            let kind = match binary_digits(value) {
+                25.. => NumberType::DOUBLE,
+                ..=11 if decimal_digits(value) > 6 => NumberType::HALF,
+                _ if looks_single(value) => NumberType::SINGLE,
+                _ => continue,
+            };
+            self.note_hint(column, kind);
+        }
+    }
+
+    /// Notes the sum of a column's training values. That of float32 values is exact in float64,
+    /// and so ends early in binary; that of decimals ends early in decimal.
+    pub fn note_sum(&mut self, column: &Column<'a>, sum: f64) {
+        let near = [sum.next_down(), sum, sum.next_up()];
+        let Some(exact) = near.into_iter().min_by_key(|&it| binary_digits(it)) else { return };
+        let is_multiple = |of: f64| (exact / of).fract() == 0.0;
+        if !sum.is_finite() || is_multiple(1.0 / 16.0) {
+        } else if binary_digits(exact) <= 42 {
+            let is_half = is_multiple(2_f64.powi(-12));
+            self.note_hint(column, if is_half { NumberType::HALF } else { NumberType::SINGLE });
+        } else if decimals::simplest_near(sum, 1e-14 * sum.abs()).is_some_and(|it| it.digits <= 10)
+        {
+            self.note_hint(column, NumberType::DOUBLE);
+        }
+    }
+
+    fn note_hint(&mut self, column: &Column<'a>, kind: NumberType) {
+        // A NumPy function makes float16 of small integers. Elsewhere it is a float32 by chance.
+        let is_elementwise = self.survey.elementwise.contains(&column.origin);
+        let kind = if is_elementwise { kind } else { kind.with(NumberType::SINGLE) };
+        if column.is_open && column.is_pristine {
+            let hint = self.survey.hints.entry(column.origin).or_insert(kind);
+            *hint = hint.with(kind);
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! Chooses the types under which a pipeline is read.
+//!
+//! The first choice is what the table, or else the steps' statistics, suggest. Columns that meet
+//! in a step share its arithmetic, so each such group is then tried in each width, and changes
+//! only where the thresholds clearly say so.
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::evidence::{Cost, Curve, Lead};
+use super::{Declared, Held, Survey, Typing, Use};
+use crate::sklearn::frame::Reader;
+use scoredata_model::error::Result;
+use scoredata_model::{Cuts, Minds, Model, NumberType};
+
+const SMALL: NumberType = NumberType::Int(1);
+/// The thresholds that are tried, of one column and of all together.
+const MOST_EACH: usize = 128;
+const MOST_IN_ALL: usize = 4096;
+/// The groups that are tried one by one, where a later step joins them.
+const MOST_JOINED: usize = 6;
+
+/// For each raw column, the costs of the thresholds on what is made of it.
+type Costs = HashMap<usize, Vec<Cost>>;
+
+/// The types to read a pipeline under, and what remains open.
+#[derive(Default)]
+pub struct Settled {
+    pub typing: Typing,
+    /// The columns whose type in a table would change the reading.
+    pub minds: Vec<(usize, Minds)>,
+    /// The columns of which nothing is known, in a table whose other fractions were all float32.
+    pub likely_single: Vec<usize>,
+    /// The values of columns that another likely reading would score otherwise.
+    pub doubts: Vec<(usize, Vec<f64>)>,
+}
+
+struct Search<'s, Read> {
+    read: Read,
+    survey: &'s Survey,
+    thresholds: HashMap<*const Model, Vec<Vec<f64>>>,
+    most: usize,
+}
+
+/// `first` is a reading in which every column is float64, and `read` makes another.
+pub fn settle<'a>(
+    first: &mut Reader<'a>,
+    declared: &Declared,
+    read: impl Fn(&Typing) -> Result<Reader<'a>>,
+) -> Result<Settled> {
+    let (raw, survey) = (first.raw_columns(), &first.survey);
+    let mut settled = Settled::default();
+    settled.typing.overrules_file = declared.precision.is_some();
+    let (mut open, mut untyped) = (HashSet::default(), HashSet::default());
+    for (position, (slot, name)) in raw.iter().enumerate() {
+        let (fixed, given) = (
+            declared.fixed(position, name.as_deref()),
+            declared.table.get(position).copied().flatten(),
+        );
+        let hint = match survey.hints.get(slot) {
+            Some(&NumberType::HALF) => SMALL,
+            hint => hint.copied().unwrap_or(NumberType::DOUBLE),
+        };
+        let minds_integers = survey.minds_integers.contains(slot);
+        let stored = match given.unwrap_or(hint) {
+            wide if survey.narrow.contains(slot) && wide.least_float() == NumberType::DOUBLE => {
+                NumberType::SINGLE
+            }
+            stored => stored,
+        };
+        settled.typing.columns.insert(*slot, fixed.unwrap_or(stored).into());
+        let matters = survey.group_of.contains_key(slot) || survey.elementwise.contains(slot);
+        if fixed.is_none() && (matters || minds_integers) {
+            open.insert(*slot);
+            untyped.extend(given.is_none().then_some(*slot));
+            let minds_all = minds_integers || hint != NumberType::DOUBLE;
+            settled.minds.push((*slot, if minds_all { Minds::All } else { Minds::Narrow }));
+        }
+    }
+    let is_wide = |slot: &usize| survey.hints.get(slot) == Some(&NumberType::DOUBLE);
+    let is_single = |slot: &usize| settled.typing.of(*slot).stored == NumberType::SINGLE;
+    if raw.iter().any(|it| is_single(&it.0)) && !raw.iter().any(|it| is_wide(&it.0)) {
+        settled.likely_single = untyped.iter().copied().collect();
+    }
+    let uses = survey.uses.iter().filter(|it| open.contains(&it.origin));
+    let mut thresholds = HashMap::default();
+    for member in uses.clone().map(|it| &it.member).filter(|it| it.schema().cuts != Cuts::Unknown) {
+        thresholds.entry(Rc::as_ptr(member)).or_insert_with(|| member.thresholds());
+    }
+    if thresholds.is_empty() {
+        return Ok(settled);
+    }
+    let most = (MOST_IN_ALL / uses.count()).clamp(4, MOST_EACH);
+    let search = Search { read, survey, thresholds, most };
+
+    let mut lone: Vec<_> = open.iter().filter(|it| !survey.group_of.contains_key(it)).collect();
+    lone.sort_unstable();
+    let groups = survey.groups.iter().cloned().chain(lone.into_iter().map(|&it| vec![it]));
+    let groups = groups.map(|it| Vec::from_iter(it.into_iter().filter(|it| open.contains(it))));
+    let groups: Vec<_> = groups.filter(|group| !group.is_empty()).collect();
+    let mut undecided = search.improve(&mut settled.typing, &groups)?;
+    if survey.joins_groups && groups.len() <= MOST_JOINED {
+        undecided.clear();
+        for group in &groups {
+            undecided.extend(search.improve(&mut settled.typing, std::slice::from_ref(group))?);
+        }
+    }
+    let may_be_narrow = |it: &usize| untyped.contains(it) && !is_wide(it);
+    undecided.retain(|group| group.iter().all(may_be_narrow));
+    settled.doubts = search.doubts(&settled.typing, &undecided.concat())?;
+    Ok(settled)
+}
+
+impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
+    /// The widths that a step may compute in, each with the types that a column then may have.
+    fn choices(&self) -> Vec<(NumberType, Vec<NumberType>)> {
+        let (double, single) = (NumberType::DOUBLE, NumberType::SINGLE);
+        match self.survey.elementwise.is_empty() {
+            true => vec![(double, vec![double, single]), (single, vec![single])],
+            false => vec![
+                (double, vec![double, single, SMALL]),
+                (single, vec![single, SMALL]),
+                (NumberType::HALF, vec![SMALL]),
+            ],
+        }
+    }
+
+    /// Changes the groups for which the thresholds clearly prefer other types. Returns those that
+    /// stay as they were although float32 arithmetic is not ruled out.
+    fn improve(&self, typing: &mut Typing, groups: &[Vec<usize>]) -> Result<Vec<Vec<usize>>> {
+        let (present, mut tried) = (self.costs(typing)?, Vec::new());
+        for (company, types) in self.choices() {
+            let mut each = Vec::new();
+            for stored in types {
+                let held = Held { stored, company: Some(company) };
+                each.push((held, self.costs(&with(typing, &groups.concat(), held))?));
+            }
+            tried.push(each);
+        }
+        let costs = |all: &'_ Costs, slot| all.get(slot).cloned().unwrap_or_default();
+        let mut undecided = Vec::new();
+        for group in groups {
+            let (mut best, mut is_narrow_out) = ((0.0, None), false);
+            // Only a NumPy function tells a small integer from a float32.
+            let may_be =
+                |slot, held: Held| held.stored != SMALL || self.survey.elementwise.contains(slot);
+            for each in tried.iter().filter(|it| group.iter().all(|slot| may_be(slot, it[0].0))) {
+                let (mut lead, mut chosen) = (Lead::default(), Vec::new());
+                for slot in group {
+                    let width = typing.of(*slot).stored.least_float();
+                    let usual = each
+                        .iter()
+                        .find(|it| it.0.stored.least_float() == width && may_be(slot, it.0));
+                    let mut own = usual.unwrap_or(&each[0]);
+                    for other in each.iter().filter(|it| may_be(slot, it.0)) {
+                        let lead =
+                            Lead::default().add(&costs(&other.1, slot), &costs(&own.1, slot));
+                        own = if lead.is_clear() && lead.digits > 0.0 { other } else { own };
+                    }
+                    lead = lead.add(&costs(&own.1, slot), &costs(&present, slot));
+                    chosen.push((*slot, own.0));
+                }
+                let is_single = each[0].0.company == Some(NumberType::SINGLE);
+                is_narrow_out |= is_single && lead.is_clear();
+                if lead.is_clear() && lead.digits > best.0 {
+                    best = (lead.digits, Some(chosen));
+                }
+            }
+            match best.1 {
+                Some(chosen) => typing.columns.extend(chosen),
+                None if !is_narrow_out => undecided.push(group.clone()),
+                None => {}
+            }
+        }
+        Ok(undecided)
+    }
+
+    fn thresholds_of(&self, column: &Use) -> &[f64] {
+        self.thresholds.get(&Rc::as_ptr(&column.member)).map_or(&[], |it| &it[column.feature])
+    }
+
+    fn costs(&self, typing: &Typing) -> Result<Costs> {
+        let (reader, mut costs) = ((self.read)(typing)?, Costs::default());
+        for column in &reader.survey.uses {
+            if let Some(curve) = curve_of(&reader, column) {
+                let held = typing.of(column.origin);
+                let all = self.thresholds_of(column);
+                let own = curve.costs(&all[..all.len().min(self.most)], column, held);
+                costs.entry(column.origin).or_default().extend(own);
+            }
+        }
+        Ok(costs)
+    }
+
+    /// The simple values of some columns that float32 arithmetic would send another way.
+    fn doubts(&self, typing: &Typing, slots: &[usize]) -> Result<Vec<(usize, Vec<f64>)>> {
+        if slots.is_empty() {
+            return Ok(Vec::new());
+        }
+        let narrow = with(typing, slots, NumberType::SINGLE.into());
+        let [own, other] = [(self.read)(typing)?, (self.read)(&narrow)?];
+        let (slots, mut doubts) = (HashSet::from_iter(slots), HashMap::<_, Vec<f64>>::default());
+        for (column, twin) in own.survey.uses.iter().zip(&other.survey.uses) {
+            let curves = curve_of(&own, column).zip(curve_of(&other, twin));
+            let Some((curve, narrow)) = curves.filter(|_| slots.contains(&column.origin)) else {
+                continue;
+            };
+            let differing = self.thresholds_of(column).iter().take(MOST_IN_ALL).filter_map(|&it| {
+                curve.simple_value_at(it).filter(|&x| (curve.of(x) <= it) != (narrow.of(x) <= it))
+            });
+            doubts.entry(column.origin).or_default().extend(differing);
+        }
+        doubts.values_mut().for_each(|values| values.sort_unstable_by(f64::total_cmp));
+        Ok(doubts.into_iter().collect())
+    }
+}
+
+fn with(typing: &Typing, slots: &[usize], held: Held) -> Typing {
+    let mut typing = typing.clone();
+    typing.columns.extend(slots.iter().map(|&slot| (slot, held)));
+    typing
+}
+
+fn curve_of(reader: &Reader<'_>, column: &Use) -> Option<Curve<impl Fn(f64) -> f64>> {
+    let function = reader.assembly.function_of(column.slot, column.origin)?;
+    Some(Curve::new(function, column.member.schema().precision))
+}

@@ -1,0 +1,95 @@
+//! Whether a model was trained on a sparse matrix, whose zeros XGBoost takes for missing values.
+//!
+//! The file does not say. But to part present values from missing ones, XGBoost puts a threshold
+//! beyond all of them, and a column with zeros gets thresholds that part those from the rest.
+
+use scoredata_model::{FeatureKind, Schema, Zeros};
+
+/// Where the methods `hist`, `approx` and `exact` split a column that is either 1 or missing.
+const ONE_OR_MISSING: [f32; 3] = [2.00001, 2.000001, -9.536743e-7];
+/// A model of fractions is in doubt if this many of its features, and half of them, had gaps.
+const FEWEST_WITH_GAPS: usize = 3;
+
+/// What the thresholds on one feature are like.
+#[derive(Clone, Copy)]
+struct Thresholds {
+    /// The lowest and the highest, and the next below the highest.
+    lowest: f32,
+    highest: f32,
+    second: f32,
+    are_one_or_missing: bool,
+    /// Whether one lies just beyond a range of positive whole numbers.
+    has_count_gap: bool,
+    /// Whether the others all lie on or halfway between whole numbers.
+    are_counts: bool,
+    has_zero: bool,
+}
+
+pub(super) struct Signs(Vec<Option<Thresholds>>);
+
+impl Signs {
+    pub fn new(features: usize) -> Self {
+        Self(vec![None; features])
+    }
+
+    pub fn add(&mut self, feature: usize, threshold: f32) {
+        let Some(place) = self.0.get_mut(feature) else { return };
+        let it = place.get_or_insert(Thresholds {
+            lowest: f32::INFINITY,
+            highest: threshold,
+            second: f32::NEG_INFINITY,
+            are_one_or_missing: true,
+            has_count_gap: false,
+            are_counts: true,
+            has_zero: false,
+        });
+        it.are_one_or_missing &= ONE_OR_MISSING.contains(&threshold);
+        if threshold != it.highest {
+            it.second = it.second.max(threshold.min(it.highest));
+            it.highest = it.highest.max(threshold);
+        }
+        // Such a threshold is twice the largest value and a little, or a little below zero.
+        let excess = threshold - 2.0 * (threshold / 2.0).round();
+        if threshold > 1.0 && (0.0..2e-5).contains(&excess) && excess > 0.0
+            || (-2e-5..0.0).contains(&threshold)
+        {
+            it.has_count_gap = true;
+        } else {
+            it.lowest = it.lowest.min(threshold);
+            it.are_counts &= (2.0 * threshold).fract() == 0.0;
+            it.has_zero |= threshold == 0.0;
+        }
+    }
+
+    /// A model with names or categories mostly comes from a table, and so needs more signs.
+    pub fn verdicts(&self, schema: &Schema) -> Vec<Zeros> {
+        let used = || self.0.iter().flatten();
+        let is_dense = used().any(Thresholds::shows_zeros)
+            || schema.features.iter().any(|it| !matches!(it.kind, FeatureKind::Numeric));
+        let gapped = used().filter(|it| it.has_gap()).count();
+        let is_gapped = gapped >= FEWEST_WITH_GAPS && 2 * gapped >= used().count();
+        let counts_tell = !schema.has_names && (gapped > 1 || used().count() <= 2);
+        let verdicts = self.0.iter().map(|thresholds| match thresholds {
+            Some(it) if it.are_one_or_missing => Zeros::Absent,
+            Some(it) if it.shows_zeros() => Zeros::Present,
+            Some(it) if is_dense || it.lowest <= 0.0 => Zeros::Unknown,
+            Some(it) if is_gapped || counts_tell && it.has_count_gap && it.are_counts => {
+                Zeros::Doubtful
+            }
+            _ => Zeros::Unknown,
+        });
+        verdicts.collect()
+    }
+}
+
+impl Thresholds {
+    /// Whether 0 is a threshold, or whole numbers are parted below 1.
+    fn shows_zeros(&self) -> bool {
+        self.has_zero || self.are_counts && [0.5, 1.0].contains(&self.lowest)
+    }
+
+    /// Whether a split parts positive values from missing ones.
+    fn has_gap(&self) -> bool {
+        self.has_count_gap || self.second > 0.0 && self.highest > 2.0 * self.second
+    }
+}
