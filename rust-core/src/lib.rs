@@ -38,6 +38,7 @@ mod model;
 mod options;
 mod predictor;
 mod scorer;
+mod scoring;
 mod shap;
 mod summary;
 pub mod text;
@@ -49,13 +50,14 @@ pub use call::{
 pub use error::{Error, Result, counted, quote};
 pub use formats::{Recipe, check_model, check_step};
 pub use input::{
-    Array, Batch, Data, Encoder, Fault, Flaw, InputKind, LevelsFile, RowFlags, Texts, Value,
-    ValueType, bind_by_name, bind_by_position, fold_name, list, list_names, spells_single,
+    Array, Batch, Data, Encoder, Fault, Flaw, InputKind, LevelsFile, RowFlags, Status, Texts,
+    Value, ValueType, bind_by_name, bind_by_position, fold_name, list, list_names, spells_single,
 };
 pub use model::{NumberType, Schema, Task};
 pub use options::{Bind, OPTIONS, Options, Spelling};
 pub use predictor::Predictor;
 pub use scorer::Scorer;
+pub use scoring::{Predicted, Scored, Workspace};
 
 /// The layers below a call, for this project's own tests and benchmarks.
 #[doc(hidden)]

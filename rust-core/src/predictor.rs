@@ -141,6 +141,13 @@ impl Predictor {
         inputs: &'a [f64],
         scratch: &'a mut Scratch,
     ) -> Prediction<'a> {
+        self.sum(rows, inputs, scratch);
+        self.predict_target(0, rows, inputs, scratch)
+    }
+
+    /// Adds up the trees of such rows, for [`Self::predict_target`].
+    #[inline]
+    pub fn sum(&self, rows: usize, inputs: &[f64], scratch: &mut Scratch) {
         let model = &self.model;
         assert_eq!(inputs.len(), rows * model.schema().input_count(), "the rows' length");
         let slots = model.slots(rows, inputs, &mut scratch.slots);
@@ -151,7 +158,6 @@ impl Predictor {
             self.engine.sum_rows(model, slots, &mut scratch.engine, &mut scratch.sums);
         }
         model.copy_sums(rows, slots, &mut scratch.sums);
-        self.predict_target(0, rows, inputs, scratch)
     }
 
     /// Predicts any of the model's targets, for the rows that were last predicted with `scratch`.

@@ -27,7 +27,7 @@ impl OpenCall {
         let (row, reply) = self.buffers.as_mut().expect("buffers are attached").views();
         let cells = Cells::new(row, 0, self.plan.used_columns().len());
         let mut reply = Reply::new(reply);
-        let RowFlags { unseen, invalid, is_null } = if self.plan.is_packed() {
+        let RowFlags { unseen, invalid, is_null, .. } = if self.plan.is_packed() {
             match self.plan.unpack(|| cells.items()) {
                 Ok(values) => self.call.run_row(|input| values[input], &mut reply)?,
                 Err(error) => self.call.recover(error, &mut reply)?,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Tally;
 use crate::error::Result;
 use crate::explain::{BIAS, Explainer};
-use crate::input::{Batch, Block, Fault, Row};
-use crate::predictor::Scratch;
+use crate::input::{Batch, Fault};
 use crate::scorer::Scorer;
+use crate::scoring::{Scored, Workspace};
 
 /// The columns to give besides the score.
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,16 +67,15 @@ pub struct BatchScorer {
     names: Vec<String>,
     /// Empty unless probabilities are given.
     labels: Arc<[String]>,
-    explainer: Option<(Explainer, Row)>,
-    block: Block,
-    scratch: Scratch,
+    explainer: Option<Explainer>,
+    workspace: Workspace,
 }
 
 impl BatchScorer {
     /// Fails if the model cannot give the `extras`.
     pub fn new(scorer: Arc<Scorer>, extras: Extras) -> Result<Self> {
         let model = scorer.model();
-        let labels = if extras.probabilities { &model.output().labels[..] } else { &[] };
+        let labels = if extras.probabilities { model.output().labels.clone() } else { Vec::new() };
         let mut names = match model.targets() {
             [_] => vec!["score".to_owned()],
             several => several.iter().map(|target| format!("score_{}", target.name)).collect(),
@@ -88,12 +87,11 @@ impl BatchScorer {
         names.extend(labels.iter().map(|label| format!("p_{label}")));
         let mut explainer = None;
         if extras.explain {
-            explainer = Some((Explainer::new(Arc::clone(&scorer))?, scorer.row()));
+            explainer = Some(Explainer::new(Arc::clone(&scorer))?);
             let features = model.schema().features.iter().map(|feature| feature.name.as_str());
             names.extend(features.chain([BIAS]).map(|name| format!("shap_{name}")));
         }
-        let (labels, block, scratch) = (labels.into(), Block::default(), scorer.scratch());
-        Ok(Self { scorer, names, labels, explainer, block, scratch })
+        Ok(Self { workspace: scorer.workspace(), scorer, names, labels: labels.into(), explainer })
     }
 
     /// The names of the result columns, in order.
@@ -113,14 +111,17 @@ impl BatchScorer {
         let mut numbers: Vec<Vec<Option<f64>>> = (0..count).map(column).collect();
         let (mut classes, mut tally) = (Vec::new(), Tally::default());
         let targets = self.scorer.model().targets().len();
-        let step = self.scorer.predictor().block_rows();
-        for first in (0..batch.rows).step_by(step) {
-            let rows = first..batch.rows.min(first + step);
-            self.scorer.encoder().encode_block(batch, rows, &mut self.block)?;
-            tally += Tally::of(&self.block);
+        for rows in self.scorer.blocks(batch.rows) {
+            let mut scored = self.scorer.run_block(batch, rows.clone(), &mut self.workspace);
+            if let Some(at) = scored.flags().iter().position(|it| it.is_failed) {
+                return Err(self.scorer.fault(batch, rows.start + at, &mut self.workspace));
+            }
+            tally += Tally::of(scored.flags(), scored.tolerated());
             let (predicted, explained) = numbers.split_at_mut(targets + self.labels.len());
-            self.predict(predicted, &mut classes);
-            self.explain(explained);
+            predict(&mut scored, targets, predicted, &mut classes);
+            if let Some(explainer) = &mut self.explainer {
+                explain(&mut scored, explainer, explained);
+            }
         }
         let mut columns: Vec<_> = numbers.into_iter().map(ResultColumn::Numbers).collect();
         if !self.labels.is_empty() {
@@ -128,40 +129,39 @@ impl BatchScorer {
         }
         Ok(Results { columns, tally })
     }
+}
 
-    /// Appends the block's scores and its probabilities, or the scores of each output.
-    fn predict(&mut self, columns: &mut [Vec<Option<f64>>], classes: &mut Vec<Option<u32>>) {
-        let Self { scorer, block: Block { values, flags, .. }, scratch, labels, .. } = self;
-        let prediction = scorer.predictor().predict(flags.len(), values, scratch);
-        let rows = || flags.iter().enumerate().map(|(row, it)| (!it.is_null).then_some(row));
-        columns[0].extend(rows().map(|row| Some(scorer.score_of(&prediction, row?))));
-        if !labels.is_empty() {
-            for (column, values) in
-                columns[1..].iter_mut().zip(prediction.values.chunks(flags.len()))
-            {
-                column.extend(rows().map(|row| Some(values[row?])));
-            }
-            return classes.extend(rows().map(|row| Some(prediction.class(row?) as u32)));
+/// Appends a block's scores and its probabilities, or the scores of each output.
+fn predict(
+    scored: &mut Scored<'_>,
+    targets: usize,
+    columns: &mut [Vec<Option<f64>>],
+    classes: &mut Vec<Option<u32>>,
+) {
+    let flags = scored.flags().to_vec();
+    let rows = || flags.iter().enumerate().map(|(row, it)| (!it.is_null).then_some(row));
+    for target in 0..targets {
+        let predicted = scored.output(target);
+        columns[target].extend(rows().map(|row| Some(predicted.score(row?))));
+        for (class, column) in columns[targets..].iter_mut().enumerate() {
+            column.extend(rows().map(|row| Some(predicted.probabilities(class)[row?])));
         }
-        for (target, column) in columns.iter_mut().enumerate().skip(1) {
-            let it = scorer.predictor().predict_target(target, flags.len(), values, scratch);
-            column.extend(rows().map(|row| Some(scorer.score_of_target(target, &it, row?))));
+        if columns.len() > targets {
+            classes.extend(rows().map(|row| Some(predicted.class(row?) as u32)));
         }
     }
+}
 
-    /// Appends the block's contributions. Those that the option `top` leaves out are NULL.
-    fn explain(&mut self, columns: &mut [Vec<Option<f64>>]) {
-        let Some((explainer, row)) = &mut self.explainer else { return };
-        for position in 0..self.block.flags.len() {
-            self.block.copy_row(position, row);
-            let (explanation, at) = (explainer.explain(row), columns[0].len());
-            columns.iter_mut().for_each(|column| column.push(None));
-            if let (Some(explanation), [features @ .., bias]) = (explanation, &mut *columns) {
-                for &feature in explanation.ranked {
-                    features[feature][at] = Some(explanation.contributions[feature]);
-                }
-                bias[at] = Some(explanation.bias);
+/// Appends a block's contributions. Those that the option `top` leaves out are NULL.
+fn explain(scored: &mut Scored<'_>, explainer: &mut Explainer, columns: &mut [Vec<Option<f64>>]) {
+    for position in 0..scored.flags().len() {
+        let (explanation, at) = (explainer.explain(scored.row(position)), columns[0].len());
+        columns.iter_mut().for_each(|column| column.push(None));
+        if let (Some(explanation), [features @ .., bias]) = (explanation, &mut *columns) {
+            for &feature in explanation.ranked {
+                features[feature][at] = Some(explanation.contributions[feature]);
             }
+            bias[at] = Some(explanation.bias);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::AddAssign;
 
 use crate::error::counted;
-use crate::input::{Block, Tolerated};
+use crate::input::{RowFlags, Tolerated};
 
 /// What a run met.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,9 +21,9 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(super) fn of(block: &Block) -> Self {
-        let mut tally = Self { values: block.tolerated, ..Self::default() };
-        for flags in &block.flags {
+    pub(super) fn of(rows: &[RowFlags], values: Tolerated) -> Self {
+        let mut tally = Self { values, ..Self::default() };
+        for flags in rows {
             tally.rows += 1;
             tally.unseen_rows += u64::from(flags.unseen);
             tally.invalid_rows += u64::from(flags.invalid);

@@ -9,7 +9,7 @@ use super::{Array, Batch, Data, Encoder, Flaw, Row, RowFlags, Texts, Tolerated, 
 use crate::error::Error;
 use crate::model::SlotBuffer;
 
-/// The first value of a batch that cannot be scored.
+/// Why a row cannot be scored.
 #[derive(Clone, Debug)]
 pub struct Fault {
     /// The position of its row.
@@ -43,20 +43,15 @@ impl Block {
 }
 
 impl Encoder {
-    /// Encodes some rows of a batch whose arrays are in the model's order.
-    pub fn encode_block(
-        &self,
-        batch: &Batch<'_>,
-        rows: Range<usize>,
-        block: &mut Block,
-    ) -> Result<(), Fault> {
+    /// Encodes some rows of a batch whose arrays are in the model's order, and marks those that fail.
+    pub fn encode_block(&self, batch: &Batch<'_>, rows: Range<usize>, block: &mut Block) {
         assert_eq!(batch.arrays.len(), self.input_count(), "the batch's width");
         let Block { values, flags, tolerated, entries, slots } = block;
         values.resize(rows.len() * self.input_count(), 0.0);
         flags.clear();
         flags.resize(rows.len(), RowFlags::default());
         *tolerated = Tolerated::default();
-        let mut first_fault = None::<Fault>;
+        let mut has_failures = false;
         let columns = batch.arrays.iter().zip(values.chunks_exact_mut(rows.len()));
         for (input, (array, column)) in columns.enumerate() {
             convert(self.converter(input), self.rules(), array, rows.start, column, entries);
@@ -66,24 +61,21 @@ impl Encoder {
                 tolerated.null += gaps as u64;
                 continue;
             }
-            let end = first_fault.as_ref().map_or(rows.end, |fault| fault.row);
-            let cells = (rows.start..end).zip(column.iter_mut().zip(&mut *flags));
+            let cells = rows.clone().zip(column.iter_mut().zip(&mut *flags));
             for (row, (number, flags)) in cells.filter(|(_, (number, _))| number.is_nan()) {
-                match self.encode(input, array.value(row), flags, tolerated) {
-                    Ok(encoded) => *number = encoded,
-                    Err(error) => {
-                        first_fault = Some(Fault { row, array: Some(input), error });
-                        break;
-                    }
-                }
+                *number =
+                    self.encode(input, array.value(row), flags, tolerated).unwrap_or_else(|_| {
+                        (flags.is_failed, has_failures) = (true, true);
+                        self.converter(input).missing()
+                    });
             }
         }
         if self.has_checks() {
-            let end = first_fault.as_ref().map_or(rows.end, |fault| fault.row) - rows.start;
-            let outcome = self.check_rows((values, flags), end, slots, tolerated);
-            outcome.map_err(|fault| Fault { row: rows.start + fault.row, ..fault })?;
+            has_failures |= self.check_rows((values, flags), slots, tolerated).is_some();
         }
-        first_fault.map_or(Ok(()), Err)
+        if has_failures {
+            flags.iter_mut().filter(|it| it.is_failed).for_each(|it| *it = RowFlags::FAILED);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Applies a pipeline's checks to encoded rows.
 
-use super::{Encoder, Fault, RowFlags, Tolerated, list};
+use super::{Encoder, Fault, RowFlags, Status, Tolerated, list};
 use crate::error::{Error, quote};
 use crate::model::{Failure, Feature, Schema, SlotBuffer, Zeros};
 use crate::options::{Options, Policy};
@@ -13,6 +13,12 @@ pub(super) struct Doubt {
     values: Vec<f64>,
     /// The two readings, with the options that choose between them.
     cause: String,
+}
+
+/// Why a row fails a check, before that is put into words.
+pub(super) enum Cause<'a> {
+    Check(Failure<'a>),
+    Doubt(&'a Doubt, f64),
 }
 
 impl Doubt {
@@ -56,39 +62,46 @@ impl Encoder {
         !self.checks.is_empty() || !self.doubts.is_empty()
     }
 
-    /// Finds the first of the rows before `end` for which the pipeline would raise an error. Under
-    /// `invalid=null`, the results of such rows are NULL instead.
+    /// Marks the rows for which the pipeline would raise an error as failed, and returns one of the
+    /// causes. Under `invalid=null`, the results of such rows are NULL instead.
     pub(super) fn check_rows(
         &self,
         (values, flags): (&[f64], &mut [RowFlags]),
-        end: usize,
         buffer: &mut SlotBuffer,
         tolerated: &mut Tolerated,
-    ) -> Result<(), Fault> {
-        let mut first = None::<Failure<'_>>;
+    ) -> Option<Cause<'_>> {
+        let mut cause = None;
         self.checks.run(flags.len(), values, buffer, |failure| match &mut flags[failure.row] {
-            RowFlags { is_null: true, .. } => {}
+            RowFlags { is_null: true, .. } | RowFlags { is_failed: true, .. } => {}
             flags if failure.is_dropped => flags.is_null = true,
             flags if self.options.invalid == Policy::Null => {
                 (flags.is_null, flags.invalid) = (true, true);
                 tolerated.invalid += 1;
             }
-            _ if failure.row < first.map_or(end, |it| it.row) => first = Some(failure),
-            _ => {}
+            flags => (flags.is_failed, cause) = (true, Some(Cause::Check(failure))),
         });
-        let mut fault =
-            first.map(|it| Fault { row: it.row, array: None, error: self.describe(it) });
         for doubt in &self.doubts {
             let column = &values[doubt.feature * flags.len()..];
-            let mut rows = 0..fault.as_ref().map_or(end, |it| it.row);
-            if let Some(row) = rows.find(|&row| doubt.holds(column[row]) && !flags[row].is_null) {
-                let (name, cause) = (quote(self.name(doubt.feature)), &doubt.cause);
-                let message = format!("feature {name} has the value {}, and {cause}", column[row]);
-                fault =
-                    Some(Fault { row, array: Some(doubt.feature), error: Error::Value(message) });
+            for (flags, &value) in flags.iter_mut().zip(column) {
+                if doubt.holds(value) && flags.status() == Status::Fine {
+                    (flags.is_failed, cause) = (true, Some(Cause::Doubt(doubt, value)));
+                }
             }
         }
-        fault.map_or(Ok(()), Err)
+        cause
+    }
+
+    /// The fault of a single row.
+    #[cold]
+    pub(super) fn blame(&self, cause: Cause<'_>) -> Fault {
+        match cause {
+            Cause::Check(failure) => Fault { row: 0, array: None, error: self.describe(failure) },
+            Cause::Doubt(Doubt { feature, cause, .. }, value) => {
+                let name = quote(self.name(*feature));
+                let message = format!("feature {name} has the value {value}, and {cause}");
+                Fault { row: 0, array: Some(*feature), error: Error::Value(message) }
+            }
+        }
     }
 
     #[cold]

@@ -6,7 +6,7 @@ use super::level_index::LevelIndex;
 use super::levels_file::{Given, LevelsFile};
 use super::messages::Complaint;
 use super::value::unpadded;
-use super::{Flaw, Row, RowFlags, Tolerated, Value, ValueType, list, list_names};
+use super::{Fault, Flaw, Row, RowFlags, Tolerated, Value, ValueType, list, list_names};
 use crate::error::{Error, Result, quote};
 use crate::model::{CastFill, Checks, Feature, FeatureKind, Minds, Schema, Zeros};
 use crate::options::{LevelSource, Matching, Options, Policy};
@@ -55,6 +55,12 @@ impl Input {
             converter,
         }
     }
+}
+
+/// Why the options do not accept a value, before that is put into words.
+pub(super) enum Refusal {
+    Flawed(Flaw),
+    MayBePadded,
 }
 
 /// Turns a user's values into a [`Row`]. An *input* is the position of a feature in the model,
@@ -239,7 +245,7 @@ impl Encoder {
         value: Value<'_>,
         flags: &mut RowFlags,
         tolerated: &mut Tolerated,
-    ) -> Result<f64> {
+    ) -> Result<f64, Refusal> {
         self.convert(input, value).or_else(|flaw| {
             tolerated.count(flaw);
             self.tolerate(input, value, flaw, flags)
@@ -253,27 +259,49 @@ impl Encoder {
         values: impl IntoIterator<Item = Value<'a>>,
         row: &mut Row,
     ) -> Result<()> {
+        self.encode_or_blame(values, row).map_err(|fault| fault.error)
+    }
+
+    /// The same, with the input that is at fault.
+    #[inline]
+    pub(crate) fn encode_or_blame<'a>(
+        &self,
+        values: impl IntoIterator<Item = Value<'a>>,
+        row: &mut Row,
+    ) -> Result<(), Fault> {
         row.flags = RowFlags::default();
         let mut count = 0;
         for value in values {
             if let Some(number) = row.values.get_mut(count) {
                 *number = match self.inputs[count].converter.shortcut(value, &self.rules) {
                     Some(number) => number,
-                    None => self.encode(count, value, &mut row.flags, &mut Tolerated::default())?,
+                    None => self
+                        .encode(count, value, &mut row.flags, &mut Tolerated::default())
+                        .map_err(|refusal| self.refuse(count, value, refusal))?,
                 };
             }
             count += 1;
         }
         if count != self.inputs.len() {
             let names = self.inputs.iter().map(|input| input.name.as_str());
-            return Err(super::binding::wrong_count(names.collect(), count));
+            let error = super::binding::wrong_count(names.collect(), count);
+            return Err(Fault { row: 0, array: None, error });
         }
         if self.has_checks() {
             let rows = (&row.values[..], std::slice::from_mut(&mut row.flags));
-            let outcome = self.check_rows(rows, 1, &mut row.slots, &mut Tolerated::default());
-            return outcome.map_err(|fault| fault.error);
+            let cause = self.check_rows(rows, &mut row.slots, &mut Tolerated::default());
+            return cause.map_or(Ok(()), |cause| Err(self.blame(cause)));
         }
         Ok(())
+    }
+
+    #[cold]
+    fn refuse(&self, input: usize, value: Value<'_>, refusal: Refusal) -> Fault {
+        let error = match refusal {
+            Refusal::Flawed(flaw) => self.complaint(input, value, flaw).error(),
+            Refusal::MayBePadded => self.complaint(input, value, Flaw::Unseen).padding_error(),
+        };
+        Fault { row: 0, array: Some(input), error }
     }
 
     /// Describes a flawed value in a few words, for a list of warnings.
@@ -301,7 +329,7 @@ impl Encoder {
         value: Value<'_>,
         flaw: Flaw,
         flags: &mut RowFlags,
-    ) -> Result<f64> {
+    ) -> Result<f64, Refusal> {
         let Input { converter, unseen, takes_unseen, null, nan, .. } = &self.inputs[input];
         let policy = self.policy(input, flaw);
         // Another spelling of a level would score as a stranger, with nothing to show it.
@@ -312,9 +340,9 @@ impl Encoder {
             && self.options.doubts_padding
             && matches!(value, Value::Text(text) if converter.knows(unpadded(text)));
         if may_be_char {
-            return Err(self.complaint(input, value, flaw).padding_error());
+            return Err(Refusal::MayBePadded);
         } else if policy == Policy::Error || is_by_rule && is_respelled() {
-            return Err(self.complaint(input, value, flaw).error());
+            return Err(Refusal::Flawed(flaw));
         }
         // No tree has a branch for a missing offset.
         flags.is_null |= policy == Policy::Null || matches!(converter, Converter::Offset);

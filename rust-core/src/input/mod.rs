@@ -24,5 +24,5 @@ pub use converter::InputKind;
 pub use encoder::Encoder;
 pub use levels_file::LevelsFile;
 pub use number::spells_single;
-pub use row::{Row, RowFlags, Tolerated};
+pub use row::{Row, RowFlags, Status, Tolerated};
 pub use value::{Flaw, Value, ValueType};

@@ -41,6 +41,35 @@ pub struct RowFlags {
     pub invalid: bool,
     /// The result is NULL.
     pub is_null: bool,
+    /// The row cannot be scored. No other flag is then set.
+    pub is_failed: bool,
+}
+
+/// Whether a row has a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It has one.
+    Fine,
+    /// The options make it NULL.
+    Null,
+    /// It cannot be scored.
+    Failed,
+}
+
+impl RowFlags {
+    /// Those of a row that cannot be scored.
+    pub const FAILED: Self =
+        Self { unseen: false, invalid: false, is_null: false, is_failed: true };
+
+    /// Whether the row has a result.
+    #[inline]
+    pub fn status(self) -> Status {
+        match self {
+            Self { is_failed: true, .. } => Status::Failed,
+            Self { is_null: true, .. } => Status::Null,
+            _ => Status::Fine,
+        }
+    }
 }
 
 /// A reusable row of encoded values, which an [`Encoder`](super::Encoder) fills.
@@ -69,5 +98,10 @@ impl Row {
     #[inline]
     pub fn flags(&self) -> RowFlags {
         self.flags
+    }
+
+    #[inline]
+    pub(crate) fn flags_ref(&self) -> &RowFlags {
+        &self.flags
     }
 }

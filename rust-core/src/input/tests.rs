@@ -361,20 +361,14 @@ fn a_block_is_encoded_as_its_rows_are() {
             let batch = Batch { rows: 5, arrays: vec![array] };
             let state = |row: &Row| (row.values()[0].to_bits(), row.flags());
             let mut row = encoder.row();
-            let by_row: Result<Vec<_>, _> = (1..5)
-                .map(|at| {
-                    let outcome = encoder.encode_row(batch.row(at), &mut row);
-                    outcome.map(|()| state(&row)).map_err(|error| (at, error))
-                })
-                .collect();
-            let outcome = encoder.encode_block(&batch, 1..5, &mut block);
-            let by_block = outcome.map_err(|fault| (fault.row, fault.error)).map(|()| {
-                let copied = |at| {
-                    block.copy_row(at, &mut row);
-                    state(&row)
-                };
-                (0..4).map(copied).collect()
-            });
+            let alone = |at| encoder.encode_row(batch.row(at), &mut row).ok().map(|()| state(&row));
+            let by_row: Vec<_> = (1..5).map(alone).collect();
+            encoder.encode_block(&batch, 1..5, &mut block);
+            let copied = |at| {
+                block.copy_row(at, &mut row);
+                (row.flags() != RowFlags::FAILED).then(|| state(&row))
+            };
+            let by_block: Vec<_> = (0..4).map(copied).collect();
             assert_eq!(by_block, by_row, "{kind:?} {query} {data:?}");
         }
     }

@@ -6,46 +6,46 @@ use super::classes::{Class, number};
 use super::rows::{finite, weight};
 use super::state::{Metrics, Observation};
 use crate::error::{Error, Result, quote};
-use crate::input::{Batch, Block, Fault, Value, list};
-use crate::model::{Prediction, Task};
+use crate::input::{Batch, Fault, Value, list};
+use crate::model::Task;
 use crate::options::OutputKind;
-use crate::predictor::Scratch;
 use crate::scorer::Scorer;
+use crate::scoring::{Predicted, Workspace};
 
 /// Evaluates a model on one thread.
 #[derive(Debug)]
 pub struct Evaluator {
     scorer: Arc<Scorer>,
-    block: Block,
-    scratch: Scratch,
+    workspace: Workspace,
 }
 
 impl Evaluator {
     /// Fails for a model with several outputs, of which none was chosen.
     pub fn new(scorer: Arc<Scorer>) -> Result<Self> {
         scorer.check_one_target()?;
-        Ok(Self { scratch: scorer.scratch(), block: Block::default(), scorer })
+        Ok(Self { workspace: scorer.workspace(), scorer })
     }
 
     /// The sums of a batch of the model's inputs, the labels and perhaps the weights.
     pub fn run(&mut self, mut batch: Batch<'_>) -> Result<Metrics, Fault> {
-        let Self { scorer, block, scratch } = self;
+        let Self { scorer, workspace } = self;
         let inputs = scorer.encoder().input_count();
         let truths = batch.arrays.split_off(inputs);
         let mut metrics =
             Metrics { names: scorer.model().output().labels.clone(), ..<_>::default() };
-        let step = scorer.predictor().block_rows();
-        for first in (0..batch.rows).step_by(step) {
-            let rows = first..batch.rows.min(first + step);
-            scorer.encoder().encode_block(&batch, rows.clone(), block)?;
-            let prediction = scorer.predictor().predict(rows.len(), &block.values, scratch);
+        for rows in scorer.blocks(batch.rows) {
+            let mut scored = scorer.run_block(&batch, rows.clone(), workspace);
+            let flags = scored.flags().to_vec();
+            if let Some(at) = flags.iter().position(|it| it.is_failed) {
+                return Err(scorer.fault(&batch, rows.start + at, workspace));
+            }
+            let prediction = scored.output(0);
             for (at, row) in rows.enumerate() {
                 let fault = |array| move |error| Fault { row, array: Some(inputs + array), error };
                 let seen =
                     observe(scorer, &prediction, at, truths[0].value(row)).map_err(fault(0))?;
                 let weight = truths.get(1).map_or(Ok(Some(1.0)), |it| weight(it.value(row)));
-                metrics
-                    .add(seen.filter(|_| !block.flags[at].is_null).zip(weight.map_err(fault(1))?));
+                metrics.add(seen.filter(|_| !flags[at].is_null).zip(weight.map_err(fault(1))?));
             }
         }
         metrics.settle();
@@ -55,12 +55,12 @@ impl Evaluator {
 
 fn observe(
     scorer: &Scorer,
-    prediction: &Prediction<'_>,
+    prediction: &Predicted<'_>,
     row: usize,
     label: Value<'_>,
 ) -> Result<Option<Observation>> {
     let (output, kind) = (scorer.model().output(), scorer.options().output);
-    let score = Some(scorer.score_of(prediction, row)).filter(|it| it.is_finite());
+    let score = Some(prediction.score(row)).filter(|it| it.is_finite());
     if !output.task.is_classification() {
         let numbers = finite("label", label)?.zip(score);
         return Ok(numbers.map(|(label, score)| Observation::of_numbers(label, score)));
@@ -75,7 +75,7 @@ fn observe(
     let mut seen = match positive {
         Some(positive) => Observation::of_numbers((class == positive).into(), score),
         None => Observation {
-            likelihood: Some(prediction.values[class * prediction.rows + row]),
+            likelihood: Some(prediction.probabilities(class)[row]),
             ..Observation::default()
         },
     };
