@@ -18,9 +18,10 @@ use std::{env, fs, thread};
 use peak_alloc::PeakAlloc;
 use scoredata_core::bind_by_name;
 use scoredata_core::internals::Explainer;
-use scoredata_core::internals::{EngineChoice, Instructions, Row, Scratch};
+use scoredata_core::internals::{EngineChoice, Inputs, Instructions, Row, TextList};
 use scoredata_core::{
     Array, Batch, BatchScorer, Cell, Data, Extras, InputKind, Options, Scorer, Texts, Value,
+    Workspace,
 };
 use serde_json::json;
 
@@ -38,7 +39,7 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 /// What one thread writes to. Two that shared a cache line would slow each other.
 #[repr(align(128))]
 struct Worker {
-    scratch: Scratch,
+    workspace: Workspace,
     scores: Vec<f64>,
 }
 
@@ -79,9 +80,9 @@ fn read<'a>(scorer: &Scorer, text: &'a str, most: usize) -> Outcome<Vec<Vec<Valu
 }
 
 fn encode(scorer: &Scorer, fields: &[Value<'_>]) -> Outcome<Row> {
-    let mut row = scorer.row();
-    scorer.encoder().encode_row(fields.iter().copied(), &mut row)?;
-    Ok(row)
+    let mut workspace = scorer.workspace();
+    let scored = scorer.run_row(fields.iter().copied(), &mut workspace);
+    Ok(scored.map_err(|fault| fault.error)?.row(0).clone())
 }
 
 /// One column of a batch as a host holds it: doubles, or else strings.
@@ -150,11 +151,12 @@ fn time_columns(
     Ok(best_pass(seconds, || batches.iter().for_each(|it| drop(black_box(batch_scorer.run(it))))))
 }
 
-fn score_by_row(scorer: &Scorer, rows: &[f64], Worker { scratch, scores }: &mut Worker) {
+fn score_by_row(scorer: &Scorer, rows: &[f64], Worker { workspace, scores }: &mut Worker) {
     scores.clear();
+    let texts = &TextList::default();
     for row in rows.chunks_exact(scorer.model().schema().input_count()) {
-        let prediction = scorer.predictor().predict(1, black_box(row), scratch);
-        scores.push(scorer.score_of(&prediction, 0));
+        scores
+            .push(scorer.scores_of(Inputs { rows: 1, lanes: black_box(row), texts }, workspace)[0]);
     }
 }
 
@@ -164,15 +166,18 @@ fn by_column(scorer: &Scorer, rows: &[f64], most: usize) -> Vec<Vec<f64>> {
     let turned = |block: &[f64]| {
         (0..width).flat_map(|input| block[input..].iter().step_by(width)).copied().collect()
     };
-    rows.chunks(scorer.predictor().block_rows().min(most) * width).map(turned).collect()
+    let first = scorer.blocks(most).next().unwrap_or_default();
+    rows.chunks(first.len() * width).map(turned).collect()
 }
 
-fn score_by_batch(scorer: &Scorer, blocks: &[Vec<f64>], Worker { scratch, scores }: &mut Worker) {
+fn score_by_batch(scorer: &Scorer, blocks: &[Vec<f64>], Worker { workspace, scores }: &mut Worker) {
     let width = scorer.model().schema().input_count();
     scores.clear();
-    for block in black_box(blocks) {
-        let prediction = scorer.predictor().predict(block.len() / width, block, scratch);
-        scores.extend((0..prediction.rows).map(|row| scorer.score_of(&prediction, row)));
+    let texts = &TextList::default();
+    for lanes in black_box(blocks) {
+        scores.extend(
+            scorer.scores_of(Inputs { rows: lanes.len() / width, lanes, texts }, workspace),
+        );
     }
 }
 
@@ -230,7 +235,7 @@ fn main() -> Outcome<()> {
         "table_bytes": engine.table_bytes,
     });
 
-    let worker = || Worker { scratch: scorer.scratch(), scores: Vec::new() };
+    let worker = || Worker { workspace: scorer.workspace(), scores: Vec::new() };
     let (mut own, mut other, blocks) = (worker(), worker(), by_column(&scorer, &rows, block_rows));
     if only == Some("explain") {
         let mut explainer = Explainer::new(Arc::clone(&scorer))?;

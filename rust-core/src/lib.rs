@@ -35,6 +35,7 @@ mod predictor;
 mod scorer;
 mod scoring;
 mod summary;
+mod verdicts;
 
 use scoredata_engine::{self as engine, shap};
 use scoredata_formats as formats;
@@ -60,10 +61,9 @@ pub use scoring::{Predicted, Scored, Workspace};
 /// The layers below a call, for this project's own tests and benchmarks.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::engine::{EngineChoice, Instructions};
+    pub use crate::engine::{EngineChoice, Inputs, Instructions};
     pub use crate::explain::{BIAS, Explainer};
     pub use crate::formats::{read_model, read_prepared};
     pub use crate::input::Row;
-    pub use crate::model::{Model, fingerprint};
-    pub use crate::predictor::Scratch;
+    pub use crate::model::{Model, TextList, fingerprint};
 }

@@ -2,27 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::error::{Error, Result, quote};
+use crate::engine::{Program, Request};
+use crate::error::{Error, Result, list, quote};
 use crate::formats::read_prepared;
-use crate::input::{Encoder, Row, list};
-use crate::model::{Model, Prediction, Step, Stopping, Target, Task};
-use crate::options::{Options, OutputKind};
-use crate::predictor::{Predictor, Rounds, Scratch};
+use crate::input::{Encoder, Row};
+use crate::model::{Model, Output, Stopping, Task, Val};
+use crate::options::{Options, OutputKind, RoundChoice};
+use crate::predictor::Predictor;
+use crate::verdicts::verdict;
 
-/// The one number of a prediction that a score is.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Selection {
-    Value(usize),
-    Margin(usize),
-    /// The negative class's margin, in a model that has the positive class's only.
-    MirroredMargin {
-        around: f64,
-    },
-    Class,
-    Calibrated {
-        positive: bool,
-    },
-}
+/// The stage of a scorer's program that has the score of each output.
+pub(crate) const SCORES: usize = 1;
+/// The one that has, for each output in turn, its values and then its class if it has one.
+pub(crate) const DETAILS: usize = 2;
 
 /// Scores rows under one set of options. It is immutable, so threads can share it.
 #[derive(Debug)]
@@ -31,8 +23,9 @@ pub struct Scorer {
     options: Options,
     encoder: Encoder,
     class: Option<usize>,
-    /// One for each target.
-    selections: Vec<Selection>,
+    pub(crate) program: Program,
+    /// For each output, where its values start among the [`DETAILS`].
+    pub(crate) details: Vec<usize>,
 }
 
 impl Scorer {
@@ -53,9 +46,16 @@ impl Scorer {
         check_rounds(model, options)?;
         let encoder = Encoder::new(model.schema(), options, levels)?;
         let class = options.class.as_deref().map(|label| find_class(model, label)).transpose()?;
-        let selections = model.targets().iter().map(|it| select(model, it, options, class));
-        let selections = selections.collect::<Result<_>>()?;
-        Ok(Self { predictor, options: options.clone(), encoder, class, selections })
+        let scores = model.outputs().iter().map(|output| select(output, options, class));
+        let (mut stages, mut details) = ([scores.collect::<Result<_>>()?, Vec::new()], Vec::new());
+        for output in model.outputs() {
+            details.push(stages[1].len());
+            stages[1].extend(output.values.iter().chain(&output.class));
+        }
+        let request =
+            Request { verdict: &|check| verdict(check, options), stages: &stages, traces: false };
+        let program = Program::new(model.graph(), predictor.engines(), request);
+        Ok(Self { predictor, options: options.clone(), encoder, class, program, details })
     }
 
     /// The compiled model.
@@ -89,12 +89,12 @@ impl Scorer {
     /// Fails for a model with several outputs, of which none was chosen.
     pub fn check_one_target(&self) -> Result<()> {
         let (model, option) = (self.model(), self.options.spelling.of("target", "NAME"));
-        match model.targets().len() {
+        match model.outputs().len() {
             1 => Ok(()),
             count => Err(Error::Option(format!(
                 "the model has {count} outputs, {}; choose one with {option}, or take all with \
                  scoredata_outputs",
-                model.target_names()
+                model.output_names()
             ))),
         }
     }
@@ -103,50 +103,13 @@ impl Scorer {
     pub fn row(&self) -> Row {
         self.encoder.row()
     }
-
-    /// Working memory for one thread.
-    pub fn scratch(&self) -> Scratch {
-        self.predictor.scratch()
-    }
-
-    /// Predicts a row, unless the options make its result NULL.
-    #[inline]
-    pub fn predict<'a>(&'a self, row: &'a Row, scratch: &'a mut Scratch) -> Option<Prediction<'a>> {
-        (!row.is_null()).then(|| self.predictor.predict(1, row.values(), scratch))
-    }
-
-    /// Scores a row, unless the options make its result NULL.
-    #[inline]
-    pub fn score(&self, row: &Row, scratch: &mut Scratch) -> Option<f64> {
-        self.predict(row, scratch).map(|prediction| self.score_of(&prediction, 0))
-    }
-
-    /// The number of a row's prediction that the options `output` and `class` ask for.
-    #[inline]
-    pub fn score_of(&self, prediction: &Prediction<'_>, row: usize) -> f64 {
-        self.score_of_target(0, prediction, row)
-    }
-
-    /// The same for any of the model's targets.
-    #[inline]
-    pub fn score_of_target(&self, target: usize, prediction: &Prediction<'_>, row: usize) -> f64 {
-        let Prediction { rows, margins, values, calibrated, .. } = *prediction;
-        match self.selections[target] {
-            Selection::Value(position) => values[position * rows + row],
-            Selection::Margin(position) => margins[position * rows + row],
-            Selection::MirroredMargin { around } => 2.0 * around - margins[row],
-            Selection::Class => prediction.class(row) as f64,
-            Selection::Calibrated { positive: true } => calibrated[row],
-            Selection::Calibrated { positive: false } => 1.0 - calibrated[row],
-        }
-    }
 }
 
 /// Refuses a file that stopped early, if the rounds after the best one may or may not count.
 fn check_rounds(model: &Model, options: &Options) -> Result<()> {
-    let (all, spell) = (model.stored_rounds(), |value| options.spelling.of("trees", value));
-    match (options.compile.rounds, model.stopping(), model.best_rounds()) {
-        (Rounds::Auto, Stopping::InDoubt(interfaces), Some(best)) if best < all => {
+    let (all, spell) = (model.rounds().stored, |value| options.spelling.of("trees", value));
+    match (options.compile.rounds, model.rounds().stopping, model.rounds().best) {
+        (RoundChoice::Auto, Stopping::InDoubt(interfaces), Some(best)) if best < all => {
             Err(Error::Option(format!(
                 "training stopped early, at round {best} of the {all} stored, and the file does \
                  not show which of them its predictions used; give {} for {}, or {} for {}",
@@ -163,7 +126,7 @@ fn check_rounds(model: &Model, options: &Options) -> Result<()> {
 fn find_class(model: &Model, label: &str) -> Result<usize> {
     let output = model.output();
     if !output.task.is_classification() {
-        return Err(no_classes(model, "the option class"));
+        return Err(no_classes(output, "the option class"));
     }
     output.labels.iter().position(|known| known == label).ok_or_else(|| {
         let labels = list(output.labels.iter().map(quote));
@@ -171,63 +134,44 @@ fn find_class(model: &Model, label: &str) -> Result<usize> {
     })
 }
 
-fn no_classes(model: &Model, option: &str) -> Error {
-    let task = model.output().task.name();
+fn no_classes(output: &Output, option: &str) -> Error {
+    let task = output.task.name();
     Error::Option(format!("{option} needs a classifier, but the model's task is {task}"))
 }
 
-fn select(
-    model: &Model,
-    target: &Target,
-    options: &Options,
-    class: Option<usize>,
-) -> Result<Selection> {
-    let output = &target.output;
+/// The value of an output that the options `output` and `class` ask for.
+fn select(output: &Output, options: &Options, class: Option<usize>) -> Result<Val> {
     let spell = |key, value| options.spelling.of(key, value);
     let by_preset = options.class_by_default && output.task.is_classification() && class.is_none();
     let default = if by_preset { OutputKind::Class } else { OutputKind::Score };
-    match (options.output.unwrap_or(default), output.task, class) {
-        (OutputKind::Score, _, Some(class)) => Ok(Selection::Value(class)),
-        (OutputKind::Score, Task::Binary, None) => Ok(Selection::Value(1)),
-        (OutputKind::Score, Task::Multiclass, None) => Ok(Selection::Class),
-        (OutputKind::Score, ..) => Ok(Selection::Value(0)),
-        (OutputKind::Margin, Task::Binary, _) => Ok(binary_margin(target, class.unwrap_or(1))),
-        (OutputKind::Margin, Task::Multiclass, None) => Err(Error::Option(format!(
-            "a multiclass model has one margin per class; add {}, with one of {}",
-            spell("class", "LABEL"),
-            list(output.labels.iter().map(quote))
-        ))),
-        (OutputKind::Margin, ..) if output.margin.iter().any(Step::orders) => {
+    let absent = || Error::Option("the option class names one that some outputs lack".into());
+    let of = |values: &[Val], position: usize| values.get(position).copied().ok_or_else(absent);
+    let positive = class.unwrap_or(usize::from(output.task == Task::Binary));
+    match (options.output.unwrap_or(default), output.task, output.lacks_margins) {
+        (OutputKind::Score, Task::Multiclass, _) if class.is_none() => {
+            output.class.ok_or_else(absent)
+        }
+        (OutputKind::Score, ..) => of(&output.values, positive),
+        (OutputKind::Margin, _, Some(reason)) => {
+            Err(Error::Option(format!("{} does not apply: {reason}", spell("output", "margin"))))
+        }
+        (OutputKind::Margin, Task::Multiclass, _) if class.is_none() => {
             Err(Error::Option(format!(
-                "{} does not apply: each output of this model is made from several margins",
-                spell("output", "margin")
+                "a multiclass model has one margin per class; add {}, with one of {}",
+                spell("class", "LABEL"),
+                list(output.labels.iter().map(quote))
             )))
         }
-        (OutputKind::Margin, ..) => Ok(Selection::Margin(class.unwrap_or(0))),
-        (OutputKind::Class, Task::Binary | Task::Multiclass, _) => Ok(Selection::Class),
-        (OutputKind::Class, ..) => Err(no_classes(model, &spell("output", "class"))),
-        (OutputKind::Calibrated, ..) if output.calibration.is_some() => {
-            Ok(Selection::Calibrated { positive: class != Some(0) })
+        (OutputKind::Margin, ..) => of(&output.margins, positive),
+        (OutputKind::Class, ..) => {
+            output.class.ok_or_else(|| no_classes(output, &spell("output", "class")))
         }
-        (OutputKind::Calibrated, ..) => Err(Error::Option(format!(
-            "{} needs a calibration, and this file holds none; only the MOJO of a calibrated H2O \
-             model does",
-            spell("output", "calibrated")
-        ))),
-    }
-}
-
-pub(crate) fn binary_margin(Target { output, sums, .. }: &Target, class: usize) -> Selection {
-    if Step::width_after(&output.margin, sums.len()) == Ok(2) {
-        return Selection::Margin(class);
-    }
-    // A forest's margin is its share of the votes; a booster's is symmetric about zero.
-    let is_share = !output
-        .link
-        .iter()
-        .any(|step| matches!(step, Step::Sigmoid | Step::SigmoidSingle | Step::IsPositive));
-    match class {
-        0 => Selection::MirroredMargin { around: if is_share { 0.5 } else { 0.0 } },
-        _ => Selection::Margin(0),
+        (OutputKind::Calibrated, ..) => of(&output.calibrated, positive).map_err(|_| {
+            Error::Option(format!(
+                "{} needs a calibration, and this file holds none; only the MOJO of a calibrated \
+                 H2O model does",
+                spell("output", "calibrated")
+            ))
+        }),
     }
 }

@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
+use crate::engine::{Inputs, Place, Scratch};
 use crate::input::{Batch, Block, Fault, Flaw, Row, RowFlags, Tolerated, Value};
-use crate::model::Prediction;
-use crate::predictor::Scratch;
-use crate::scorer::Scorer;
+use crate::scorer::{DETAILS, SCORES, Scorer};
+use crate::verdicts;
 
 /// The working memory of one thread. It suits only the scorer that made it.
 #[derive(Debug)]
@@ -14,6 +14,8 @@ pub struct Workspace {
     block: Block,
     row: Row,
     scratch: Scratch,
+    /// That of the way to the forests.
+    traced: Scratch,
 }
 
 /// Some rows that have been run. Only the predictions of those that are fine mean anything.
@@ -23,25 +25,37 @@ pub struct Scored<'a> {
     block: Option<&'a Block>,
     row: &'a mut Row,
     scratch: &'a mut Scratch,
-    has_sums: bool,
+    traced: &'a mut Scratch,
+    /// Whether `row` has the texts of the block.
+    has_texts: bool,
 }
 
 /// What one of a model's outputs says of those rows.
 pub struct Predicted<'a> {
     scorer: &'a Scorer,
-    output: usize,
-    prediction: Prediction<'a>,
+    scratch: &'a Scratch,
+    rows: usize,
+    scores: &'a [f64],
+    /// The places of the output's values.
+    values: &'a [Place],
+    /// Empty unless the model is a classifier.
+    classes: &'a [f64],
 }
 
 impl Scorer {
     /// Working memory for one thread.
     pub fn workspace(&self) -> Workspace {
-        Workspace { block: Block::default(), row: self.row(), scratch: self.scratch() }
+        Workspace {
+            block: Block::default(),
+            row: self.row(),
+            scratch: Scratch::default(),
+            traced: Scratch::default(),
+        }
     }
 
     /// Parts the rows of a batch into the blocks that [`Self::run_block`] takes.
     pub fn blocks(&self, rows: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let step = self.predictor().block_rows();
+        let step = self.program.block_rows();
         (0..rows).step_by(step).map(move |first| first..rows.min(first + step))
     }
 
@@ -51,10 +65,17 @@ impl Scorer {
         &'a self,
         batch: &Batch<'_>,
         rows: Range<usize>,
-        Workspace { block, row, scratch }: &'a mut Workspace,
+        Workspace { block, row, scratch, traced }: &'a mut Workspace,
     ) -> Scored<'a> {
         self.encoder().encode_block(batch, rows, block);
-        Scored { scorer: self, block: Some(block), row, scratch, has_sums: false }
+        let all = self.program.start(block.inputs(), scratch);
+        if all.iter().fold(0, |any, verdicts| any | verdicts) != 0 {
+            for (&own, flags) in all.iter().zip(&mut block.flags).filter(|(own, _)| **own != 0) {
+                verdicts::apply(own, flags, &mut block.tolerated);
+            }
+        }
+        self.encoder().doubt_block(block);
+        Scored { scorer: self, block: Some(block), row, scratch, traced, has_texts: false }
     }
 
     /// Runs a single row, whose values are in the model's order.
@@ -62,10 +83,41 @@ impl Scorer {
     pub fn run_row<'a, 'v>(
         &'a self,
         values: impl IntoIterator<Item = Value<'v>>,
-        Workspace { row, scratch, .. }: &'a mut Workspace,
+        Workspace { row, scratch, traced, .. }: &'a mut Workspace,
     ) -> Result<Scored<'a>, Fault> {
-        self.encoder().encode_or_blame(values, row)?;
-        Ok(Scored { scorer: self, block: None, row, scratch, has_sums: false })
+        self.encoder().encode_row(values, row)?;
+        if let &[verdicts @ 1..=u8::MAX] = self.program.start(row.inputs(), scratch) {
+            self.judge(verdicts, row)?;
+        }
+        self.encoder().doubt_row(row)?;
+        Ok(Scored { scorer: self, block: None, row, scratch, traced, has_texts: true })
+    }
+
+    #[cold]
+    fn judge(&self, all: u8, row: &mut Row) -> Result<(), Fault> {
+        verdicts::apply(all, row.flags_mut(), &mut Tolerated::default());
+        if row.flags().is_failed {
+            let error = verdicts::describe(self.model(), self.encoder(), self.options(), row);
+            return Err(Fault { row: 0, array: None, error });
+        }
+        Ok(())
+    }
+
+    /// Runs rows that have been encoded and judged before, for tests and benchmarks.
+    #[doc(hidden)]
+    #[inline]
+    pub fn scores_of<'a>(&self, inputs: Inputs<'_>, workspace: &'a mut Workspace) -> &'a [f64] {
+        self.program.start(inputs, &mut workspace.scratch);
+        self.program.advance(SCORES, inputs, &mut workspace.scratch);
+        self.program.column(self.program.results(SCORES)[0], inputs.rows, &workspace.scratch)
+    }
+
+    /// Runs a row again, as [`Scored::row`] gave it.
+    pub fn rerun<'a>(&'a self, given: &Row, workspace: &'a mut Workspace) -> Scored<'a> {
+        let Workspace { row, scratch, traced, .. } = workspace;
+        row.clone_from(given);
+        self.program.start(row.inputs(), scratch);
+        Scored { scorer: self, block: None, row, scratch, traced, has_texts: true }
     }
 
     /// Why a row of a batch has failed, found by running it alone.
@@ -99,31 +151,46 @@ impl Scored<'_> {
         self.block.map(|block| block.tolerated).unwrap_or_default()
     }
 
-    /// The predictions of one of the model's outputs. A function that asks for none pays for none.
+    /// The scores of one of the model's outputs, as the options `output` and `class` ask for them. A
+    /// function that asks for none pays for none.
+    #[inline]
+    pub fn scores(&mut self, output: usize) -> &[f64] {
+        let (rows, program) = (self.advance(SCORES), &self.scorer.program);
+        program.column(program.results(SCORES)[output], rows, self.scratch)
+    }
+
+    /// All that one of the model's outputs predicts.
     #[inline]
     pub fn output(&mut self, output: usize) -> Predicted<'_> {
-        let (rows, inputs) = match self.block {
-            Some(block) => (block.flags.len(), &block.values[..]),
-            None => (1, self.row.values()),
-        };
-        let (scorer, predictor) = (self.scorer, self.scorer.predictor());
-        if !std::mem::replace(&mut self.has_sums, true) {
-            predictor.sum(rows, inputs, self.scratch);
-        }
-        let prediction = predictor.predict_target(output, rows, inputs, self.scratch);
-        Predicted { scorer, output, prediction }
+        let (rows, scorer, scratch) = (self.advance(DETAILS), self.scorer, &*self.scratch);
+        let (own, program) = (&scorer.model().outputs()[output], &scorer.program);
+        let (values, rest) =
+            program.results(DETAILS)[scorer.details[output]..].split_at(own.values.len());
+        let scores = program.column(program.results(SCORES)[output], rows, scratch);
+        let classes = own.class.map_or(&[][..], |_| program.column(rest[0], rows, scratch));
+        Predicted { scorer, scratch, rows, scores, values, classes }
+    }
+
+    /// Computes a stage, and returns the number of rows.
+    #[inline]
+    fn advance(&mut self, stage: usize) -> usize {
+        let inputs = self.block.map_or_else(|| self.row.inputs(), Block::inputs);
+        self.scorer.program.advance(stage, inputs, self.scratch);
+        inputs.rows
     }
 
     /// One of the rows, as an [`Explainer`](crate::explain::Explainer) takes it.
     pub fn row(&mut self, position: usize) -> &Row {
-        self.block.inspect(|block| block.copy_row(position, self.row));
+        if let Some(block) = self.block {
+            block.copy_row(position, !std::mem::replace(&mut self.has_texts, true), self.row);
+        }
         self.row
     }
 
     /// Replaces `numbers` by the leaf that one of the rows reaches in each tree.
     pub fn leaves(&mut self, position: usize, numbers: &mut Vec<i32>) {
         self.row(position);
-        self.scorer.predictor().leaves(self.row.values(), self.scratch, numbers);
+        self.scorer.predictor().leaves(self.row.inputs(), self.traced, numbers);
     }
 }
 
@@ -131,18 +198,18 @@ impl Predicted<'_> {
     /// The number that the options `output` and `class` ask for.
     #[inline]
     pub fn score(&self, row: usize) -> f64 {
-        self.scorer.score_of_target(self.output, &self.prediction, row)
+        self.scores[row]
     }
 
     /// The position of a row's predicted class; 0 unless the model is a classifier.
     #[inline]
     pub fn class(&self, row: usize) -> usize {
-        self.prediction.class(row)
+        self.classes.get(row).map_or(0, |&class| class as usize)
     }
 
     /// Each row's probability of a class.
     #[inline]
     pub fn probabilities(&self, class: usize) -> &[f64] {
-        &self.prediction.values[class * self.prediction.rows..][..self.prediction.rows]
+        self.scorer.program.column(self.values[class], self.rows, self.scratch)
     }
 }

@@ -10,7 +10,8 @@ use scoredata_core::internals::{Row, read_prepared};
 use scoredata_core::{Options, Predictor, Scorer};
 use serde_json::Value as Json;
 
-use crate::Table;
+use crate::rows::{encode, scores_of};
+use crate::table::Table;
 
 /// A model, with its trainer's answers.
 #[derive(Clone, Debug)]
@@ -155,20 +156,17 @@ impl Case {
     pub fn rows(&self, scorer: &Scorer) -> scoredata_core::Result<Vec<Row>> {
         let table = self.table("rows.tsv").expect("rows.tsv");
         let columns = bind_by_name(scorer.model().schema(), &table.header)?;
-        let encode = |fields: &Vec<String>| {
-            let values = columns.iter().map(|&column| Table::value(&fields[column]));
-            let mut row = scorer.row();
-            scorer.encoder().encode_row(values, &mut row).map(|()| row)
+        let row = |fields: &Vec<String>| {
+            encode(scorer, columns.iter().map(|&column| Table::value(&fields[column])))
         };
-        table.rows.iter().map(encode).collect()
+        table.rows.iter().map(row).collect()
     }
 
     /// The bits of the scores that the case's rows get from `file`, a changed copy of its model.
     pub fn scores_from(&self, file: &[u8]) -> scoredata_core::Result<Vec<u64>> {
         let scorer = self.load(file, &self.options())?;
-        let mut scratch = scorer.scratch();
-        let bits = |row: &Row| scorer.score(row, &mut scratch).unwrap_or(f64::NAN).to_bits();
-        Ok(self.rows(&scorer)?.iter().map(bits).collect())
+        let scores = scores_of(&scorer, &self.rows(&scorer)?);
+        Ok(scores.into_iter().map(|score| score.unwrap_or(f64::NAN).to_bits()).collect())
     }
 
     /// How far a result may lie from the trainer's, which depends on the width of its arithmetic.

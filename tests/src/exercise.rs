@@ -7,6 +7,8 @@ use scoredata_core::internals::Explainer;
 use scoredata_core::internals::read_model;
 use scoredata_core::{Options, Predictor, Result, Scorer, Value};
 
+use crate::rows::encode;
+
 /// Longer than any message that quotes only short tokens.
 const LONGEST_MESSAGE: usize = 700;
 const VALUES: [Value<'static>; 7] = [
@@ -42,16 +44,16 @@ fn score(file: &[u8]) -> Result<()> {
     };
     let (chosen, reference) = (Arc::new(scorer("auto")?), scorer("reference")?);
     Info::of(chosen.predictor()).to_json();
-    let mut scratches = [chosen.scratch(), reference.scratch()];
+    let mut workspaces = [chosen.workspace(), reference.workspace()];
     let (mut row, inputs) = (chosen.row(), model.schema().input_count());
     for turn in 0..VALUES.len() {
         let values = (0..inputs).map(|input| VALUES[turn * (input + 1) % VALUES.len()]);
-        chosen.encoder().encode_row(values, &mut row)?;
+        row = encode(&chosen, values)?;
         let mut results =
-            [&*chosen, &reference].into_iter().zip(&mut scratches).map(|(it, scratch)| {
-                let mut leaves = Vec::new();
-                it.predictor().leaves(row.values(), scratch, &mut leaves);
-                (it.score(&row, scratch).filter(|score| !score.is_nan()), leaves)
+            [&*chosen, &reference].into_iter().zip(&mut workspaces).map(|(it, workspace)| {
+                let (mut scored, mut leaves) = (it.rerun(&row, workspace), Vec::new());
+                scored.leaves(0, &mut leaves);
+                (Some(scored.scores(0)[0]).filter(|score| !score.is_nan()), leaves)
             });
         assert_eq!(results.next(), results.next(), "the engines disagree");
     }

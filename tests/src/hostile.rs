@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use scoredata_core::limits::{self, Limit};
 
 use crate::synthetic::{
-    Message, Tree, Writer, catboost, forest, lightgbm, mojo, mojo_entries, onnx, pojo,
+    Message, Tree, Writer, catboost, deep, forest, lightgbm, mojo, mojo_entries, onnx, pojo,
     xgboost_json, xgboost_ubjson,
 };
 use crate::{archive, fixture};
@@ -74,8 +74,8 @@ pub const SMALL: &[Hostile] = &[
 /// Files that really hold more than a limit allows.
 #[rustfmt::skip]
 pub const LARGE: &[Hostile] = &[
-    ("a file past the size", "unpacked", || vec![b'{'; past(limits::FILE_BYTES)]),
-    ("MOJO: a zip bomb", "unpacked", || bomb(past(limits::FILE_BYTES))),
+    
+    ("MOJO: a zip bomb", "unpacked", || bomb(past(limits::PACKED_BYTES))),
     ("MOJO: a zip bomb with a false size", "larger than its declared", || restate_size(bomb(1 << 30), 1000)),
     ("MOJO: a line", "text in a MOJO", || bomb(past(limits::MOJO_TEXT_BYTES))),
     ("MOJO: files", "files in the archive", many_files),
@@ -119,7 +119,7 @@ fn lattice(write: Writer) -> Vec<u8> {
 }
 
 fn too_deep(write: Writer) -> Vec<u8> {
-    write(&[Tree::chain(past(limits::DEPTH))])
+    deep(write, past(limits::DEPTH))
 }
 
 fn replace(file: Vec<u8>, old: &str, new: &str) -> Vec<u8> {

@@ -8,11 +8,13 @@ pub mod archive;
 mod case;
 mod exercise;
 pub mod hostile;
+mod rows;
 pub mod synthetic;
 mod table;
 
 pub use case::{Case, cases, check_each, fixture, fixtures};
 pub use exercise::exercise;
+pub use rows::{encode, score_of, scores_of};
 pub use table::Table;
 
 /// Whether `actual` lies within `tolerance` of `expected`, relative to `max(1, |expected|)`.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use scoredata_core::internals::Explainer;
 use scoredata_core::{Options, Scorer, Value};
-use scoredata_tests::{check_each, fixture, fixtures};
+use scoredata_tests::{check_each, fixture, fixtures, score_of};
 
 fn load(name: &str, query: &str) -> Result<Scorer, String> {
     let options = Options::parse(query).unwrap();
@@ -14,7 +14,7 @@ fn load(name: &str, query: &str) -> Result<Scorer, String> {
 fn encode_nulls(name: &str, query: &str) -> Result<(), String> {
     let scorer = load(name, query)?;
     let nulls = vec![Value::Null; scorer.model().schema().input_count()];
-    scorer.encoder().encode_row(nulls, &mut scorer.row()).map_err(|error| error.to_string())
+    score_of(&scorer, nulls).map(drop).map_err(|error| error.to_string())
 }
 
 #[test]
@@ -72,7 +72,10 @@ fn offset_and_labels_are_refused_where_they_cannot_hold() {
     }
     assert_eq!(load("xgb_softmax", "labels=a,b,c&class=c").unwrap().class(), Some(2));
     let renamed = load("h2o_gbm_offset_mojo", "offset=log_days").unwrap();
-    assert_eq!(renamed.model().schema().offset.as_deref(), Some("log_days"));
+    assert_eq!(
+        renamed.model().schema().offset.as_ref().map(|it| it.name.as_str()),
+        Some("log_days")
+    );
 }
 
 #[test]
@@ -92,8 +95,7 @@ fn an_infinity_fails_where_scikit_learn_raises_unless_invalid_rows_are_null() {
             let mut values = vec![Value::Int(1); scorer.model().schema().input_count()];
             values[0] = first;
             values[2] = Value::Double(f64::INFINITY);
-            let mut row = scorer.row();
-            scorer.encoder().encode_row(values, &mut row).map(|()| row.is_null())
+            score_of(&scorer, values).map(|score| score.is_none())
         };
         let message = encode("").unwrap_err().to_string();
         assert!(message.contains("is infinite") && message.contains("invalid=null"), "{message}");

@@ -93,7 +93,9 @@ fn contributions_add_up_to_the_margin_of_each_class() {
         for class in classes.chain(labels.is_empty().then(String::new)) {
             let (scorer, mut explainer) = load(case, &format!("output=margin&{class}"))?;
             for row in case.rows(&scorer)?.iter().take(SUMMED_ROWS) {
-                let Some(margin) = scorer.score(row, &mut scorer.scratch()) else {
+                let Some(margin) =
+                    scoredata_tests::scores_of(&scorer, std::slice::from_ref(row))[0]
+                else {
                     assert_eq!(explainer.explain(row), None);
                     continue;
                 };
@@ -139,6 +141,10 @@ fn a_model_that_cannot_be_explained_is_refused_with_the_reason() {
             _ if case.name.starts_with("lgb_linear") => "leaves are linear",
             _ if ["glm", "leader", "deeplearning"].iter().any(|it| case.name.contains(it)) => {
                 "TreeSHAP needs trees"
+            }
+            // A linear model of its members' own margins is a sum of trees.
+            _ if case.name.contains("ensemble_regression") => {
+                return load(case, "").map(drop).map_err(Into::into);
             }
             _ if case.name.contains("ensemble") => "stacked ensemble",
             _ => return Ok(()),

@@ -84,11 +84,7 @@ fn a_column_that_is_named_like_a_level_is_not_taken_for_one() {
 #[test]
 fn a_null_partition_is_null() {
     let scorer: Arc<Scorer> = fixture("sk15_none_as_level").scorer("").unwrap().into();
-    let score = |value| {
-        let mut row = scorer.row();
-        scorer.encoder().encode_row([value], &mut row).unwrap();
-        scorer.score(&row, &mut scorer.scratch())
-    };
+    let score = |value| scoredata_tests::score_of(&scorer, [value]).unwrap();
     assert_eq!(score(Value::Text(b"__HIVE_DEFAULT_PARTITION__")), score(Value::Null));
     assert_ne!(score(Value::Text(b"other")), score(Value::Null));
 }

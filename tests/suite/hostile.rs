@@ -11,8 +11,7 @@ use serde_json::{Value, json};
 
 /// A quarter of the stack that a JVM gives a thread.
 const SMALL_STACK: usize = 256 << 10;
-/// Unlike the readers, the tests' writers recurse.
-const WRITERS_STACK: usize = 32 << 20;
+
 const CUTS: usize = 150;
 const MUTANTS: usize = 12;
 const ODD_NUMBERS: [&str; 10] =
@@ -26,16 +25,23 @@ fn on_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> T {
 #[test]
 fn hostile_files_are_refused_by_their_cause() {
     for (name, words, make) in hostile::SMALL {
-        let file = on_stack(WRITERS_STACK, make);
+        let file = make();
         let refusal = on_stack(SMALL_STACK, || read_model(&file).err().map(|it| it.to_string()));
         assert!(refusal.as_ref().is_some_and(|it| it.contains(words)), "{name}: {refusal:?}");
     }
 }
 
 #[test]
+fn a_file_past_the_size_is_refused_unread() {
+    // Its pages are never touched.
+    let refusal = read_model(&vec![0; limits::FILE_BYTES.most + 1]).unwrap_err().to_string();
+    assert!(refusal.contains("2147483648 bytes"), "{refusal}");
+}
+
+#[test]
 fn the_deepest_tree_needs_no_deep_stack() {
     for (format, write) in synthetic::WRITERS.into_iter().filter(|it| it.0 != "catboost-json") {
-        let file = on_stack(WRITERS_STACK, || write(&[Tree::chain(limits::DEPTH.most)]));
+        let file = synthetic::deep(write, limits::DEPTH.most);
         let load = || Scorer::load(&file, &Options::default(), None).map(drop);
         assert_eq!(on_stack(SMALL_STACK, load), Ok(()), "{format}");
     }

@@ -27,7 +27,12 @@ fn all_outputs_come_at_once_and_each_by_its_name() {
             let one = scorer(case, &name.replace("score_", "target="))?;
             for (row, encoded) in case.rows(&one)?.iter().enumerate() {
                 let Some(Cell::Number(score)) = results.row(row).nth(column) else { panic!() };
-                assert_eq!(one.score(encoded, &mut one.scratch()), Some(score), "{}", case.name);
+                assert_eq!(
+                    one.rerun(encoded, &mut one.workspace()).scores(0),
+                    [score],
+                    "{}",
+                    case.name
+                );
                 let theirs = expected.number(row, name).unwrap();
                 if !is_close(score, theirs, case.tolerance()) {
                     Err(format!("row {row}: {name} is {score}, but the trainer's is {theirs}"))?;
@@ -55,7 +60,7 @@ fn an_output_that_is_made_from_the_others_has_no_margin_and_no_contributions() {
         let no_margin = scorer(&case, "target=1&output=margin").unwrap_err();
         assert!(no_margin.to_string().contains("several margins"), "{no_margin}");
         let unexplained = Explainer::new(scorer(&case, "target=1").unwrap()).map(drop).unwrap_err();
-        assert!(unexplained.to_string().contains("from the others"), "{unexplained}");
+        assert!(unexplained.to_string().contains("several margins"), "{unexplained}");
     }
     scorer(&fixture("xgb_quantiles"), "target=1&output=margin").unwrap();
 }

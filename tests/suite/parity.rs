@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use scoredata_core::internals::{EngineChoice, Model};
 use scoredata_core::{Batch, BatchScorer, Columns, Data, Extras, ResultColumn, Scorer, quote};
-use scoredata_tests::{Case, Table, cases, check_each, is_close};
+use scoredata_tests::{Case, Table, cases, check_each, is_close, score_of, scores_of};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -22,13 +22,13 @@ fn having(column: &str) -> impl Iterator<Item = Case> {
 fn tolerance(case: &Case, model: &Model) -> f64 {
     let is_h2o = model.origin().format.name.starts_with("h2o");
     let is_own_forest = matches!(model.origin().algorithm.as_str(), "gbm" | "drf");
-    if is_h2o && is_own_forest && model.output().link.is_empty() { 0.0 } else { case.tolerance() }
+    let has_link = model.output().values != model.output().margins;
+    if is_h2o && is_own_forest && !has_link { 0.0 } else { case.tolerance() }
 }
 
 fn scores(case: &Case, scorer: &Scorer) -> Outcome<Vec<f64>> {
-    let mut scratch = scorer.scratch();
-    let rows = case.rows(scorer)?;
-    Ok(rows.iter().map(|row| scorer.score(row, &mut scratch).unwrap_or(f64::NAN)).collect())
+    let scores = scores_of(scorer, &case.rows(scorer)?);
+    Ok(scores.into_iter().map(|score| score.unwrap_or(f64::NAN)).collect())
 }
 
 /// The scores of a table's rows, repeated to fill more than one block of a batch.
@@ -118,10 +118,16 @@ fn probabilities_and_labels_are_the_trainers() {
         let (scorer, expected) = (case.scorer("")?, case.table("expected.tsv").unwrap());
         let labels = &scorer.model().output().labels;
         let mut columns = vec![Vec::new(); labels.len()];
-        let mut scratch = scorer.scratch();
+        let mut workspace = scorer.workspace();
         for (position, row) in case.rows(&scorer)?.iter().enumerate() {
-            let prediction = scorer.predict(row, &mut scratch).ok_or("a result is NULL")?;
-            columns.iter_mut().zip(prediction.values).for_each(|(column, &p)| column.push(p));
+            if row.is_null() {
+                Err("a result is NULL")?;
+            }
+            let mut scored = scorer.rerun(row, &mut workspace);
+            let prediction = scored.output(0);
+            for (class, column) in columns.iter_mut().enumerate() {
+                column.extend(prediction.probabilities(class));
+            }
             let (label, expected) =
                 (&labels[prediction.class(0)], expected.text(position, "label"));
             if Some(label.as_str()) != expected {
@@ -137,9 +143,9 @@ fn probabilities_and_labels_are_the_trainers() {
 fn leaves_are_the_trainers() {
     check_each(scored_cases().filter(|case| case.table("leaves.tsv").is_some()), |case| {
         let (scorer, expected) = (case.scorer("")?, case.table("leaves.tsv").unwrap());
-        let (mut scratch, mut leaves) = (scorer.scratch(), Vec::new());
+        let (mut workspace, mut leaves) = (scorer.workspace(), Vec::new());
         for (position, row) in case.rows(&scorer)?.iter().enumerate() {
-            scorer.predictor().leaves(row.values(), &mut scratch, &mut leaves);
+            scorer.rerun(row, &mut workspace).leaves(0, &mut leaves);
             let expected = &expected.rows[position];
             if !leaves.iter().map(i32::to_string).eq(expected.iter().cloned()) {
                 Err(format!("row {position}: {leaves:?}, but the trainer's are {expected:?}"))?;
@@ -211,17 +217,16 @@ fn by_default_a_row_gets_the_trainers_score_or_an_error_with_its_cause() {
         let defaults = ["unseen", "null"].into_iter().filter(|key| !own(key));
         let query: Vec<_> = defaults.map(|key| format!("{key}=auto")).collect();
         let (scorer, table) = (case.scorer(&query.join("&"))?, case.table("rows.tsv").unwrap());
-        let (expected, mut row) = (case.table("expected.tsv").unwrap(), scorer.row());
-        let (columns, mut scratch) =
-            (Columns::of_text(&table.header).bind(&scorer)?, scorer.scratch());
+        let expected = case.table("expected.tsv").unwrap();
+        let columns = Columns::of_text(&table.header).bind(&scorer)?;
         // By default, padding is no part of a level. These answers took such text for unseen.
         let is_tidy =
             |(_, fields): &(usize, &Vec<String>)| !fields.iter().any(|it| it.ends_with(' '));
         for (at, fields) in table.rows.iter().enumerate().filter(is_tidy) {
             let values = columns.iter().map(|&column| Table::value(&fields[column]));
-            let outcome = scorer.encoder().encode_row(values, &mut row);
+
             let wanted = expected.number(at, "score").unwrap();
-            match outcome.map(|()| scorer.score(&row, &mut scratch).unwrap_or(f64::NAN)) {
+            match score_of(&scorer, values).map(|score| score.unwrap_or(f64::NAN)) {
                 Ok(score) if is_close(score, wanted, case.tolerance()) => {}
                 Err(error) if names_cause(&scorer, &error.to_string()) => {}
                 other => Err(format!("row {at} gives {other:?}, but the trainer {wanted}"))?,

@@ -3,12 +3,10 @@
 
 use scoredata_core::{Options, Scorer, Value};
 use scoredata_tests::synthetic::{self, FEATURES};
-use scoredata_tests::{Case, Table, cases, check_each, fixture, is_close};
+use scoredata_tests::{Case, Table, cases, check_each, fixture, is_close, score_of};
 
 fn score(scorer: &Scorer, value: Value<'_>) -> f64 {
-    let (mut row, inputs) = (scorer.row(), scorer.model().schema().input_count());
-    scorer.encoder().encode_row(vec![value; inputs], &mut row).unwrap();
-    scorer.score(&row, &mut scorer.scratch()).unwrap()
+    score_of(scorer, vec![value; scorer.model().schema().input_count()]).unwrap().unwrap()
 }
 
 /// The trainer's answer for the row whose every field is `text`.

@@ -3,7 +3,7 @@
 use scoredata_core::internals::read_model;
 use scoredata_core::{Batch, BatchScorer, Data, Error, Extras, Options, Scorer, Value, ValueType};
 use scoredata_tests::archive::{self, Entry};
-use scoredata_tests::{Table, exercise, fixture};
+use scoredata_tests::{Table, exercise, fixture, score_of};
 
 const FOREST: &str = "sparkml_forest_labels";
 const LOGISTIC: &str = "sparkml_logistic_scaled";
@@ -36,11 +36,10 @@ fn assert_refused(file: &[u8], words: &str) {
 pub fn score_with(name: &str, column: &str, value: Value<'_>) -> Result<Option<f64>, String> {
     let case = fixture(name);
     let scorer = Scorer::load(&case.model_file(), &Options::default(), None).unwrap();
-    let (table, mut row) = (case.table("rows.tsv").unwrap(), scorer.row());
+    let table = case.table("rows.tsv").unwrap();
     let values = (scorer.model().schema().input_names())
         .map(|it| if it == column { value } else { Table::value(table.text(0, it).unwrap()) });
-    scorer.encoder().encode_row(values, &mut row).map_err(|error| error.to_string())?;
-    Ok(scorer.score(&row, &mut scorer.scratch()))
+    score_of(&scorer, values).map_err(|error| error.to_string())
 }
 
 #[test]
@@ -72,11 +71,7 @@ fn a_fraction_is_no_code_of_a_category() {
     let mut forest = files("sparkml_vector_indexer");
     forest.retain(|file| file.0.contains("RandomForestRegressor"));
     let scorer = Scorer::load(&zipped(forest), &Options::default(), None).unwrap();
-    let score = |code: f64| {
-        let mut row = scorer.row();
-        scorer.encoder().encode_row([code, 2e4, 0.5].map(Value::Double), &mut row).unwrap();
-        scorer.score(&row, &mut scorer.scratch())
-    };
+    let score = |code: f64| score_of(&scorer, [code, 2e4, 0.5].map(Value::Double)).unwrap();
     let (codes, unknown) = ((0..40).map(f64::from), score(1000.0));
     assert!(codes.clone().any(|code| score(code) != unknown));
     assert!(codes.clone().all(|code| score(code + 0.5) == unknown));
@@ -213,9 +208,8 @@ fn null_that_a_bucketizer_passes_on_is_dropped_by_an_assembler() {
     last.1 = str::from_utf8(&last.1).unwrap().replace("keep", "skip").into_bytes();
     let scorer = Scorer::load(&zipped(all), &Options::default(), None).unwrap();
     let is_dropped = |age| {
-        let mut row = scorer.row();
         let values = [age, Value::Double(0.5), Value::Double(2e4), Value::Double(1.0)];
-        scorer.encoder().encode_row(values, &mut row).map(|()| row.is_null())
+        score_of(&scorer, values).map(|score| score.is_none())
     };
     assert_eq!([Value::Null, Value::Double(f64::NAN)].map(is_dropped), [Ok(true), Ok(false)]);
 }

@@ -1,11 +1,11 @@
 //! Turns each value of a row into a small whole number that decides every split on it.
 //!
 //! Bin 0 is missing. A level's bin is one more than its position, and a number's is one more than
-//! the count of the model's thresholds below it. From here on, nothing tells `<` from `<=`, or
+//! the count of the forest's thresholds below it. From here on, nothing tells `<` from `<=`, or
 //! float32 from float64.
 
 use super::simd::{FAN, Keys, Lanes, Portable};
-use scoredata_model::{LevelSet, Model, SlotKind, Split, Test, Tree};
+use scoredata_model::{Forest, LevelSet, SlotKind, Split, Test, Tree};
 
 /// A slot's thresholds as a static search tree. The bottom tier holds them in order, and a key
 /// above is the last key of the node under it. Every tier ends in infinity.
@@ -90,23 +90,23 @@ pub struct Binner {
 }
 
 impl Binner {
-    pub fn new(model: &Model) -> Self {
-        let mut used: Vec<Option<Vec<f64>>> = vec![None; model.slot_count()];
-        for split in model.trees().iter().flat_map(Tree::splits) {
-            let thresholds = used[model.slot_of(split)].get_or_insert_default();
+    pub fn new(forest: &Forest) -> Self {
+        let mut used: Vec<Option<Vec<f64>>> = vec![None; forest.slot_count()];
+        for split in forest.trees().iter().flat_map(Tree::splits) {
+            let thresholds = used[forest.slot_of(split)].get_or_insert_default();
             if let Test::AtMost(threshold) = split.test {
                 thresholds.push(threshold);
             }
         }
         let (mut numbers, mut categories) = (Vec::new(), Vec::new());
         for (slot, thresholds) in used.into_iter().enumerate() {
-            match (thresholds, model.slot_kind(slot)) {
-                (None, _) => {}
+            match (thresholds, forest.slot_kind(slot)) {
+                (None, _) | (_, SlotKind::Unread) => {}
                 (Some(values), SlotKind::Number) => numbers.push(Thresholds::new(slot, values)),
                 (Some(_), SlotKind::Level { count }) => categories.push((slot, count as u32)),
             }
         }
-        let mut place_of_slot = vec![0; model.slot_count()];
+        let mut place_of_slot = vec![0; forest.slot_count()];
         let slots = numbers.iter().map(|it| it.slot).chain(categories.iter().map(|it| it.0));
         slots.zip(0..).for_each(|(slot, place)| place_of_slot[slot] = place);
         Self { numbers, categories, place_of_slot }
@@ -136,17 +136,17 @@ impl Binner {
     }
 
     /// The pairs of a bin and a category split in a tree.
-    pub fn level_tests(&self, model: &Model, tree: &Tree) -> usize {
-        let places = tree.splits().iter().map(|split| self.place(model, split));
+    pub fn level_tests(&self, forest: &Forest, tree: &Tree) -> usize {
+        let places = tree.splits().iter().map(|split| self.place(forest, split));
         places.filter(|&place| self.is_category(place)).map(|place| self.bin_count(place)).sum()
     }
 
-    pub fn place(&self, model: &Model, split: &Split) -> usize {
-        self.place_of_slot[model.slot_of(split)] as usize
+    pub fn place(&self, forest: &Forest, split: &Split) -> usize {
+        self.place_of_slot[forest.slot_of(split)] as usize
     }
 
-    pub fn condition<'a>(&self, model: &Model, tree: &'a Tree, split: &Split) -> Condition<'a> {
-        let place = self.place(model, split);
+    pub fn condition<'a>(&self, forest: &Forest, tree: &'a Tree, split: &Split) -> Condition<'a> {
+        let place = self.place(forest, split);
         let right = match split.test {
             Test::AtMost(threshold) if threshold.is_nan() => Right::Above(0),
             Test::AtMost(threshold) => {

@@ -1,7 +1,7 @@
 //! Chooses an engine for each group of trees, and builds its tables within the memory budget.
 
-use super::EngineChoice;
 use super::bins::Binner;
+use super::choice::EngineChoice;
 use super::crown::{Crown, MOST_EXITS};
 use super::exact::exact_sums;
 use super::group::{Group, MASK_LINES, Router};
@@ -13,13 +13,12 @@ use super::split_bits::SplitBitsBuilder;
 use super::symmetric::Levels;
 use super::table::{Effect, Table};
 use super::walk::{Node, Walk};
-use scoredata_model::{Child, Model, Tree};
+use scoredata_model::{Child, Forest, Tree};
 
 /// What one feature of a group's mask table costs a row, in steps of a walk. docs/benchmarks.md
 /// has the measurement.
 const STEPS_PER_MASKED_FEATURE: f64 = 1.5;
-/// No budget counts for more than this, so that the position of a bit fits 32 bits.
-const MOST_BYTES: usize = 500 << 20;
+
 /// How many pairs of a category split and a level may be tabulated per byte of the budget. It
 /// bounds the time to load.
 const LEVEL_TESTS_PER_BYTE: usize = 8;
@@ -40,22 +39,21 @@ pub struct Plan {
 ///
 /// Walks come first, since they are lean and gain the most. Lookup tables get what is left, and
 /// the sliced engine what they leave.
-pub fn compile(model: &Model, choice: EngineChoice, budget: usize) -> Plan {
-    let budget = budget.min(MOST_BYTES);
-    let mut order: Vec<usize> = (0..model.trees().len()).collect();
+pub fn compile(forest: &Forest, choice: EngineChoice, budget: usize) -> Plan {
+    let mut order: Vec<usize> = (0..forest.trees().len()).collect();
     if choice == EngineChoice::Reference {
         return Plan { tables: Tables::default(), engines: Vec::new(), rest: order, sliced: None };
     }
-    if model.trees().iter().all(|tree| tree.width() == 1) {
+    if forest.trees().iter().all(|tree| tree.width() == 1) {
         // The sort is stable, so each sum keeps the order of its own trees.
-        order.sort_by_key(|&tree| model.trees()[tree].sum());
+        order.sort_by_key(|&tree| forest.trees()[tree].sum());
     }
-    let binner = Binner::new(model);
+    let binner = Binner::new(forest);
     let mut compiler = Compiler {
-        model,
+        forest,
         binner: &binner,
         split_bits: SplitBitsBuilder::new(&binner),
-        exact_sums: exact_sums(model),
+        exact_sums: exact_sums(forest),
         choice: if choice == EngineChoice::Sliced { EngineChoice::Auto } else { choice },
         level_tests_left: budget * LEVEL_TESTS_PER_BYTE,
     };
@@ -75,7 +73,7 @@ pub fn compile(model: &Model, choice: EngineChoice, budget: usize) -> Plan {
     let slices =
         compiler.choice == EngineChoice::Auto && !groups.is_empty() && engines.len() == order.len();
     let sliced = slices
-        .then(|| sliced::build(model, &order, &binner, &mut compiler.split_bits, room))
+        .then(|| sliced::build(forest, &order, &binner, &mut compiler.split_bits, room))
         .flatten();
     let split_bits = compiler.split_bits.finish();
     let tables =
@@ -84,7 +82,7 @@ pub fn compile(model: &Model, choice: EngineChoice, budget: usize) -> Plan {
 }
 
 struct Compiler<'a> {
-    model: &'a Model,
+    forest: &'a Forest,
     binner: &'a Binner,
     split_bits: SplitBitsBuilder<'a>,
     exact_sums: Vec<bool>,
@@ -94,13 +92,13 @@ struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     fn trees(&self, positions: &[usize]) -> Vec<&'a Tree> {
-        positions.iter().map(|&position| &self.model.trees()[position]).collect()
+        positions.iter().map(|&position| &self.forest.trees()[position]).collect()
     }
 
     /// The most bytes that a group takes if it is all walk.
     fn walk_bytes(&self, positions: &[usize]) -> usize {
         let of_tree = |tree: &Tree| {
-            tree.leaf_count() * ENTRY_BYTES + self.binner.level_tests(self.model, tree).div_ceil(8)
+            tree.leaf_count() * ENTRY_BYTES + self.binner.level_tests(self.forest, tree).div_ceil(8)
         };
         let fixed = size_of::<Group>() + size_of::<Picks>() + Leaves::FIXED_BYTES + exit_bytes(1);
         fixed + self.trees(positions).into_iter().map(of_tree).sum::<usize>()
@@ -135,10 +133,10 @@ impl<'a> Compiler<'a> {
         let trees = self.trees(positions);
         let (mut effects, mut used, mut leaves) = (Vec::new(), Line::default(), Vec::new());
         for (position, tree) in trees.iter().enumerate() {
-            let levels = Levels::of(self.model, tree)?;
+            let levels = Levels::of(self.forest, tree)?;
             let (word, shift) = (position % WORDS, 8 * (position / WORDS));
             for (split, clears) in levels.splits() {
-                let condition = self.binner.condition(self.model, tree, split);
+                let condition = self.binner.condition(self.forest, tree, split);
                 effects.push(Effect { condition, word, clears: clears.map(|bit| bit << shift) });
                 used.0[word] |= (clears[0] | clears[1]) << shift;
             }
@@ -146,7 +144,7 @@ impl<'a> Compiler<'a> {
         }
         let entries = list_entries(&trees, &leaves);
         let table = self.table(effects, room.checked_sub(entries.len() * Leaves::ENTRY_BYTES)?)?;
-        let leaves = Leaves::new(self.model, positions, &entries, &self.exact_sums);
+        let leaves = Leaves::new(self.forest, positions, &entries, &self.exact_sums);
         Some(Group { router: Router::Symmetric { table, used }, leaves })
     }
 
@@ -160,7 +158,7 @@ impl<'a> Compiler<'a> {
         let (room, mut effects) = (room.checked_sub(exit_bytes(most_exits))?, Vec::new());
         for (word, (tree, crown)) in trees.iter().zip(crowns).enumerate() {
             effects.extend(crown.splits().map(|(split, clears)| {
-                let condition = self.binner.condition(self.model, tree, &tree.splits()[split]);
+                let condition = self.binner.condition(self.forest, tree, &tree.splits()[split]);
                 Effect { condition, word, clears }
             }));
         }
@@ -190,8 +188,8 @@ impl<'a> Compiler<'a> {
         for (position, crown) in crowns.iter().enumerate() {
             inner_exits[position / WORDS].0[position % WORDS] = crown.inner_exits();
         }
-        let walk = Walk::new(self.model, self.binner, &mut self.split_bits, &mut entries)?;
-        let leaves = Leaves::new(self.model, positions, &entries, &self.exact_sums);
+        let walk = Walk::new(self.forest, self.binner, &mut self.split_bits, &mut entries)?;
+        let leaves = Leaves::new(self.forest, positions, &entries, &self.exact_sums);
         Some(Group { router: Router::Masks { table, inner_exits, walk }, leaves })
     }
 }

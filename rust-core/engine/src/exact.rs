@@ -2,7 +2,7 @@
 //!
 //! H2O adds float32 leaves in float64, which usually leaves room for every partial sum.
 
-use scoredata_model::{Model, Precision, Sum};
+use scoredata_model::{Forest, Precision, Sum};
 
 /// What the terms of a sum have in common.
 #[derive(Clone, Copy)]
@@ -39,10 +39,10 @@ fn lowest_bit(value: f64) -> f64 {
     if is_power_of_two { value } else { value - f64::from_bits(bits & (bits - 1)) }
 }
 
-/// For each of the model's sums, whether its additions are all exact.
-pub fn exact_sums(model: &Model) -> Vec<bool> {
-    let mut sums = vec![Terms::NONE; model.sums().len()];
-    for tree in model.trees() {
+/// For each of the forest's sums, whether its additions are all exact.
+pub fn exact_sums(forest: &Forest) -> Vec<bool> {
+    let mut sums = vec![Terms::NONE; forest.sums().len()];
+    for tree in forest.trees() {
         if tree.width() > 1 || tree.is_linear() {
             return vec![false; sums.len()];
         }
@@ -52,7 +52,7 @@ pub fn exact_sums(model: &Model) -> Vec<bool> {
         terms.add([sum.start].into_iter());
         sum.precision == Precision::Double && terms.are_exact()
     };
-    sums.into_iter().zip(model.sums()).map(judge).collect()
+    sums.into_iter().zip(forest.sums()).map(judge).collect()
 }
 
 #[cfg(test)]

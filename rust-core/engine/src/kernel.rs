@@ -8,12 +8,12 @@ use super::group::Group;
 use super::leaves::Picks;
 use super::simd::{Job, Lanes, Portable, Supported};
 use super::split_bits::SplitBits;
-use scoredata_model::Model;
+use scoredata_model::Forest;
 
 /// Rows of a batch whose additions overlap.
 const ROWS_AT_ONCE: usize = 4;
 
-/// Everything that was compiled for a model.
+/// Everything that was compiled for a forest.
 #[derive(Debug, Default)]
 pub struct Tables {
     pub binner: Binner,
@@ -91,7 +91,7 @@ impl Job for PlaceCursors<'_> {
 /// Adds the leaves that `slots` reach to `sums`: of one row, or with `BATCH` of several.
 pub struct AddLeaves<'a, const BATCH: bool> {
     pub tables: &'a Tables,
-    pub model: &'a Model,
+    pub forest: &'a Forest,
     pub slots: &'a [f64],
     pub keys: &'a mut [u32],
     pub sums: &'a mut [f64],
@@ -100,12 +100,12 @@ pub struct AddLeaves<'a, const BATCH: bool> {
 impl Job for AddLeaves<'_, false> {
     #[inline(always)]
     fn run(self, lanes: impl Lanes) {
-        let Self { tables, model, slots, keys, sums } = self;
+        let Self { tables, forest, slots, keys, sums } = self;
         tables.write_keys(lanes, slots, 1, keys);
         let mut picks = [Picks::default()];
         for group in &tables.groups {
             group.pick(lanes, &tables.split_bits, keys, &mut picks[0]);
-            group.leaves.add(model, &picks, slots, sums);
+            group.leaves.add(forest, &picks, slots, sums);
         }
     }
 }
@@ -114,9 +114,9 @@ impl Job for AddLeaves<'_, true> {
     /// All rows pass one group before the next is touched, so that its tables stay in cache.
     #[inline(always)]
     fn run(self, lanes: impl Lanes) {
-        let Self { tables, model, slots, keys, sums } = self;
+        let Self { tables, forest, slots, keys, sums } = self;
         let (width, key_count, sum_count) =
-            (model.slot_count(), tables.key_count(), model.sums().len());
+            (forest.slot_count(), tables.key_count(), forest.sums().len());
         let rows = slots.len() / width;
         for row in 0..rows {
             tables.write_keys(
@@ -141,11 +141,11 @@ impl Job for AddLeaves<'_, true> {
                 let slots = &slots[first * width..];
                 let sums = &mut sums[first * sum_count..][..count * sum_count];
                 if count == ROWS_AT_ONCE {
-                    group.leaves.add(model, &picks, slots, sums);
+                    group.leaves.add(forest, &picks, slots, sums);
                     continue;
                 }
                 for (row, sums) in sums.chunks_exact_mut(sum_count).enumerate() {
-                    group.leaves.add(model, &[picks[row]], &slots[row * width..], sums);
+                    group.leaves.add(forest, &[picks[row]], &slots[row * width..], sums);
                 }
             }
         }

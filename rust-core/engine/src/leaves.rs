@@ -3,7 +3,7 @@
 use std::ops::{Add, Range};
 
 use super::simd::Gather;
-use scoredata_model::{Child, Model, Precision, Tree};
+use scoredata_model::{Child, Forest, Precision, Tree};
 
 /// The most trees of a group.
 pub const GROUP_TREES: usize = 64;
@@ -45,14 +45,14 @@ enum Values {
     /// Every value is a float32, so the table takes half the cache.
     Narrow(Box<[f32]>),
     Wide(Box<[f64]>),
-    /// Leaves are vectors or functions, which the model's own trees add.
-    InModel,
+    /// Leaves are vectors or functions, which the forest's own trees add.
+    InForest,
 }
 
 /// What the entries of a group stand for.
 #[derive(Debug)]
 pub struct Leaves {
-    /// The trees' positions in the model.
+    /// The trees' positions in the forest.
     trees: Box<[usize]>,
     runs: Box<[Run]>,
     /// Each entry's position among its tree's leaves.
@@ -66,19 +66,24 @@ impl Leaves {
     /// The most bytes that a group's leaves take besides their entries.
     pub const FIXED_BYTES: usize = GROUP_TREES * (size_of::<usize>() + size_of::<Run>());
 
-    pub fn new(model: &Model, trees: &[usize], entries: &[Entry<'_>], exact_sums: &[bool]) -> Self {
+    pub fn new(
+        forest: &Forest,
+        trees: &[usize],
+        entries: &[Entry<'_>],
+        exact_sums: &[bool],
+    ) -> Self {
         let mut runs: Vec<Run> = Vec::new();
-        for same in trees.chunk_by(|&a, &b| model.trees()[a].sum() == model.trees()[b].sum()) {
+        for same in trees.chunk_by(|&a, &b| forest.trees()[a].sum() == forest.trees()[b].sum()) {
             let (start, sum) =
-                (runs.last().map_or(0, |it| it.trees.end), model.trees()[same[0]].sum());
-            let (precision, is_exact) = (model.sums()[sum].precision, exact_sums[sum]);
+                (runs.last().map_or(0, |it| it.trees.end), forest.trees()[same[0]].sum());
+            let (precision, is_exact) = (forest.sums()[sum].precision, exact_sums[sum]);
             runs.push(Run { trees: start..start + same.len(), sum, precision, is_exact });
         }
         let values = entries.iter().map(|Entry { tree, node }| {
             if node.is_leaf() { tree.leaf_values(node.position())[0] } else { 0.0 }
         });
         let values = if entries.iter().any(|it| it.tree.width() > 1 || it.tree.is_linear()) {
-            Values::InModel
+            Values::InForest
         } else if values.clone().all(|value| Precision::Single.round(value) == value) {
             Values::Narrow(values.map(|value| value as f32).collect())
         } else {
@@ -92,7 +97,7 @@ impl Leaves {
         let values = match &self.values {
             Values::Narrow(values) => size_of_val(&**values),
             Values::Wide(values) => size_of_val(&**values),
-            Values::InModel => 0,
+            Values::InForest => 0,
         };
         values
             + size_of_val(&*self.positions)
@@ -100,7 +105,7 @@ impl Leaves {
             + size_of_val(&*self.runs)
     }
 
-    /// Each tree's position in the model, with that of its picked leaf.
+    /// Each tree's position in the forest, with that of its picked leaf.
     pub fn picked(&self, picks: &Picks) -> impl Iterator<Item = (usize, usize)> {
         let leaves = picks.0.iter().map(|&pick| self.positions[pick as usize] as usize);
         self.trees.iter().copied().zip(leaves)
@@ -111,7 +116,7 @@ impl Leaves {
     #[inline(always)]
     pub fn add<const ROWS: usize>(
         &self,
-        model: &Model,
+        forest: &Forest,
         picks: &[Picks; ROWS],
         slots: &[f64],
         sums: &mut [f64],
@@ -119,7 +124,7 @@ impl Leaves {
         match &self.values {
             Values::Narrow(values) => self.add_values(values, picks, sums),
             Values::Wide(values) => self.add_values(values, picks, sums),
-            Values::InModel => self.add_from_model(model, picks, slots, sums),
+            Values::InForest => self.add_from_forest(forest, picks, slots, sums),
         }
     }
 
@@ -143,13 +148,13 @@ impl Leaves {
         }
     }
 
-    fn add_from_model(&self, model: &Model, picks: &[Picks], slots: &[f64], sums: &mut [f64]) {
-        let rows = slots.chunks_exact(model.slot_count());
+    fn add_from_forest(&self, forest: &Forest, picks: &[Picks], slots: &[f64], sums: &mut [f64]) {
+        let rows = slots.chunks_exact(forest.slot_count());
         for ((picks, row), totals) in
-            picks.iter().zip(rows).zip(sums.chunks_mut(model.sums().len()))
+            picks.iter().zip(rows).zip(sums.chunks_mut(forest.sums().len()))
         {
             for (tree, leaf) in self.picked(picks) {
-                model.trees()[tree].add_leaf(model, leaf, row, totals);
+                forest.add_leaf(&forest.trees()[tree], leaf, row, totals);
             }
         }
     }

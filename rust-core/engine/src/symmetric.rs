@@ -1,7 +1,7 @@
 //! Trees that ask one question per level, as CatBoost's do. The answers, read as bits, number the
 //! leaf, so one byte of a table stands for a whole tree.
 
-use scoredata_model::{Child, Model, Split, Test, Tree};
+use scoredata_model::{Child, Forest, Split, Test, Tree};
 
 /// The most levels whose answers fit a byte.
 pub const MOST_LEVELS: usize = u8::BITS as usize;
@@ -16,14 +16,14 @@ pub struct Levels<'a> {
     mostly_right: usize,
 }
 
-/// Whether every tree of the model is symmetric and fits a byte.
-pub fn suits(model: &Model) -> bool {
-    model.trees().iter().all(|tree| Levels::of(model, tree).is_some())
+/// Whether every tree of the forest is symmetric and fits a byte.
+pub fn suits(forest: &Forest) -> bool {
+    forest.trees().iter().all(|tree| Levels::of(forest, tree).is_some())
 }
 
 impl<'a> Levels<'a> {
     /// The tree's levels, if it is symmetric and fits a byte.
-    pub fn of(model: &Model, tree: &'a Tree) -> Option<Self> {
+    pub fn of(forest: &Forest, tree: &'a Tree) -> Option<Self> {
         if tree.depth() > MOST_LEVELS || tree.leaf_count() != 1 << tree.depth() {
             return None;
         }
@@ -31,7 +31,7 @@ impl<'a> Levels<'a> {
         for _ in 0..tree.depth() {
             let splits = level.iter().map(|node| &tree.splits()[node.position()]);
             let first = &tree.splits()[level[0].position()];
-            if !splits.clone().all(|split| are_alike(model, tree, first, split)) {
+            if !splits.clone().all(|split| are_alike(forest, tree, first, split)) {
                 return None;
             }
             let weight = |side: usize| -> f64 {
@@ -59,7 +59,7 @@ impl<'a> Levels<'a> {
     }
 }
 
-fn are_alike(model: &Model, tree: &Tree, a: &Split, b: &Split) -> bool {
+fn are_alike(forest: &Forest, tree: &Tree, a: &Split, b: &Split) -> bool {
     let have_one_test = match (a.test, b.test) {
         (Test::AtMost(a), Test::AtMost(b)) => a.to_bits() == b.to_bits(),
         (Test::Levels(a), Test::Levels(b)) => {
@@ -67,5 +67,5 @@ fn are_alike(model: &Model, tree: &Tree, a: &Split, b: &Split) -> bool {
         }
         _ => false,
     };
-    have_one_test && a.missing_left == b.missing_left && model.slot_of(a) == model.slot_of(b)
+    have_one_test && a.missing_left == b.missing_left && forest.slot_of(a) == forest.slot_of(b)
 }

@@ -3,11 +3,18 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRng};
 
-use super::*;
+use std::sync::Arc;
+
+use scoredata_model::error::Result;
+use scoredata_model::kernels::NULL_NEAR_ZERO;
 use scoredata_model::{
-    Derived, Feature, FeatureKind, Format, Leaf, LeafValue, LevelSet, LinearLeaf, ModelBuilder,
-    Node, Origin, Output, Precision, Rule, Schema, Step, TreePlan,
+    Feature, FeatureKind, Forest, ForestBuilder, Leaf, LeafValue, LevelSet, LinearLeaf, Origin,
+    Output, Precision, Rule, Schema, TreeNode, TreePlan,
 };
+
+use crate::choice::EngineChoice;
+use crate::engine::{Engine, EngineScratch, transposed};
+use crate::simd::{Instructions, Supported};
 
 const EDGES: [f64; 9] =
     [0.0, -0.0, 1.0, f64::MAX, f64::MIN, 5e-324, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
@@ -32,9 +39,9 @@ enum Leaves {
     Linear,
 }
 
-/// The recipe for a random model.
+/// The recipe for a random forest.
 #[derive(Clone, Debug)]
-struct Forest {
+struct Recipe {
     trees: usize,
     shape: Shape,
     leaves: Leaves,
@@ -45,7 +52,7 @@ struct Forest {
     thresholds: Vec<f64>,
 }
 
-impl Forest {
+impl Recipe {
     fn below(&mut self, end: usize) -> usize {
         self.rng.next_u64() as usize % end
     }
@@ -86,7 +93,7 @@ impl Forest {
         }
     }
 
-    fn add_tree(&mut self, builder: &mut ModelBuilder, round: usize) {
+    fn add_tree(&mut self, builder: &mut ForestBuilder, round: usize) {
         let sum = if self.leaves == Leaves::Vector { 0 } else { self.below(self.sums) };
         let depth = match self.shape {
             Shape::Bushy { depth } => depth,
@@ -98,7 +105,7 @@ impl Forest {
         let describe = |room: usize| {
             let weight = Some(self.below(100) as f64).filter(|_| self.has_weights);
             if room == 0 || (matches!(self.shape, Shape::Bushy { .. }) && self.below(9) == 0) {
-                return Ok(Node::Leaf(Leaf { number: 0, value: self.leaf(), weight }));
+                return Ok(TreeNode::Leaf(Leaf { number: 0, value: self.leaf(), weight }));
             }
             let (column, rule, missing_left) = match self.shape {
                 Shape::Symmetric { .. } => shared[room - 1].clone(),
@@ -108,39 +115,34 @@ impl Forest {
             if self.shape == Shape::Chain {
                 children[self.below(2)] = 0;
             }
-            Ok(Node::Split { column, rule, missing_left, children, weight })
+            Ok(TreeNode::Split { column, rule, missing_left, children, weight })
         };
         builder.add_tree(plan, depth, describe).unwrap();
     }
 
-    fn model(&mut self) -> Model {
+    fn build(&mut self) -> Arc<Forest> {
         let kinds = (0..NUMBERS).map(|_| FeatureKind::Numeric).chain(
             LEVELS.map(|count| FeatureKind::Levels((0..count).map(|it| it.to_string()).collect())),
         );
         let features = kinds.take(self.features).map(|kind| Feature::new("x", kind)).collect();
-        let origin = Origin {
-            format: Format::named("test"),
-            algorithm: String::new(),
-            objective: None,
-            version: None,
-        };
         let mut builder =
-            ModelBuilder::new(origin, Schema::new(features, Precision::Double)).unwrap();
-        let slot =
-            builder.add_derived(Derived::ZeroAsMissing { feature: 0, tolerance: 1.0 }).unwrap();
-        builder.add_column(scoredata_model::Column { slot, player: 0 }).unwrap();
+            ForestBuilder::new(Origin::default(), Schema::new(features, Precision::Double))
+                .unwrap();
+        builder.add_derived_column(0, NULL_NEAR_ZERO.with([1.0])).unwrap();
         for _ in 0..self.sums {
             let precision = [Precision::Single, Precision::Double][self.below(2)];
             let start = [self.number(), 0.0, -0.0][self.below(3)];
             builder.add_sum(start, precision).unwrap();
         }
         (0..self.trees).for_each(|round| self.add_tree(&mut builder, round));
-        builder.finish(Output { margin: vec![Step::Keep(0..1)], ..Output::regression() }).unwrap()
+        let (graph, sums) = builder.finish().unwrap();
+        Arc::clone(graph.finish(vec![Output::regression(sums[0])]).unwrap().graph().forests()[0])
     }
 
     /// Rows of thresholds, their neighbouring floats, and the edges of float64.
-    fn slots(&mut self, model: &Model, rows: usize) -> Vec<f64> {
+    fn slots(&mut self, rows: usize) -> Vec<f64> {
         self.thresholds.extend(EDGES);
+        let width = self.features;
         let mut value = |feature: usize| match (feature.checked_sub(NUMBERS), self.below(8)) {
             (_, 0) => f64::NAN,
             (Some(category), _) => self.below(LEVELS[category] as usize) as f64,
@@ -151,10 +153,10 @@ impl Forest {
                 [threshold, threshold.next_up(), threshold.next_down()][kind % 3]
             }
         };
-        let width = model.schema().input_count();
+
         let inputs: Vec<f64> = (0..rows * width).map(|cell| value(cell % width)).collect();
         let rows = inputs.chunks(width);
-        rows.flat_map(|row| model.slots(1, row, &mut Default::default()).to_vec()).collect()
+        rows.flat_map(|row| [row, &[NULL_NEAR_ZERO.with([1.0]).of(row[0])]].concat()).collect()
     }
 }
 
@@ -164,7 +166,7 @@ fn last_that_rounds_alike(value: f64) -> f64 {
     if middle as f32 == narrow { middle } else { middle.next_down() }
 }
 
-fn forests(trees: std::ops::Range<usize>) -> impl Strategy<Value = Forest> {
+fn recipes(trees: std::ops::Range<usize>) -> impl Strategy<Value = Recipe> {
     let shapes = prop_oneof![
         3 => (1..9_usize).prop_map(|depth| Shape::Bushy { depth }),
         2 => (1..9_usize).prop_map(|depth| Shape::Symmetric { depth }),
@@ -182,7 +184,7 @@ fn forests(trees: std::ops::Range<usize>) -> impl Strategy<Value = Forest> {
     ];
     let features = prop_oneof![Just(NUMBERS), Just(NUMBERS + LEVELS.len())];
     (trees, shapes, prop::sample::select(leaves.to_vec()), 1..4_usize, features, any::<bool>())
-        .prop_perturb(|(trees, shape, leaves, sums, features, has_weights), rng| Forest {
+        .prop_perturb(|(trees, shape, leaves, sums, features, has_weights), rng| Recipe {
             trees,
             shape,
             leaves,
@@ -195,27 +197,28 @@ fn forests(trees: std::ops::Range<usize>) -> impl Strategy<Value = Forest> {
 }
 
 /// The sums by row, the sums by batch, and the leaves.
-fn results(engine: &Engine, model: &Model, slots: &[f64]) -> (Vec<u64>, Vec<u64>, Vec<usize>) {
-    let (rows, sum_count) = (slots.chunks(model.slot_count()), model.sums().len());
+fn results(engine: &Engine, slots: &[f64]) -> (Vec<u64>, Vec<u64>, Vec<usize>) {
+    let forest = engine.forest();
+    let (rows, sum_count) = (slots.chunks(forest.slot_count()), forest.sums().len());
     let mut scratch = EngineScratch::default();
     let (mut by_row, mut leaves) = (vec![0.0; rows.len() * sum_count], Vec::new());
     let mut by_batch = by_row.clone();
-    let columns: Vec<f64> = transposed(slots, model.slot_count()).collect();
-    engine.sum_rows(model, &columns, &mut scratch, &mut by_batch);
+    let columns: Vec<f64> = transposed(slots, forest.slot_count()).collect();
+    engine.sum_rows(&columns, &mut scratch, &mut by_batch);
     let by_batch = transposed(&by_batch, rows.len()).collect();
     for (row, sums) in rows.zip(by_row.chunks_mut(sum_count)) {
-        engine.sum_row(model, row, &mut scratch, sums);
+        engine.sum_row(row, &mut scratch, sums);
         let first = leaves.len();
-        leaves.resize(first + model.trees().len(), usize::MAX);
-        engine.find_leaves(model, row, &mut scratch, |tree, leaf| leaves[first + tree] = leaf);
+        leaves.resize(first + forest.trees().len(), usize::MAX);
+        engine.find_leaves(row, &mut scratch, |tree, leaf| leaves[first + tree] = leaf);
     }
     let bits =
         |sums: Vec<f64>| sums.iter().map(|it| if it.is_nan() { 0 } else { it.to_bits() }).collect();
     (bits(by_row), bits(by_batch), leaves)
 }
 
-fn engine(model: &Model, choice: EngineChoice, budget: usize) -> Result<Engine> {
-    Engine::new(model, choice, budget, Instructions::Avx512)
+fn engine(forest: &Arc<Forest>, choice: EngineChoice, budget: usize) -> Result<Engine> {
+    Engine::new(Arc::clone(forest), choice, budget, Instructions::Avx512)
 }
 
 fn seeded(cases: u32) -> Config {
@@ -226,17 +229,17 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn every_engine_gives_the_references_bits_and_leaves(mut forest in forests(1..140), rows in 9..24_usize) {
-        let model = forest.model();
-        let slots = forest.slots(&model, rows);
-        let expected = results(&engine(&model, EngineChoice::Reference, 0)?, &model, &slots);
-        let is_symmetric = matches!(forest.shape, Shape::Symmetric { .. });
+    fn every_engine_gives_the_references_bits_and_leaves(mut recipe in recipes(1..140), rows in 9..24_usize) {
+        let forest = recipe.build();
+        let slots = recipe.slots( rows);
+        let expected = results(&engine(&forest, EngineChoice::Reference, 0)?, &slots);
+        let is_symmetric = matches!(recipe.shape, Shape::Symmetric { .. });
         for &(name, choice) in &EngineChoice::NAMES[..5] {
             if choice == EngineChoice::Symmetric && !is_symmetric {
                 continue;
             }
-            let mut engine = engine(&model, choice, PLENTY)?;
-            if choice == EngineChoice::Sliced && forest.leaves == Leaves::Linear {
+            let mut engine = engine(&forest, choice, PLENTY)?;
+            if choice == EngineChoice::Sliced && recipe.leaves == Leaves::Linear {
                 prop_assert!(engine.report().reason.contains("not sliced"));
             } else if choice != EngineChoice::Auto {
                 prop_assert_eq!(engine.report().name, name);
@@ -245,21 +248,17 @@ proptest! {
             }
             for &(set, most) in Instructions::NAMES {
                 engine.instructions = Supported::up_to(most);
-                prop_assert!(results(&engine, &model, &slots) == expected, "{name} on {set}");
+                prop_assert!(results(&engine, &slots) == expected, "{name} on {set}");
             }
         }
     }
 }
 
 /// The sums of one batch, as bits.
-fn batch_sums(
-    engine: &Engine,
-    model: &Model,
-    columns: &[f64],
-    scratch: &mut EngineScratch,
-) -> Vec<u64> {
-    let mut sums = vec![0.0; columns.len() / model.slot_count() * model.sums().len()];
-    engine.sum_rows(model, columns, scratch, &mut sums);
+fn batch_sums(engine: &Engine, columns: &[f64], scratch: &mut EngineScratch) -> Vec<u64> {
+    let forest = engine.forest();
+    let mut sums = vec![0.0; columns.len() / forest.slot_count() * forest.sums().len()];
+    engine.sum_rows(columns, scratch, &mut sums);
     sums.iter().map(|it| it.to_bits()).collect()
 }
 
@@ -268,22 +267,22 @@ proptest! {
 
     /// From stumps to trees that are walked below their top, with thousands of thresholds a slot.
     #[test]
-    fn sliced_blocks_give_the_references_bits(forest in forests(2..5), depth in 1..17_usize, rows in 1..700_usize) {
-        let trees = forest.trees.max(600 >> depth);
-        let leaves = if forest.leaves == Leaves::Linear { Leaves::Wide } else { forest.leaves };
-        let mut forest = Forest { trees, shape: Shape::Bushy { depth }, leaves, ..forest };
-        let model = forest.model();
-        let reference = engine(&model, EngineChoice::Reference, 0)?;
-        let mut sliced = engine(&model, EngineChoice::Sliced, PLENTY)?;
+    fn sliced_blocks_give_the_references_bits(recipe in recipes(2..5), depth in 1..17_usize, rows in 1..700_usize) {
+        let trees = recipe.trees.max(600 >> depth);
+        let leaves = if recipe.leaves == Leaves::Linear { Leaves::Wide } else { recipe.leaves };
+        let mut recipe = Recipe { trees, shape: Shape::Bushy { depth }, leaves, ..recipe };
+        let forest = recipe.build();
+        let reference = engine(&forest, EngineChoice::Reference, 0)?;
+        let mut sliced = engine(&forest, EngineChoice::Sliced, PLENTY)?;
         prop_assert_eq!(sliced.report().name, "sliced");
         // What a larger block leaves in the scratch must not reach a smaller one.
         let scratch = &mut EngineScratch::default();
         for rows in [512, rows] {
-            let columns: Vec<_> = transposed(&forest.slots(&model, rows), model.slot_count()).collect();
-            let expected = batch_sums(&reference, &model, &columns, scratch);
+            let columns: Vec<_> = transposed(&recipe.slots( rows), forest.slot_count()).collect();
+            let expected = batch_sums(&reference, &columns, scratch);
             for &(set, most) in Instructions::NAMES {
                 sliced.instructions = Supported::up_to(most);
-                prop_assert!(batch_sums(&sliced, &model, &columns, scratch) == expected, "{rows} rows on {set}");
+                prop_assert!(batch_sums(&sliced, &columns, scratch) == expected, "{rows} rows on {set}");
             }
         }
     }
@@ -293,24 +292,24 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn tables_keep_to_any_budget(mut forest in forests(130..200)) {
-        let model = forest.model();
-        let slots = forest.slots(&model, 9);
-        let unbounded = engine(&model, EngineChoice::Sliced, PLENTY)?;
-        let expected = results(&unbounded, &model, &slots);
+    fn tables_keep_to_any_budget(mut recipe in recipes(130..200)) {
+        let forest = recipe.build();
+        let slots = recipe.slots( 9);
+        let unbounded = engine(&forest, EngineChoice::Sliced, PLENTY)?;
+        let expected = results(&unbounded, &slots);
         for percent in [0, 30, 60, 99, 150] {
             let budget = unbounded.report().table_bytes * percent / 100;
-            let engine = engine(&model, EngineChoice::Sliced, budget)?;
+            let engine = engine(&forest, EngineChoice::Sliced, budget)?;
             prop_assert!(engine.report().table_bytes <= budget);
             prop_assert!(percent > 99 || engine.report().reason.contains("memory budget"));
-            prop_assert!(results(&engine, &model, &slots) == expected, "at {percent}%");
+            prop_assert!(results(&engine, &slots) == expected, "at {percent}%");
         }
     }
 
     #[test]
-    fn the_symmetric_engine_refuses_other_trees(forest in forests(1..3)) {
-        let model = Forest { shape: Shape::Chain, ..forest }.model();
-        let refusal = engine(&model, EngineChoice::Symmetric, PLENTY).unwrap_err();
+    fn the_symmetric_engine_refuses_other_trees(recipe in recipes(1..3)) {
+        let forest = Recipe { shape: Shape::Chain, ..recipe }.build();
+        let refusal = engine(&forest, EngineChoice::Symmetric, PLENTY).unwrap_err();
         prop_assert!(refusal.to_string().contains("one question per level"));
     }
 }

@@ -8,7 +8,7 @@ use super::crown::left_share;
 use super::leaves::{Entry, Picks};
 use super::simd::Line;
 use super::split_bits::{Probe, SplitBits, SplitBitsBuilder};
-use scoredata_model::{Child, Model, Tree};
+use scoredata_model::{Child, Forest, Tree};
 
 /// A block reads a tree's nodes in order before it walks them, if they take no more cache lines a
 /// row than this: memory gives lines in order several times as fast as at random.
@@ -32,7 +32,7 @@ pub struct Walk {
 impl Walk {
     /// Lays out what lies below the `entries`, which are the exits, and appends the leaves there.
     pub fn new<'a>(
-        model: &'a Model,
+        forest: &'a Forest,
         binner: &Binner,
         split_bits: &mut SplitBitsBuilder<'a>,
         entries: &mut Vec<Entry<'a>>,
@@ -58,7 +58,7 @@ impl Walk {
                 }
             };
             let split = &tree.splits()[node.position()];
-            let condition = binner.condition(model, tree, split);
+            let condition = binner.condition(forest, tree, split);
             has_categories |= binner.is_category(condition.place);
             nodes[position].probe = split_bits.add(condition)?;
             // The likelier child comes next, and so tends to share its parent's cache line.

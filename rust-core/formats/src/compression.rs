@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use bzip2::read::MultiBzDecoder;
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use lzma_rust2::{LzmaReader, XzReader};
-
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::limits;
 
@@ -13,15 +12,28 @@ use scoredata_model::limits;
 const LZMA_KILOBYTES: u32 = 128 << 10;
 
 /// What has been unpacked from one file so far.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Budget {
+    /// The most bytes.
+    most: usize,
     bytes: usize,
     files: usize,
 }
 
 impl Budget {
+    /// The budget of a file of this size.
+    pub fn of(size: usize) -> Self {
+        let most = size
+            .saturating_mul(limits::MOST_PACKING)
+            .clamp(limits::PACKED_BYTES.most, limits::FILE_BYTES.most);
+        Self { most, bytes: 0, files: 0 }
+    }
+
     pub fn spend(&mut self, bytes: usize, files: usize) -> Result<()> {
         self.bytes = limits::FILE_BYTES.check(self.bytes.saturating_add(bytes))?;
+        if self.bytes > self.most {
+            limits::PACKED_BYTES.check(self.bytes)?;
+        }
         self.files = limits::ARCHIVE_FILES.check(self.files + files)?;
         Ok(())
     }
@@ -45,7 +57,7 @@ pub(super) fn unpack(file: &[u8], budget: &mut Budget) -> Result<Option<Vec<u8>>
         [0x04, 0x22, 0x4d, 0x18, ..] => Box::new(lz4_flex::frame::FrameDecoder::new(file)),
         _ => return Ok(None),
     };
-    let (mut content, left) = (Vec::new(), limits::FILE_BYTES.most - budget.bytes);
+    let (mut content, left) = (Vec::new(), budget.most.saturating_sub(budget.bytes));
     reader.take(left as u64 + 1).read_to_end(&mut content).map_err(unreadable)?;
     budget.spend(content.len(), 1)?;
     content.shrink_to_fit();

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
 use memchr::memmem;
+use scoredata_model::error::list;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
 use zip::ZipArchive;
 
 use super::bytes::Bytes;
 use super::compression::Budget;
-use scoredata_model::error::list;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
 
 const TAR_MARK: std::ops::Range<usize> = 257..262;
 

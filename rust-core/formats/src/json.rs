@@ -5,12 +5,11 @@ use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::limits::{self, Limit};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error as _, SeqAccess, Visitor};
 use serde_json::value::RawValue;
-
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits::{self, Limit};
 
 /// The words that trainers write although JSON lacks them. Each stand-in is as long as its word,
 /// so that the parser's positions hold for the user's file.

@@ -1,10 +1,10 @@
 //! Categories whose levels a reader learns from the encoders that it meets.
 
 use foldhash::HashMap;
-
 use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::Unary;
 use scoredata_model::limits;
-use scoredata_model::{Assembly, Derived, FeatureKind, Map, Precision};
+use scoredata_model::{Builder, FeatureKind, Precision, Val};
 
 /// What one encoder makes of a category. NaN stands for a value that it has no answer for.
 pub(super) struct Codes<'a> {
@@ -16,9 +16,9 @@ pub(super) struct Codes<'a> {
 }
 
 impl Codes<'_> {
-    /// Gives the raw column in `slot` these levels too, and returns the slot of its code.
-    pub fn add(self, slot: usize, assembly: &mut Assembly) -> Result<usize> {
-        let feature = assembly.feature_mut(slot).ok_or_else(|| Error::malformed("it has a gap"))?;
+    /// Gives the raw column in `val` these levels too, and returns the value of its code.
+    pub fn add(self, val: Val, graph: &mut Builder) -> Result<Val> {
+        let feature = graph.feature_mut(val).ok_or_else(|| Error::malformed("it has a gap"))?;
         let mut levels = match std::mem::replace(&mut feature.kind, FeatureKind::Unused) {
             FeatureKind::Levels(levels) => levels,
             _ => {
@@ -39,21 +39,20 @@ impl Codes<'_> {
         }
         limits::LEVEL_NAMES.check(levels.len())?;
         feature.kind = FeatureKind::Levels(levels);
-        assembly.map(slot, [Map::Table { values, beyond, missing: self.missing }])
+        graph.map(val, [Unary::take(values, beyond, self.missing)])
     }
 }
 
-/// The slot of the codes of a slot's numbers: those that are `listed`, any other, and a missing one.
+/// The value of the codes of a value's numbers: those that are `listed`, any other, and a missing one.
 pub(super) fn code_numbers(
-    slot: usize,
+    val: Val,
     mut listed: Vec<(f64, f64)>,
     [beyond, missing]: [f64; 2],
-    assembly: &mut Assembly,
-) -> Result<usize> {
+    graph: &mut Builder,
+) -> Result<Val> {
     listed.retain(|pair| !pair.0.is_nan());
     listed.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (values, codes) = listed.into_iter().unzip();
-    let precision = Precision::Double;
-    let position = assembly.prepare(Derived::ValuePosition { feature: slot, values, precision })?;
-    assembly.map(position, [Map::Table { values: codes, beyond, missing }])
+    let position = graph.apply(val, Unary::position(values, Precision::Double))?;
+    graph.map(position, [Unary::take(codes, beyond, missing)])
 }

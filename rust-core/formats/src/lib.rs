@@ -8,6 +8,7 @@ mod h2o;
 mod json;
 mod levels;
 mod lightgbm;
+mod link;
 mod mlflow;
 mod numbers;
 mod onnx;
@@ -19,14 +20,16 @@ mod sklearn;
 mod sparkml;
 mod xgboost;
 
-use self::compression::Budget;
-use self::folder::Folder;
-use self::json::Document;
-pub use self::recipe::{Recipe, check_step};
 use scoredata_model::Model;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::limits;
 use scoredata_model::text;
+
+use self::compression::Budget;
+use self::folder::Folder;
+use self::json::Document;
+
+pub use self::recipe::{Combine, Recipe, check_step};
 
 /// How much of a file is searched for the marks of its kind.
 const HEAD_BYTES: usize = 16 << 10;
@@ -52,15 +55,17 @@ pub fn read_model(file: &[u8]) -> Result<Model> {
 /// Reads a model as a recipe says. `steps` holds the content of each file that it names.
 pub fn read_prepared(file: &[u8], recipe: &Recipe, steps: &[Vec<u8>]) -> Result<Model> {
     limits::FILE_BYTES.check(steps.iter().map(Vec::len).sum::<usize>() + file.len())?;
-    let declared = recipe.declared(recipe.prepare.is_empty() && recipe.dummies.is_empty());
-    let mut reading = Reading { keys: recipe.steps.clone(), declared, ..Reading::default() };
+    let (budget, declared) = (Budget::of(file.len()), recipe.declared());
+    let mut reading = Reading { recipe, steps, budget, depth: 0, has_met_pickle: false, declared };
     match reading.read(file)? {
-        Found::Model(_) if !reading.keys.is_empty() => {
-            Err(Error::Option("the option steps does not apply: the file is no pickle".into()))
+        Found::Model(_) if recipe.needs_container().is_some() && !reading.has_met_pickle => {
+            let option = recipe.needs_container().unwrap_or_default();
+            Err(Error::Option(format!("the option {option} does not apply: the file is no pickle")))
         }
+        Found::Model(model) if recipe.is_group() => Ok(model.with_fingerprint_of(file)),
         Found::Model(mut model) => {
             reading.declared.mark_singles(&mut model);
-            Ok(recipe.apply(*model, steps, &mut reading.budget)?.with_fingerprint_of(file))
+            Ok(recipe.apply(*model, steps)?.with_fingerprint_of(file))
         }
         Found::Other(_) if file.trim_ascii().is_empty() => Err(Error::malformed("it is empty")),
         Found::Other(what) => Err(refusals::unknown(what)),
@@ -88,16 +93,17 @@ impl From<Model> for Found {
 }
 
 /// The way through one file, and those that it holds.
-#[derive(Default)]
-struct Reading {
+struct Reading<'a> {
+    recipe: &'a Recipe,
+    /// The content of each file that the recipe names.
+    steps: &'a [Vec<u8>],
     budget: Budget,
     depth: usize,
-    /// The parts of a pickled container that are to run, until they are found.
-    keys: Vec<String>,
+    has_met_pickle: bool,
     declared: sklearn::Declared,
 }
 
-impl Reading {
+impl Reading<'_> {
     fn read(&mut self, file: &[u8]) -> Result<Found> {
         self.deeper(|it| it.unwrap(file))
     }
@@ -136,14 +142,18 @@ impl Reading {
             self.read(&folder.take(path)?)
         };
         match found.map_err(|error| error.at(quote(path)))? {
-            Found::Model(mut model) => manifest.amend(&mut model).map(|()| Found::Model(model)),
+            Found::Model(model) => manifest.amend(*model).map(Found::from),
             Found::Other(what) => Err(refusals::unknown(what).at(quote(path))),
         }
     }
 
     fn read_pickled(&mut self, graph: &pickle::Graph<'_>) -> Result<Found> {
-        let keys = std::mem::take(&mut self.keys);
-        graph.read(|file| sklearn::read(file, &keys, &self.declared)).map(Found::from)
+        self.has_met_pickle = true;
+        let model = graph.read(|file| match self.recipe.is_group() {
+            true => self.recipe.read_group(file, self.steps, &self.declared),
+            false => sklearn::read(file, &self.recipe.steps, &self.declared),
+        });
+        model.map(Found::from)
     }
 
     fn read_folder(&mut self, mut folder: Folder<'_>) -> Result<Found> {

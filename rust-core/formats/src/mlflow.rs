@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use saphyr_parser::{Event, Parser};
-use serde::Deserialize;
-
-use super::sklearn::named_type;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::limits;
 use scoredata_model::{Model, NumberType, Stopping};
+use serde::Deserialize;
+
+use super::sklearn::named_type;
 
 pub(super) const MANIFEST: &str = "MLmodel";
 
@@ -68,17 +68,19 @@ impl Manifest {
     }
 
     /// Adds to a model what only the manifest knows.
-    pub fn amend(self, model: &mut Model) -> Result<()> {
-        if let Some(stopping) = self.stopping {
-            model.settle_stopping(stopping);
+    pub fn amend(self, mut model: Model) -> Result<Model> {
+        if let Some((stopping, forest)) = self.stopping.zip(model.lone_forest_mut())
+            && matches!(forest.rounds.stopping, Stopping::InDoubt(_))
+        {
+            forest.rounds.stopping = stopping;
         }
         if let Some(class) = &self.catboost_class {
-            super::catboost::predict_as(class, model);
+            model = super::catboost::predict_as(class, model)?;
         }
         let features = &model.schema().features;
         let columns: Option<Vec<String>> = self.inputs.into_iter().map(|it| it.0).collect();
         let Some(columns) = columns.filter(|it| !it.is_empty() && !model.schema().has_names) else {
-            return Ok(());
+            return Ok(model);
         };
         if columns.iter().collect::<BTreeSet<_>>().len() != columns.len() {
             return Err(Error::malformed("its signature names a column twice"));
@@ -88,7 +90,7 @@ impl Manifest {
             let cause = format!("its signature names {named} columns, but the model takes {taken}");
             return Err(Error::malformed(cause));
         }
-        model.rename_features(columns)
+        model.rename_features(columns).map(|()| model)
     }
 }
 

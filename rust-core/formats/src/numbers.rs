@@ -1,12 +1,12 @@
 //! A list of numbers that is not yet decoded, so that its length can be checked first.
 
 use fast_float2::FastFloat;
+use scoredata_model::error::{Error, Result};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error as _};
 use serde_json::value::RawValue;
 
 use super::json::NAN;
-use scoredata_model::error::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub(super) enum Numbers<'a> {

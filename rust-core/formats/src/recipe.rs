@@ -1,12 +1,20 @@
 //! Preparation that a user kept apart from the model: in other files, or in `pandas.get_dummies`.
 
-use super::compression::{self, Budget};
-use super::folder::Folder;
-use super::pickle::{self, Graph};
-use super::sklearn::{self, Declared, Part};
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
 use scoredata_model::{Model, NumberType};
+
+use super::compression::{self, Budget};
+use super::folder::Folder;
+use super::pickle::{self, Graph, Object};
+use super::sklearn::{self, Declared, Grouping, Part, Read};
+
+/// How several models make one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Combine {
+    /// The score is the mean of theirs.
+    Mean,
+}
 
 /// The options that say how a model is put together from its files.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,6 +25,10 @@ pub struct Recipe {
     pub prepare: Vec<String>,
     /// The raw columns that became indicators; `column:level` names a level without one.
     pub dummies: Vec<String>,
+    /// The column whose value picks one of a pickled dict of models.
+    pub segment: Option<String>,
+    /// How the models of a pickled list or dict make one.
+    pub combine: Option<Combine>,
     /// The type of all numeric columns in training, if the user states it.
     pub precision: Option<NumberType>,
     /// The type of the table's column for each feature, where that is known and numeric.
@@ -24,23 +36,58 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// What it says of the types of a pipeline's columns, if that reads the table.
-    pub(super) fn declared(&self, reads_table: bool) -> Declared {
+    /// What it says of the types of the columns that the file's own model takes.
+    pub(super) fn declared(&self) -> Declared {
+        let reads_table = self.prepare.is_empty() && self.dummies.is_empty();
         let table = if reads_table { self.column_types.clone() } else { Vec::new() };
         Declared { precision: self.precision, signature: Vec::new(), table }
     }
 
-    /// Puts the steps in `files`, which [`Self::prepare`] names, before a model.
-    pub(super) fn apply(
+    /// The first of its options that only a pickled dict, list or tuple can serve.
+    pub(super) fn needs_container(&self) -> Option<&'static str> {
+        let given = [
+            ("segment", self.is_segmented()),
+            ("combine", self.combine.is_some()),
+            ("steps", !self.steps.is_empty()),
+        ];
+        given.into_iter().find(|it| it.1).map(|it| it.0)
+    }
+
+    fn is_segmented(&self) -> bool {
+        self.segment.is_some()
+    }
+
+    /// Whether the file holds several models, each of which gets the steps in other files.
+    pub(super) fn is_group(&self) -> bool {
+        self.is_segmented() || self.combine.is_some()
+    }
+
+    /// The one model that those of a pickled dict or list make. `declared` is what its file says.
+    pub(super) fn read_group(
         &self,
-        model: Model,
+        file: Object<'_>,
         files: &[Vec<u8>],
-        budget: &mut Budget,
+        declared: &Declared,
     ) -> Result<Model> {
+        let member = |table: &[Option<NumberType>], read: &Read<'_>| {
+            let own = Self { column_types: table.to_vec(), ..self.clone() };
+            let declared = Declared { signature: declared.signature.clone(), ..own.declared() };
+            let mut model = read(&declared)?;
+            declared.mark_singles(&mut model);
+            own.apply(model, files)
+        };
+        let (segment, takes_mean) = (self.segment.as_deref(), self.combine.is_some());
+        Grouping { segment, takes_mean, keys: &self.steps, member: &member }
+            .read(file, &self.column_types)
+    }
+
+    /// Puts the steps in `files`, which [`Self::prepare`] names, before a model.
+    pub(super) fn apply(&self, model: Model, files: &[Vec<u8>]) -> Result<Model> {
         if let Some(absent) = self.prepare.get(files.len()) {
             return Err(Error::File(format!("the file {absent} is absent")));
         }
         limits::NESTING.check(files.len())?;
+        let budget = &mut Budget::of(files.iter().map(Vec::len).sum());
         let files: Vec<_> = self.prepare.iter().zip(files).collect();
         self.gather(model, &files, Vec::new(), budget)
     }
@@ -54,7 +101,8 @@ impl Recipe {
         budget: &mut Budget,
     ) -> Result<Model> {
         let [(name, file), later @ ..] = files else {
-            return sklearn::prepared(&steps, &self.dummies, model, &self.declared(true));
+            let declared = Declared { table: self.column_types.clone(), ..self.declared() };
+            return sklearn::prepared(&steps, &self.dummies, model, &declared);
         };
         let unpacked = compression::unpack(file, budget).map_err(|error| error.at(name))?;
         let graph =
@@ -67,7 +115,7 @@ impl Recipe {
 
 /// Fails unless a file holds plain data that the option `prepare` could name.
 pub fn check_step(file: &[u8]) -> Result<()> {
-    let budget = &mut Budget::default();
+    let budget = &mut Budget::of(file.len());
     load(compression::unpack(file, budget)?.as_deref().unwrap_or(file), budget).map(drop)
 }
 

@@ -1,8 +1,9 @@
 //! Files that users mistake for a model that can be scored: each is named, with the way out.
 
+use scoredata_model::error::Error;
+
 use super::folder::Folder;
 use super::json::Document;
-use scoredata_model::error::Error;
 
 const KINDS: &str = "a model must be one that H2O, XGBoost, LightGBM, CatBoost, scikit-learn or \
                      Spark ML saved, or ONNX";

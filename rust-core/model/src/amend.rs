@@ -1,70 +1,136 @@
-//! What a trainer knew but its file cannot store, supplied by the options.
+//! What a trainer knew but its file cannot store, supplied by its pickle or by the options.
 
-use super::{Model, Output, Precision, Step, Stopping};
-use crate::error::list;
+use std::sync::Arc;
+
+use crate::build::Builder;
 use crate::error::{Error, Result, quote};
-
-/// How a trainer applies an offset that its file does not mention.
-#[derive(Clone, Copy, Debug)]
-pub struct OffsetRule {
-    /// The offset is rounded to this.
-    pub precision: Precision,
-    /// Whether it takes the place of the sum's start, instead of adding to it.
-    pub replaces_start: bool,
-}
+use crate::forest::{Forest, Test, Training};
+use crate::graph::Op;
+use crate::kernels::TO_F32;
+use crate::lane::Precision;
+use crate::model::Model;
+use crate::output::Output;
+use crate::schema::{Feature, FeatureKind, Schema};
 
 impl Model {
-    /// Adds the input `name`, which is added to the margin. An offset of the file's own is renamed.
-    pub fn set_offset(&mut self, name: &str) -> Result<()> {
-        let refuse = |why| Error::Option(format!("the option offset does not apply: {why}"));
-        if self.schema.offset.replace(name.to_owned()).is_some() {
-            return Ok(());
+    /// The model with more nodes, or with other outputs.
+    pub fn amended(
+        self,
+        change: impl FnOnce(&mut Builder, &mut Vec<Output>) -> Result<()>,
+    ) -> Result<Self> {
+        let Self { origin, fingerprint, schema, graph, mut outputs, offset_rule } = self;
+        let mut g = Builder::default();
+        (g.origin, g.schema, g.graph, g.offset_rule) = (origin, schema, graph, offset_rule);
+        change(&mut g, &mut outputs)?;
+        outputs.iter().try_for_each(Output::check)?;
+        Ok(Self {
+            origin: g.origin,
+            fingerprint,
+            schema: g.schema,
+            graph: g.graph,
+            outputs,
+            offset_rule,
+        })
+    }
+
+    /// The schema, for facts that change no input's type.
+    pub fn schema_mut(&mut self) -> &mut Schema {
+        &mut self.schema
+    }
+
+    /// Gives the features their names.
+    pub fn rename_features(&mut self, names: Vec<String>) -> Result<()> {
+        if names.len() != self.schema.features.len() {
+            return Err(Error::malformed("its features and their names differ in number"));
         }
-        let rule = self.offset_rule.ok_or_else(|| refuse("this kind of model takes none"))?;
-        let [sum] = &mut self.sums[..] else {
-            return Err(refuse("a model with several margins needs as many offsets"));
-        };
-        if rule.replaces_start {
-            sum.start = 0.0;
-        }
-        let margin = &mut self.targets[0].output.margin;
-        margin.push(Step::AddOffset(rule.precision));
-        margin.extend((sum.precision == Precision::Single).then_some(Step::ToSingle));
-        let features = self.schema.features.len();
-        self.columns.iter_mut().filter(|it| it.slot >= features).for_each(|it| it.slot += 1);
+        self.schema.features.iter_mut().zip(names).for_each(|(feature, name)| feature.name = name);
+        self.schema.has_names = true;
         Ok(())
     }
 
-    /// Says what the trainer makes of the best round, where the file leaves that in doubt.
-    pub fn settle_stopping(&mut self, stopping: Stopping) {
-        if matches!(self.stopping, Stopping::InDoubt(_)) {
-            self.stopping = stopping;
+    /// The forest, if there is just one.
+    pub fn lone_forest_mut(&mut self) -> Option<&mut Forest> {
+        (self.graph.forests().len() == 1).then(|| self.graph.forests_mut().pop()).flatten()
+    }
+
+    /// Drops the rounds that the trainer's own prediction leaves out, and lets no option choose again.
+    pub fn settle_rounds(&mut self) -> Result<()> {
+        self.graph.forests_mut().into_iter().try_for_each(Forest::settle_rounds)
+    }
+
+    /// Drops the later rounds of a lone forest.
+    pub fn keep_rounds(&mut self, count: usize) {
+        self.lone_forest_mut().into_iter().for_each(|forest| forest.keep_rounds(count));
+    }
+
+    /// Replaces each threshold on a [feature](Self::forests_with_features) by what `moved` makes of
+    /// its forest's training, the feature's position and the threshold.
+    pub fn move_thresholds(&mut self, mut moved: impl FnMut(&Training, usize, f64) -> f64) {
+        let features: Vec<_> = self.forests_with_features().into_iter().map(|it| it.1).collect();
+        let forests = self.graph.nodes.iter_mut().filter_map(|node| match &mut node.op {
+            Op::Forest(forest) => Some(Arc::make_mut(forest)),
+            _ => None,
+        });
+        for (Forest { trees, columns, training, .. }, features) in forests.zip(features) {
+            for split in trees.iter_mut().flat_map(|tree| &mut tree.splits) {
+                let feature = features[columns[split.column as usize].slot];
+                if let (Test::AtMost(threshold), Some(feature)) = (&mut split.test, feature) {
+                    *threshold = moved(training, feature, *threshold);
+                }
+            }
         }
     }
 
     /// Names the classes of a model whose file only numbers them.
     pub fn set_labels(&mut self, labels: &[String]) -> Result<()> {
-        self.targets.iter_mut().try_for_each(|target| target.output.set_labels(labels))
+        self.outputs.iter_mut().try_for_each(|output| output.set_labels(labels))
     }
-}
 
-impl Output {
-    fn set_labels(&mut self, labels: &[String]) -> Result<()> {
-        let stored = &mut self.labels;
-        let are_numbered = stored.iter().zip(0..).all(|(label, at)| label.parse() == Ok(at));
-        let fault = match stored.len() {
-            0 => "does not apply: the model has no classes".to_owned(),
-            count if count != labels.len() => {
-                format!("names {} classes, but the model has {count}", labels.len())
-            }
-            _ if !are_numbered && stored != labels => {
-                format!("contradicts the file's classes, {}", list(stored.iter().map(quote)))
-            }
-            _ => {
-                *stored = labels.to_vec();
-                return Ok(());
-            }
+    /// The model with only the output of this name or position, and what that needs.
+    pub fn with_only_output(mut self, name: &str) -> Result<Self> {
+        let by_name = self.outputs.iter().position(|output| output.name == name);
+        let position = by_name.or(name.parse().ok()).filter(|&it| it < self.outputs.len());
+        let Some(position) = position else {
+            let (name, names) = (quote(name), self.output_names());
+            return Err(Error::Option(format!("the model has no output {name}; it has {names}")));
         };
-        Err(Error::Option(format!("the option labels {fault}")))
+        self.outputs = vec![self.outputs.swap_remove(position)];
+        self.pruned()
+    }
+
+    /// The model with the input `name`, which is added to the margin. An offset of the file's own is
+    /// renamed.
+    pub fn with_offset(mut self, name: &str) -> Result<Self> {
+        let refuse = |why| Error::Option(format!("the option offset does not apply: {why}"));
+        if self.schema.offset.replace(Feature::new(name, FeatureKind::Numeric)).is_some() {
+            return Ok(self);
+        }
+        let rule = self.offset_rule.ok_or_else(|| refuse("this kind of model takes none"))?;
+        let margins = self.output().margins.clone();
+        let sums = self.lone_forest_mut().map(|forest| &mut forest.sums[..]);
+        let (Some([sum]), &[margin]) = (sums, &margins[..]) else {
+            return Err(refuse("a model with several margins needs as many offsets"));
+        };
+        if rule.replaces_start {
+            sum.start = 0.0;
+        }
+        let rounding = |precision| (precision == Precision::Single).then(|| TO_F32.alone());
+        let (last, fingerprint) = (rounding(sum.precision), self.fingerprint.clone());
+        let mut g = Builder::new(self.origin.clone(), self.schema.clone())?;
+        let mut inputs = g.inputs().to_vec();
+        let offset = g.map(inputs.remove(inputs.len() - 1), rounding(rule.precision))?;
+        let outputs = g.import_model(self, &inputs, &mut |g, node, operands| {
+            let place = node.results().position(|result| result == margin);
+            let mut results = g.push(node.op, operands)?;
+            if let Some(place) = place {
+                let total = g.add(results[place], offset)?;
+                results[place] = g.map(total, last.clone())?;
+            }
+            Ok(results)
+        })?;
+        let names: Vec<_> = outputs.iter().map(|output| output.name.clone()).collect();
+        let mut model = Self { fingerprint, ..g.finish(outputs)? };
+        model.outputs.iter_mut().zip(names).for_each(|(output, name)| output.name = name);
+        Ok(model)
     }
 }

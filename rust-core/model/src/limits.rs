@@ -24,7 +24,12 @@ impl Limit {
 }
 
 /// The size of a model file, and of everything unpacked from it together.
-pub const FILE_BYTES: Limit = Limit { most: 512 << 20, what: "bytes, unpacked" };
+pub const FILE_BYTES: Limit = Limit { most: 2 << 30, what: "bytes, unpacked" };
+/// What may be unpacked from a small file. A larger one may hold [`MOST_PACKING`] times its size.
+pub const PACKED_BYTES: Limit =
+    Limit { most: 512 << 20, what: "bytes, unpacked, and over 100 times the file's size" };
+/// See [`PACKED_BYTES`]. Real forests pack about five to one.
+pub const MOST_PACKING: usize = 100;
 /// Features of one model, and columns encoded from them.
 pub const FEATURES: Limit = Limit { most: 1_000_000, what: "features" };
 /// Levels of one feature.
@@ -36,7 +41,11 @@ pub const TREES: Limit = Limit { most: 1_000_000, what: "trees" };
 /// Splits and leaves of all trees together.
 pub const NODES: Limit = Limit { most: 30_000_000, what: "nodes" };
 /// Splits on the way from a root to a leaf.
-pub const DEPTH: Limit = Limit { most: 2_000, what: "levels of depth in a tree" };
+pub const DEPTH: Limit = Limit { most: 100_000, what: "levels of depth in a tree" };
+/// Different columns on the way from a root to a leaf, in a tree that is explained.
+pub const EXPLAINED_DEPTH: Limit = Limit { most: 2_000, what: "columns on one path of a tree" };
+/// Models of one file, for the options `segment` and `combine`.
+pub const MEMBERS: Limit = Limit { most: 10_000, what: "models in one file" };
 /// Memory for the level sets of all category splits together.
 pub const LEVEL_SET_BYTES: Limit = Limit { most: 256 << 20, what: "bytes of category splits" };
 /// Level names of all features together.
@@ -56,8 +65,10 @@ pub const MLMODEL_BYTES: Limit = Limit { most: 8 << 20, what: "bytes in MLmodel"
 /// Levels that are tested, over all splits, to undo an encoding of categories.
 pub const ENCODED_LEVELS: Limit =
     Limit { most: 1 << 28, what: "levels in splits on encoded columns" };
-/// Coefficients and table entries of a pipeline's steps, together.
-pub const PREPARED_TERMS: Limit = Limit { most: 20_000_000, what: "numbers in a pipeline's steps" };
+/// The nodes, coefficients, tables and names of a model's graph together, as numbers of eight bytes.
+pub const GRAPH_NUMBERS: Limit = Limit { most: 64_000_000, what: "numbers in a pipeline's steps" };
+/// Coefficients of one step.
+pub const COEFFICIENTS: Limit = Limit { most: 20_000_000, what: "coefficients in one step" };
 /// The text that is read from a MOJO, and so the longest line in it.
 pub const MOJO_TEXT_BYTES: Limit = Limit { most: 128 << 20, what: "bytes of text in a MOJO" };
 /// One of the two files of a tree in a MOJO, or one of a calibration curve.
@@ -72,6 +83,8 @@ pub const POJO_CLASS_NODES: Limit =
     Limit { most: 500_000, what: "nodes in one Java class and its callers" };
 /// Values in all leaves together; a leaf may hold one for each class.
 pub const LEAF_VALUES: Limit = Limit { most: 30_000_000, what: "values in leaves" };
+/// The same in a forest of scikit-learn, whose file holds each of them.
+pub const PICKLED_LEAF_VALUES: Limit = Limit { most: 140_000_000, what: "values in leaves" };
 /// Depth of one of CatBoost's symmetric trees, and parts of one counter's key.
 pub const SYMMETRIC_DEPTH: Limit = Limit { most: 24, what: "levels in a symmetric tree" };
 /// Leaves of one of CatBoost's other trees.
@@ -98,10 +111,12 @@ pub const PICKLE_READS: Limit =
     Limit { most: 16, what: "values for each byte of the pickle, through shared objects" };
 /// Objects that are read from a pickle, where a shared one counts each time.
 pub const PICKLE_VISITS: Limit = Limit { most: 100_000_000, what: "readings of objects" };
-/// The names in one list of a pickle together, where a shared one counts each time.
-pub const PICKLE_NAME_BYTES: Limit = Limit { most: 64 << 20, what: "bytes in one list of names" };
+/// The names in one list of a pickle or an ONNX graph together, where a shared one counts each time.
+pub const NAME_BYTES: Limit = Limit { most: 64 << 20, what: "bytes in one list of names" };
 /// The JSON of a skops file, where each part counts again for each object that it lies in.
 pub const SKOPS_BYTES: Limit = Limit { most: 2 << 30, what: "bytes of nested descriptions" };
+/// Imputers that one raw column goes through before any other step.
+pub const CHAINED_IMPUTERS: Limit = Limit { most: 100, what: "imputers in a row" };
 /// Stages of a Spark pipeline.
 pub const STAGES: Limit = Limit { most: 20_000, what: "stages" };
 /// Stages of a Spark pipeline between a raw column and the model.

@@ -8,12 +8,14 @@ use sha2::{Digest, Sha256};
 use super::probes::{Probes, count};
 use super::profile::{Profile, counted_levels, survey};
 use super::state::{Audit, Tally, Trial};
+use super::views::Viewed;
+use crate::engine::{Inputs, Scratch};
 use crate::error::Result;
-use crate::input::{Batch, Flaw, InputKind, Row, Value, bind_by_position, fold_name};
-use crate::model::SlotBuffer;
+use crate::input::{Batch, Flaw, InputKind, Value, bind_by_position, fold_name};
+use crate::model::TextList;
 use crate::options::Policy;
-use crate::predictor::Scratch;
 use crate::scorer::Scorer;
+use crate::scoring::Workspace;
 use crate::summary::{Histogram, Moments};
 
 /// The most pairs of a column and an input that are tried: all those of 50 inputs. In a wider
@@ -31,25 +33,31 @@ pub struct Auditor {
     folded_names: HashSet<String>,
     /// What each input is encoded as when it is missing.
     missing: Vec<f64>,
-    row: Row,
-    scratch: Scratch,
+    workspace: Workspace,
     /// The row at hand, with every flawed value missing.
     inputs: Vec<f64>,
     flaws: Vec<Option<Flaw>>,
-    slots: SlotBuffer,
+    texts: TextList,
+    /// The model's one forest, if it has just one, and the row's lane for each of its slots.
+    probed: Option<Viewed>,
+    slots: Vec<f64>,
+    traced: Scratch,
     /// Each column of the row, read as a number.
     numbers: Vec<Result<f64, Flaw>>,
-    /// Holds a value on trial, for a derived slot to read.
-    on_trial: Vec<f64>,
 }
 
 impl Auditor {
     /// Studies the model, which takes one pass over its splits.
     pub fn new(scorer: Arc<Scorer>) -> Self {
-        let (model, row, mut scratch) = (scorer.model(), scorer.row(), scorer.scratch());
+        let (model, row, mut workspace) = (scorer.model(), scorer.row(), scorer.workspace());
+        // The forests of an ensemble have each seen other rows.
+        let probed =
+            Viewed::all(model.graph()).pop().filter(|_| model.graph().forests().len() == 1);
         let counted = counted_levels(model);
         let (profiles, sites): (Vec<_>, Vec<_>) =
-            survey(model, scorer.encoder(), &counted).into_iter().unzip();
+            survey(scorer.predictor(), probed.as_ref(), scorer.encoder(), &counted)
+                .into_iter()
+                .unzip();
         let count = profiles.len();
         let span =
             if count * count <= MOST_TRIALS { count } else { (MOST_TRIALS / count / 2).max(1) };
@@ -70,7 +78,7 @@ impl Auditor {
             refused_rows: 0,
             refusal: None,
             score_values: Histogram::default(),
-            scores: Moments::around(scorer.score(&row, &mut scratch).unwrap_or(0.0)),
+            scores: Moments::around(scorer.scores_of(row.inputs(), &mut workspace)[0]),
             inputs: profiles.into_iter().enumerate().map(tally).collect(),
         };
         let digest = Sha256::new().chain_update(empty.to_bytes());
@@ -79,16 +87,20 @@ impl Auditor {
         Self {
             empty,
             counted,
-            probes: sites.into_iter().map(|sites| Probes::new(model, sites)).collect(),
+            probes: sites
+                .into_iter()
+                .map(|sites| probed.as_ref().map(|it| Probes::new(it, sites)).unwrap_or_default())
+                .collect(),
             folded_names: model.schema().input_names().map(fold_name).collect(),
             missing: row.values().to_vec(),
             inputs: row.values().to_vec(),
             flaws: vec![None; count],
-            slots: SlotBuffer::default(),
+            texts: TextList::default(),
+            probed,
+            slots: Vec::new(),
+            traced: Scratch::default(),
             numbers: Vec::new(),
-            on_trial: row.values().to_vec(),
-            row,
-            scratch,
+            workspace,
             scorer,
         }
     }
@@ -127,9 +139,12 @@ impl Auditor {
     }
 
     fn count_flaws(&mut self, audit: &mut Audit, values: &[Value<'_>]) {
+        self.texts.clear();
         for (input, (tally, &value)) in audit.inputs.iter_mut().zip(values).enumerate() {
             let converted = self.scorer.encoder().convert(input, value);
-            self.inputs[input] = converted.unwrap_or(self.missing[input]);
+            let lane = converted.unwrap_or(self.missing[input]);
+            self.inputs[input] =
+                self.scorer.encoder().keep_text(input, value, lane, &mut self.texts);
             self.flaws[input] = converted.err();
             match seen(&self.counted[input], converted) {
                 Ok(_) => {}
@@ -156,19 +171,21 @@ impl Auditor {
         if fails {
             audit.failing_rows += 1;
             return;
-        } else if let Err(error) = encoder.encode_row(values.iter().copied(), &mut self.row) {
-            audit.failing_rows += 1;
-            audit.refused_rows += 1;
-            audit.refusal = audit.refusal.take().into_iter().chain([error.to_string()]).min();
-            return;
         }
-        match self.scorer.score(&self.row, &mut self.scratch) {
-            Some(score) => {
+        match self.scorer.run_row(values.iter().copied(), &mut self.workspace) {
+            Ok(scored) if scored.flags()[0].is_null => audit.null_rows += 1,
+            Ok(mut scored) => {
+                let score = scored.scores(0)[0];
                 audit.scored_rows += 1;
                 audit.scores.add(score);
                 audit.score_values.add(score);
             }
-            None => audit.null_rows += 1,
+            Err(fault) => {
+                audit.failing_rows += 1;
+                audit.refused_rows += 1;
+                audit.refusal =
+                    audit.refusal.take().into_iter().chain([fault.error.to_string()]).min();
+            }
         }
     }
 
@@ -190,7 +207,13 @@ impl Auditor {
 
     fn count_trials(&mut self, audit: &mut Audit, values: &[Value<'_>]) {
         let (model, encoder) = (self.scorer.model(), self.scorer.encoder());
-        let slots = model.slots(1, &self.inputs, &mut self.slots);
+        if self.probed.is_some() {
+            let row = Inputs { rows: 1, lanes: &self.inputs, texts: &self.texts };
+            self.scorer
+                .predictor()
+                .trace(row, &mut self.traced, |visit| visit.slots.clone_into(&mut self.slots));
+        }
+        let slots = &self.slots[..];
         // All numeric features read a value alike, so each column is parsed once.
         self.numbers.clear();
         let features = 0..model.schema().features.len();
@@ -200,9 +223,14 @@ impl Auditor {
             self.numbers.extend(values.iter().map(|&value| encoder.convert(input, value)));
         }
         for (input, (tally, probes)) in audit.inputs.iter_mut().zip(&self.probes).enumerate() {
-            let reached = probes.reached(model, slots);
+            let reached = self.probed.as_ref().map_or(0, |it| probes.reached(&it.forest, slots));
             count(reached, &mut tally.reached);
-            probes.count_ratios(reached, slots, &tally.profile.probes, &mut tally.ratios);
+            probes.count_ratios(
+                reached,
+                (self.inputs[input], slots),
+                &tally.profile.probes,
+                &mut tally.ratios,
+            );
             for trial in tally.rivals.iter_mut().chain([&mut tally.own]) {
                 let converted = match is_numeric(input) {
                     true => self.numbers[trial.column],
@@ -213,8 +241,10 @@ impl Auditor {
                 if let Some(number) = known.ok().filter(|_| trial.column == input) {
                     tally.values.add(number);
                 }
-                self.on_trial[input] = converted.unwrap_or(self.missing[input]);
-                count(reached & probes.left(model, &self.on_trial), &mut trial.left);
+                count(
+                    reached & probes.left(converted.unwrap_or(self.missing[input])),
+                    &mut trial.left,
+                );
             }
         }
     }

@@ -20,11 +20,12 @@ pub(super) struct Gaps {
 }
 
 impl Gaps {
-    pub fn add(&mut self, tree: &Tree, split: &Split) {
+    /// `sides` says whether NULL goes left at the split, and whether 0 does.
+    pub fn add(&mut self, tree: &Tree, split: &Split, [missing_left, zero_left]: [bool; 2]) {
         let weights = split.children.map(|child| tree.weight(child).unwrap_or(0.0));
-        let taken = weights[usize::from(!split.missing_left)];
-        self.sides[usize::from(split.missing_left)] = true;
-        self.leaves_zero |= tree.goes_left(split, 0.0) != split.missing_left;
+        let taken = weights[usize::from(!missing_left)];
+        self.sides[usize::from(missing_left)] = true;
+        self.leaves_zero |= zero_left != missing_left;
         self.goes_lighter |= taken < NEARLY_HALF * (weights[0] + weights[1]);
     }
 

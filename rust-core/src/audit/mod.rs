@@ -18,6 +18,7 @@ mod report;
 mod state;
 mod swaps;
 mod units;
+mod views;
 mod words;
 
 pub use crate::summary::ScoreSummary;

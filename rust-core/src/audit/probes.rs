@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::profile::Probe;
 use super::units::Ratios;
-use crate::model::{Model, SlotKind, Test};
+use super::views::{View, Viewed};
+use crate::model::{Forest, SlotKind, Test};
 
 /// A set of probes.
 pub type Mask = u16;
@@ -29,46 +30,50 @@ struct SlotProbes {
 }
 
 /// The probes of one input, laid out so that a value is put to all at once.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Probes {
     sites: Vec<Site>,
-    /// The slot that each reads.
-    slots: Vec<usize>,
+    /// The slot that each reads, if that holds the input's own value.
+    slots: Vec<Option<usize>>,
     /// The input's own slot, or slots derived from it.
-    by_slot: Vec<(usize, SlotProbes)>,
+    by_slot: Vec<(View, SlotProbes)>,
 }
 
 impl Probes {
-    pub fn new(model: &Model, sites: Vec<Site>) -> Self {
+    pub fn new(viewed: &Viewed, sites: Vec<Site>) -> Self {
+        let forest = &viewed.forest;
         let mut by_slot = BTreeMap::<usize, SlotProbes>::new();
         for (probe, site) in sites.iter().enumerate() {
-            let tree = &model.trees()[site.tree];
+            let tree = &forest.trees()[site.tree];
             let split = &tree.splits()[site.split];
-            let slot = model.slot_of(split);
+            let slot = forest.slot_of(split);
             let probes = by_slot.entry(slot).or_default();
             probes.missing |= Mask::from(split.missing_left) << probe;
             if let Test::AtMost(threshold) = split.test {
                 probes.thresholds.push((threshold, 1 << probe));
-            } else if let SlotKind::Level { count } = model.slot_kind(slot) {
+            } else if let SlotKind::Level { count } = forest.slot_kind(slot) {
                 probes.by_level.resize(count, 0);
                 for (level, mask) in probes.by_level.iter_mut().enumerate() {
                     *mask |= Mask::from(tree.goes_left(split, level as f64)) << probe;
                 }
             }
         }
-        let slots =
-            sites.iter().map(|it| model.slot_of(&model.trees()[it.tree].splits()[it.split]));
-        Self { slots: slots.collect(), sites, by_slot: by_slot.into_iter().collect() }
+        let slot = |site: &Site| forest.slot_of(&forest.trees()[site.tree].splits()[site.split]);
+        let is_plain = |&slot: &usize| viewed.views[slot].as_ref().is_some_and(|it| it.is_plain);
+        let slots = sites.iter().map(|site| Some(slot(site)).filter(is_plain)).collect();
+        let by_slot =
+            by_slot.into_iter().filter_map(|(slot, it)| Some((viewed.views[slot].clone()?, it)));
+        Self { slots, sites, by_slot: by_slot.collect() }
     }
 
     /// The probes that a row of slots gets to.
-    pub fn reached(&self, model: &Model, slots: &[f64]) -> Mask {
+    pub fn reached(&self, forest: &Forest, slots: &[f64]) -> Mask {
         self.sites.iter().enumerate().fold(0, |mask, (probe, site)| {
-            let tree = &model.trees()[site.tree];
+            let tree = &forest.trees()[site.tree];
             // Stopping at the first wrong turn would cost more in mispredictions than it saves.
             let gets_there = site.way.iter().fold(true, |so_far, &(split, is_left)| {
                 let split = &tree.splits()[split];
-                so_far & (tree.goes_left(split, slots[model.slot_of(split)]) == is_left)
+                so_far & (tree.goes_left(split, slots[forest.slot_of(split)]) == is_left)
             });
             mask | Mask::from(gets_there) << probe
         })
@@ -79,22 +84,21 @@ impl Probes {
     pub fn count_ratios(
         &self,
         reached: Mask,
-        slots: &[f64],
+        (value, slots): (f64, &[f64]),
         probes: &[Probe],
         ratios: &mut [Ratios],
     ) {
         let all = self.slots.iter().zip(probes).zip(ratios).enumerate();
         for (_, ((&slot, probe), ratios)) in all.filter(|(at, _)| reached >> at & 1 == 1) {
-            ratios.add(slots[slot], probe.threshold);
+            ratios.add(slot.map_or(value, |slot| slots[slot]), probe.threshold);
         }
     }
 
-    /// The probes that send the input's value in `inputs` left.
+    /// The probes that send a value of the input left.
     #[inline]
-    pub fn left(&self, model: &Model, inputs: &[f64]) -> Mask {
-        self.by_slot.iter().fold(0, |mask, (slot, probes)| {
-            let value = model.derived(*slot).map_or_else(|| inputs[*slot], |it| it.compute(inputs));
-            mask | probes.left(value)
+    pub fn left(&self, value: f64) -> Mask {
+        self.by_slot.iter().fold(0, |mask, (View { curve, .. }, probes)| {
+            mask | probes.left(if curve.is_identity() { value } else { curve.of(value) })
         })
     }
 }

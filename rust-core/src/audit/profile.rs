@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::gaps::Gaps;
 use super::probes::{Mask, Site};
+use super::views::Viewed;
 use crate::input::{Encoder, InputKind};
-use crate::model::{Child, Derived, FeatureKind, Model, SlotKind, Test, Tree};
+use crate::model::kernels::Tallies;
+use crate::model::{Child, FeatureKind, Forest, Model, Op, Test, Tree};
+use crate::predictor::Predictor;
 
 /// The most probes of one feature, and of all together unless each has but one.
 const MOST_PROBES: usize = 12;
@@ -79,9 +82,12 @@ impl Probe {
 /// tell. CatBoost's counters have counted every level, while its one-hot splits name only some.
 pub(super) fn counted_levels(model: &Model) -> Vec<Vec<u32>> {
     let mut levels = vec![Vec::new(); model.schema().input_count()];
-    for derived in (0..model.slot_count()).filter_map(|slot| model.derived(slot)) {
-        let Derived::Counter(counter) = derived else { continue };
-        for input in counter.tallies.categories() {
+    for node in model.graph().nodes() {
+        let Op::Call(_, params) = &node.op else { continue };
+        let Some(tallies) = params.get::<Tallies>() else { continue };
+        let parts =
+            tallies.key().iter().zip(&node.operands).filter(|(part, _)| part.level().is_some());
+        for input in parts.filter_map(|(_, &operand)| model.graph().input(operand)) {
             if let Some(feature) = model.schema().features.get(input)
                 && let FeatureKind::Hashed { known, .. } = &feature.kind
                 && levels[input].is_empty()
@@ -93,37 +99,29 @@ pub(super) fn counted_levels(model: &Model) -> Vec<Vec<u32>> {
     levels
 }
 
-/// For each input, its profile and the sites of its probes.
+/// For each input, its profile and the sites of its probes, which lie in the forest `probed`.
 pub(super) fn survey(
-    model: &Model,
+    predictor: &Predictor,
+    probed: Option<&Viewed>,
     encoder: &Encoder,
     counted: &[Vec<u32>],
 ) -> Vec<(Profile, Vec<Site>)> {
-    let schema = model.schema();
+    let schema = predictor.model().schema();
     let most = (MOST_PROBES_IN_ALL / schema.features.len()).clamp(1, MOST_PROBES);
-    let inputs = schema.input_names().zip(uses(model)).zip(candidates(model)).enumerate();
+    let mut sites = vec![Vec::new(); schema.input_count()];
+    probed.into_iter().for_each(|probed| add_candidates(probed, &mut sites));
+    let inputs = schema.input_names().zip(uses(predictor)).zip(sites).enumerate();
     let surveyed = inputs.map(|(input, ((name, (is_used, thresholds, gaps)), candidates))| {
         let kind = encoder.kind(input);
         let thresholds = if kind == InputKind::Number { thresholds } else { Vec::new() };
-        let (probes, sites) = choose(model, candidates, most);
+        let (probes, sites) =
+            probed.map(|it| choose(it, predictor.credits(0), candidates, most)).unwrap_or_default();
         let knows_levels = kind == InputKind::Level || !counted[input].is_empty();
         let is_open = counted[input].len() > MOST_CLOSED_LEVELS;
         let (name, cuts) = (name.into(), quantiles(thresholds));
         (Profile { name, kind, is_used, knows_levels, is_open, gaps, cuts, probes }, sites)
     });
     surveyed.collect()
-}
-
-/// The feature that a slot holds in a form that training saw too. CatBoost's counters are not such:
-/// training computes them from other rows than scoring does.
-fn feature_in(model: &Model, slot: usize) -> Option<usize> {
-    match model.derived(slot) {
-        None => Some(slot),
-        Some(Derived::ZeroAsMissing { feature, .. } | Derived::HashPosition { feature, .. }) => {
-            Some(*feature).filter(|&slot| model.derived(slot).is_none())
-        }
-        Some(_) => None,
-    }
 }
 
 fn threshold(test: Test) -> Option<f64> {
@@ -134,18 +132,27 @@ fn threshold(test: Test) -> Option<f64> {
 }
 
 /// For each input, whether it is used, the thresholds of its splits, and their branches for NULL.
-fn uses(model: &Model) -> Vec<(bool, Vec<f64>, Gaps)> {
-    let is_linear = !model.is_only_trees() || model.trees().iter().any(Tree::is_linear);
+fn uses(predictor: &Predictor) -> Vec<(bool, Vec<f64>, Gaps)> {
+    let (model, forests) = (predictor.model(), predictor.model().graph().forests());
+    let is_linear = !model.is_only_trees() || forests.iter().any(|it| it.has_linear_leaves());
     let mut uses = vec![(is_linear, Vec::new(), Gaps::default()); model.schema().features.len()];
     uses.resize(model.schema().input_count(), (true, Vec::new(), Gaps::default()));
-    for (tree, split) in
-        model.trees().iter().flat_map(|it| it.splits().iter().map(move |split| (it, split)))
-    {
-        let column = model.columns()[split.column as usize];
-        model.players()[column.player].iter().for_each(|&feature| uses[feature].0 = true);
-        if let Some(feature) = feature_in(model, column.slot) {
-            uses[feature].1.extend(threshold(split.test));
-            uses[feature].2.add(tree, split);
+    let credited = (0..forests.len()).flat_map(|forest| predictor.credits(forest)).flatten();
+    credited.for_each(|&feature| uses[feature].0 = true);
+    for viewed in Viewed::all(model.graph()) {
+        let mut by_slot = vec![Vec::new(); viewed.views.len()];
+        for tree in viewed.forest.trees() {
+            for (split, view) in tree.splits().iter().filter_map(|it| Some((it, viewed.of(it)?))) {
+                by_slot[viewed.forest.slot_of(split)].extend(threshold(split.test));
+                uses[view.input].2.add(tree, split, view.sides(tree, split));
+            }
+        }
+        for (view, own) in
+            viewed.views.iter().zip(by_slot).filter_map(|it| Some((it.0.as_ref()?, it.1)))
+        {
+            // It takes a bisection to find a threshold's raw value, so only a few get one.
+            let own = if view.is_plain { own } else { quantiles(own) };
+            uses[view.input].1.extend(own.into_iter().filter_map(|it| view.curve.root_at(it)));
         }
     }
     uses
@@ -159,17 +166,17 @@ fn quantiles(mut thresholds: Vec<f64>) -> Vec<f64> {
 }
 
 /// The first trees whose node weights describe the training rows as they came, with their positions.
-fn counting_trees(model: &Model) -> impl Iterator<Item = (usize, &Tree)> {
+fn counting_trees(forest: &Forest) -> impl Iterator<Item = (usize, &Tree)> {
     let size = |tree: &Tree| tree.weight(tree.root()).filter(|_| !tree.splits().is_empty());
-    let first_size = model.trees().iter().find_map(size).unwrap_or(0.0);
-    let holds_counts = model.counting_rounds() == model.rounds();
-    model.trees().iter().enumerate().take(MOST_TREES).filter(move |(_, tree)| {
+    let first_size = forest.trees().iter().find_map(size).unwrap_or(0.0);
+    let holds_counts = forest.rounds.counting >= forest.rounds.count;
+    forest.trees().iter().enumerate().take(MOST_TREES).filter(move |(_, tree)| {
         let mut leaves = (0..tree.leaf_count()).filter_map(|it| tree.weight(Child::of_leaf(it)));
         // A fraction among counts comes from a weights column.
         let is_weighted = holds_counts && leaves.any(|weight| weight.fract() != 0.0);
         // LightGBM's GOSS starts with all rows, and goes on with those that it fits worst.
         let is_selective = size(tree).is_some_and(|size| size < LEAST_SIZE * first_size);
-        tree.round() < model.counting_rounds() && !is_weighted && !is_selective
+        tree.round() < forest.rounds.counting && !is_weighted && !is_selective
     })
 }
 
@@ -181,10 +188,9 @@ fn division(tree: &Tree, split: usize) -> (f64, [f64; 2]) {
     (rows, sides.map(|side| side / rows))
 }
 
-/// For each input, the splits that could serve as its probes.
-fn candidates(model: &Model) -> Vec<Vec<Site>> {
-    let mut candidates = vec![Vec::new(); model.schema().input_count()];
-    for (position, tree) in counting_trees(model) {
+/// Adds to each input the splits that could serve as its probes.
+fn add_candidates(viewed: &Viewed, candidates: &mut [Vec<Site>]) {
+    for (position, tree) in counting_trees(&viewed.forest) {
         let mut pending = vec![(tree.root(), Vec::new(), 1.0)];
         while let Some((node, way, reach)) = pending.pop() {
             if node.is_leaf() || way.len() > MOST_STEPS || reach < LEAST_REACH {
@@ -199,15 +205,10 @@ fn candidates(model: &Model) -> Vec<Vec<Site>> {
             pending.extend(sides.map(|((child, share), is_left)| {
                 (child, [&way[..], &[(node.position(), is_left)]].concat(), reach * share)
             }));
-            let slot = model.slot_of(split);
-            let levels = match model.slot_kind(slot) {
-                SlotKind::Level { count } => count as f64,
-                SlotKind::Number => 0.0,
-            };
-            if let Some(feature) = feature_in(model, slot)
-                && levels <= MOST_LEVELS.min(rows / LEAST_ROWS_A_LEVEL)
+            if let Some(view) = viewed.of(split)
+                && view.levels as f64 <= MOST_LEVELS.min(rows / LEAST_ROWS_A_LEVEL)
             {
-                candidates[feature].push(Site {
+                candidates[view.input].push(Site {
                     tree: position,
                     split: node.position(),
                     way,
@@ -216,15 +217,19 @@ fn candidates(model: &Model) -> Vec<Vec<Site>> {
             }
         }
     }
-    candidates
 }
 
 /// The candidates that most rows reach, less those that repeat another.
-fn choose(model: &Model, mut candidates: Vec<Site>, most: usize) -> (Vec<Probe>, Vec<Site>) {
+fn choose(
+    viewed: &Viewed,
+    credits: &[Vec<usize>],
+    mut candidates: Vec<Site>,
+    most: usize,
+) -> (Vec<Probe>, Vec<Site>) {
     candidates.sort_by(|a, b| b.reach.total_cmp(&a.reach));
     let (mut probes, mut sites) = (Vec::<Probe>::new(), Vec::new());
     for site in candidates {
-        let probe = describe(model, &site);
+        let probe = describe(viewed, credits, &site);
         let spacing = if probe.threshold.is_some() { LEAST_SPACING } else { LEAST_SPACING / 10.0 };
         let repeats = |other: &Probe| (other.left_share - probe.left_share).abs() < spacing;
         if probe.left_share > 0.0 && probe.left_share < 1.0 && !probes.iter().any(repeats) {
@@ -238,16 +243,16 @@ fn choose(model: &Model, mut candidates: Vec<Site>, most: usize) -> (Vec<Probe>,
     (probes, sites)
 }
 
-fn describe(model: &Model, site: &Site) -> Probe {
-    let tree = &model.trees()[site.tree];
-    let (rows, [left_share, _]) = division(tree, site.split);
-    let columns = site.way.iter().map(|&(split, _)| tree.splits()[split].column as usize);
-    let given = columns.flat_map(|column| &model.players()[model.columns()[column].player]);
+fn describe(viewed: &Viewed, credits: &[Vec<usize>], site: &Site) -> Probe {
+    let tree = &viewed.forest.trees()[site.tree];
+    let (split, (rows, [left_share, _])) = (&tree.splits()[site.split], division(tree, site.split));
+    let players = site.way.iter().map(|&(split, _)| viewed.forest.player_of(&tree.splits()[split]));
+    let view = viewed.of(split);
     Probe {
         rows,
         left_share,
-        threshold: threshold(tree.splits()[site.split].test),
-        missing_left: tree.splits()[site.split].missing_left,
-        given: given.copied().collect(),
+        threshold: threshold(split.test).zip(view).and_then(|(it, view)| view.curve.root_at(it)),
+        missing_left: view.is_some_and(|view| view.sides(tree, split)[0]),
+        given: players.flat_map(|player| &credits[player]).copied().collect(),
     }
 }

@@ -76,7 +76,7 @@ impl BatchScorer {
     pub fn new(scorer: Arc<Scorer>, extras: Extras) -> Result<Self> {
         let model = scorer.model();
         let labels = if extras.probabilities { model.output().labels.clone() } else { Vec::new() };
-        let mut names = match model.targets() {
+        let mut names = match model.outputs() {
             [_] => vec!["score".to_owned()],
             several => several.iter().map(|target| format!("score_{}", target.name)).collect(),
         };
@@ -110,7 +110,7 @@ impl BatchScorer {
         let count = self.names.len() - usize::from(!self.labels.is_empty());
         let mut numbers: Vec<Vec<Option<f64>>> = (0..count).map(column).collect();
         let (mut classes, mut tally) = (Vec::new(), Tally::default());
-        let targets = self.scorer.model().targets().len();
+        let targets = self.scorer.model().outputs().len();
         for rows in self.scorer.blocks(batch.rows) {
             let mut scored = self.scorer.run_block(batch, rows.clone(), &mut self.workspace);
             if let Some(at) = scored.flags().iter().position(|it| it.is_failed) {
@@ -140,15 +140,17 @@ fn predict(
 ) {
     let flags = scored.flags().to_vec();
     let rows = || flags.iter().enumerate().map(|(row, it)| (!it.is_null).then_some(row));
-    for target in 0..targets {
-        let predicted = scored.output(target);
-        columns[target].extend(rows().map(|row| Some(predicted.score(row?))));
+    for (target, column) in columns[..targets].iter_mut().enumerate() {
+        let scores = scored.scores(target);
+        column.extend(rows().map(|row| Some(scores[row?])));
+    }
+    if columns.len() > targets {
+        let predicted = scored.output(0);
         for (class, column) in columns[targets..].iter_mut().enumerate() {
-            column.extend(rows().map(|row| Some(predicted.probabilities(class)[row?])));
+            let probabilities = predicted.probabilities(class);
+            column.extend(rows().map(|row| Some(probabilities[row?])));
         }
-        if columns.len() > targets {
-            classes.extend(rows().map(|row| Some(predicted.class(row?) as u32)));
-        }
+        classes.extend(rows().map(|row| Some(predicted.class(row?) as u32)));
     }
 }
 

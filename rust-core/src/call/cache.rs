@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::error::Result;
-use crate::predictor::{CompileOptions, Predictor};
+use crate::options::CompileOptions;
+use crate::predictor::Predictor;
 
 const MOST_IDLE_MODELS: usize = 32;
 /// The last idle model stays whatever its size: planning lets go of it between its steps.

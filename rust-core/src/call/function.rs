@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{Columns, Reply};
 use crate::error::{Error, Result};
-use crate::input::{Batch, Row, RowFlags, Value};
+use crate::input::{Batch, RowFlags, Value};
 use crate::predictor::Predictor;
 use crate::scorer::Scorer;
+use crate::scoring::{Scored, Workspace};
 
 /// A SQL function.
 pub struct Function {
@@ -49,7 +50,7 @@ type Scorers = [Arc<Scorer>];
 /// A row on its way through a function.
 pub(super) struct Given<'a, 'v> {
     pub scorer: &'a Scorer,
-    pub row: &'a Row,
+    pub scored: Scored<'a>,
     /// The value that an input was given.
     pub value: &'a dyn Fn(usize) -> Value<'v>,
 }
@@ -76,7 +77,7 @@ pub struct Call(Running);
 
 enum Running {
     Constant(Vec<u8>),
-    Scalar { scorer: Arc<Scorer>, row: Row, function: Box<dyn Scalar> },
+    Scalar { scorer: Arc<Scorer>, workspace: Box<Workspace>, function: Box<dyn Scalar> },
     Aggregate(Box<dyn Aggregate>),
 }
 
@@ -120,7 +121,11 @@ impl Function {
             Kind::Constant(describe) => Running::Constant(describe(&predictors[0])),
             Kind::Scalar(start) => {
                 let scorer = Arc::clone(&scorers[0]);
-                Running::Scalar { function: start(&scorer)?, row: scorer.row(), scorer }
+                Running::Scalar {
+                    function: start(&scorer)?,
+                    workspace: Box::new(scorer.workspace()),
+                    scorer,
+                }
             }
             Kind::Aggregate(kind) => Running::Aggregate((kind.start)(scorers)?),
         }))
@@ -152,14 +157,15 @@ impl Call {
         reply: &mut Reply,
     ) -> Result<RowFlags> {
         match &mut self.0 {
-            Running::Scalar { scorer, row, function } => {
-                let encoder = scorer.encoder();
-                encoder.encode_row((0..encoder.input_count()).map(value), row)?;
-                match row.is_null() {
+            Running::Scalar { scorer, workspace, function } => {
+                let values = (0..scorer.encoder().input_count()).map(value);
+                let scored = scorer.run_row(values, workspace).map_err(|fault| fault.error)?;
+                let flags = scored.flags()[0];
+                match flags.is_null {
                     true => _ = reply.null(),
-                    false => function.write(Given { scorer, row, value: &value }, reply)?,
+                    false => function.write(Given { scorer, scored, value: &value }, reply)?,
                 }
-                Ok(row.flags())
+                Ok(flags)
             }
             Running::Constant(bytes) => {
                 reply.bytes(bytes);

@@ -69,7 +69,7 @@ impl Differences {
         }
         let [old, new] = scorers.map(Scorer::model);
         let [was, is] = [old, new].map(|it| {
-            format!("{} with {}", it.origin().format.name, counted(it.trees().len() as u64, "tree"))
+            format!("{} with {}", it.origin().format.name, counted(it.tree_count() as u64, "tree"))
         });
         if old.fingerprint() == new.fingerprint() {
             all.notes.push("the two files are the same".into());
@@ -95,7 +95,7 @@ impl Differences {
                  its index or the last one's probability"
             ));
         }
-        if old.calibration.is_some() && new.calibration.is_none() {
+        if !old.calibrated.is_empty() && new.calibrated.is_empty() {
             self.findings
                 .push("the new model has no calibration, so output=calibrated fails".into());
         }
@@ -143,6 +143,7 @@ impl Differences {
         let [was, is] = sides.map(|(encoder, input)| match encoder.kind(input) {
             InputKind::Number => "numbers",
             InputKind::Code => "codes",
+            InputKind::Time => "times",
             InputKind::Level | InputKind::Text => "names",
         });
         if was != is && !is_unused(0) {

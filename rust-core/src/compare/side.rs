@@ -5,17 +5,18 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::explain::Explainer;
 use crate::input::{Row, Value};
-use crate::model::{Step, Task};
-use crate::predictor::Scratch;
+use crate::model::{Task, Unit};
 use crate::scorer::Scorer;
+use crate::scoring::Workspace;
 
 #[derive(Debug)]
 pub struct Side {
     pub scorer: Arc<Scorer>,
     /// Or why the model has no contributions.
     pub explainer: Result<Explainer>,
+    /// The last row that was scored.
     row: Row,
-    scratch: Scratch,
+    workspace: Workspace,
 }
 
 /// What a model makes of a row.
@@ -32,7 +33,7 @@ impl Side {
             scorer: Arc::clone(scorer),
             explainer: Explainer::new(Arc::clone(scorer)),
             row: scorer.row(),
-            scratch: scorer.scratch(),
+            workspace: scorer.workspace(),
         })
     }
 
@@ -43,14 +44,11 @@ impl Side {
 
     /// What the margin, and so each contribution, is measured in.
     pub fn unit(&self) -> &'static str {
-        let unit = |step: &Step| match step {
-            Step::Sigmoid | Step::SigmoidSingle | Step::Softmax | Step::SoftmaxSingle => {
-                Some("log-odds")
-            }
-            Step::Exp => Some("logarithms"),
-            _ => None,
-        };
-        self.scorer.model().output().link.iter().find_map(unit).unwrap_or("the score's own units")
+        match self.scorer.model().output().unit {
+            Unit::LogOdds => "log-odds",
+            Unit::Logarithm => "logarithms",
+            Unit::Own | Unit::Decision => "the score's own units",
+        }
     }
 
     /// Scores a row, unless that gives NULL. Where the score would be an index, it is the
@@ -60,16 +58,19 @@ impl Side {
         values: &[Value<'_>],
         choose: Option<impl Fn(usize) -> Option<usize>>,
     ) -> Result<Option<Answer>> {
-        self.scorer.encoder().encode_row(values.iter().copied(), &mut self.row)?;
-        let answer = self.scorer.predict(&self.row, &mut self.scratch).map(|prediction| {
-            let class = prediction.class(0);
-            let score = match choose {
-                Some(choose) => choose(class).map_or(0.0, |it| prediction.values[it]),
-                None => self.scorer.score_of(&prediction, 0),
-            };
-            Answer { score, class }
-        });
-        Ok(answer.filter(|it| it.score.is_finite()))
+        let scored = self.scorer.run_row(values.iter().copied(), &mut self.workspace);
+        let mut scored = scored.map_err(|fault| fault.error)?;
+        self.row.clone_from(scored.row(0));
+        if self.row.is_null() {
+            return Ok(None);
+        }
+        let predicted = scored.output(0);
+        let class = predicted.class(0);
+        let score = match choose {
+            Some(choose) => choose(class).map_or(0.0, |it| predicted.probabilities(it)[0]),
+            None => predicted.score(0),
+        };
+        Ok(score.is_finite().then_some(Answer { score, class }))
     }
 
     /// Each feature's contribution to the last row's margin, for `class` if one is given, and the bias.

@@ -6,13 +6,15 @@ mod tests;
 
 use std::sync::Arc;
 
+use crate::engine::{Scratch, Visit};
 use crate::error::Result;
 use crate::input::Row;
-use crate::model::{SlotBuffer, Task};
-use crate::predictor::Scratch;
-use crate::scorer::{Scorer, Selection, binary_margin};
+use crate::model::Task;
+use crate::scorer::Scorer;
+use crate::scoring::Workspace;
 use crate::shap::ShapScratch;
-use margin::Margin;
+use margin::{Margin, Part};
+
 pub(crate) use margin::margins;
 
 /// The name under which hosts list the bias among the features.
@@ -42,9 +44,9 @@ pub struct Explainer {
     scorer: Arc<Scorer>,
     /// The one margin, or one per class.
     margins: Vec<Margin>,
-    scratch: Scratch,
+    workspace: Workspace,
+    traced: Scratch,
     shap_scratch: ShapScratch,
-    slots: SlotBuffer,
     by_player: Vec<f64>,
     by_feature: Vec<f64>,
     ranked: Vec<usize>,
@@ -56,18 +58,12 @@ impl Explainer {
     pub fn new(scorer: Arc<Scorer>) -> Result<Self> {
         scorer.check_one_target()?;
         let model = scorer.model();
-        let mut margins = margins(model)?;
-        if model.output().task == Task::Binary
-            && let Selection::MirroredMargin { around } = binary_margin(&model.targets()[0], 0)
-        {
-            margins.insert(0, margins[0].times(-1.0, 2.0 * around));
-        }
         Ok(Self {
-            margins,
-            scratch: scorer.scratch(),
+            margins: margins(scorer.predictor())?,
+            workspace: scorer.workspace(),
+            traced: Scratch::default(),
             shap_scratch: ShapScratch::default(),
-            slots: SlotBuffer::default(),
-            by_player: vec![0.0; model.players().len()],
+            by_player: Vec::new(),
             by_feature: vec![0.0; model.schema().features.len()],
             ranked: Vec::new(),
             scorer,
@@ -81,32 +77,42 @@ impl Explainer {
 
     /// The same, as if the option `class` named the class at this position.
     pub fn explain_class(&mut self, row: &Row, class: Option<usize>) -> Option<Explanation<'_>> {
-        if row.is_null() {
+        if row.is_null() || row.flags().is_failed {
             return None;
         }
-        let (model, shap) = (self.scorer.model(), self.scorer.predictor().shap());
-        let class = match (model.output().task, class) {
+        let class = match (self.scorer.model().output().task, class) {
             (Task::Binary, None) => Some(1),
-            (Task::Multiclass, None) => Some(self.scorer.predict(row, &mut self.scratch)?.class(0)),
+            (Task::Multiclass, None) => {
+                Some(self.scorer.rerun(row, &mut self.workspace).output(0).class(0))
+            }
             (_, class) => class,
         };
-        let Margin { sum, scale, shift } = self.margins[class.unwrap_or(0)];
-        let slots = model.slots(1, row.values(), &mut self.slots);
-        shap.attribute(model, sum, slots, &mut self.shap_scratch, &mut self.by_player);
-
-        let deals_out = model.deals_out_shift() && class == Some(1) && scale < 0.0;
-        let in_use = || shap.plays().iter().filter(|&&plays| plays).count() as f64;
-        let (dealt, shift) = match deals_out {
-            true => (shift / (in_use() + 1.0), shift / (in_use() + 1.0)),
-            false => (0.0, shift),
-        };
+        let (predictor, margin) = (self.scorer.predictor(), &self.margins[class.unwrap_or(0)]);
+        let (mut bias, mut shift) = (-0.0, margin.shift);
         self.by_feature.fill(0.0);
-        let players = model.players().iter().zip(&self.by_player).zip(shap.plays());
-        for ((features, value), _) in players.filter(|(_, plays)| **plays) {
-            let share = (value * scale + dealt) / features.len() as f64;
-            features.iter().for_each(|&feature| self.by_feature[feature] += share);
-        }
-        let bias = shap.mean(sum) * scale + shift;
+        predictor.trace(
+            row.inputs(),
+            &mut self.traced,
+            |visit @ Visit { position, slots, .. }| {
+                let (forest, shap) = (visit.forest(), &predictor.shap()[position]);
+                self.by_player.resize(forest.player_count(), 0.0);
+                for &Part { sum, scale, shift: own, .. } in margin.parts_of(position) {
+                    shap.attribute(forest, sum, slots, &mut self.shap_scratch, &mut self.by_player);
+                    let mut dealt = 0.0;
+                    if forest.training.deals_out_shift && class == Some(1) && scale < 0.0 {
+                        shift /= forest.player_count() as f64 + 1.0;
+                        dealt = shift;
+                    }
+                    for (features, value) in predictor.credits(position).iter().zip(&self.by_player)
+                    {
+                        let share = (value * scale + dealt) / features.len() as f64;
+                        features.iter().for_each(|&feature| self.by_feature[feature] += share);
+                    }
+                    bias += shap.mean(sum) * scale + own;
+                }
+            },
+        );
+        let bias = bias + shift;
         self.rank();
         Some(Explanation { contributions: &self.by_feature, bias, class, ranked: &self.ranked })
     }

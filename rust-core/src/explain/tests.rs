@@ -5,8 +5,8 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::model::{
-    Child, Column, Feature, FeatureKind, Format, Leaf, LeafValue, Model, ModelBuilder, Node,
-    Origin, Output, Precision, Rule, Schema, Step, Tree, TreePlan,
+    Child, Feature, FeatureKind, Forest, ForestBuilder, Leaf, LeafValue, Model, Origin, Output,
+    Precision, Rule, Schema, Tree, TreeNode, TreePlan,
 };
 use crate::{Options, Predictor, Value};
 
@@ -25,13 +25,13 @@ impl Sketch {
         }
     }
 
-    fn node(&self) -> Node<&Self> {
+    fn node(&self) -> TreeNode<&Self> {
         let weight = Some(self.weight());
         match self {
             Self::Leaf(value, _) => {
-                Node::Leaf(Leaf { number: 0, value: LeafValue::One(*value), weight })
+                TreeNode::Leaf(Leaf { number: 0, value: LeafValue::One(*value), weight })
             }
-            Self::Split(column, threshold, children) => Node::Split {
+            Self::Split(column, threshold, children) => TreeNode::Split {
                 column: *column,
                 rule: Rule::AtMost(*threshold),
                 missing_left: column % 2 == 0,
@@ -42,16 +42,10 @@ impl Sketch {
     }
 }
 
-fn builder(features: usize) -> ModelBuilder {
-    let origin = Origin {
-        format: Format::named("test"),
-        algorithm: "".into(),
-        objective: None,
-        version: None,
-    };
+fn builder(features: usize) -> ForestBuilder {
     let features = (0..features).map(|at| Feature::new(format!("f{at}"), FeatureKind::Numeric));
     let schema = Schema::new(features.collect(), Precision::Double);
-    let mut builder = ModelBuilder::new(origin, schema).unwrap();
+    let mut builder = ForestBuilder::new(Origin::default(), schema).unwrap();
     builder.add_sum(0.25, Precision::Double).unwrap();
     builder
 }
@@ -62,12 +56,20 @@ const PLAN: TreePlan = TreePlan { sum: 0, round: 0, most_nodes: usize::MAX };
 fn forest(sketches: &[Sketch]) -> Model {
     let mut builder = builder(4);
     builder.add_encoded_column(0).unwrap();
-    let player = builder.add_player(vec![1, 2]).unwrap();
-    builder.add_column(Column { slot: 1, player }).unwrap();
+    let (second, third) = (builder.feature(1).unwrap(), builder.feature(2).unwrap());
+    let (both, player) =
+        (builder.graph().sub(second, third).unwrap(), builder.add_player().unwrap());
+    builder.add_column(both, player).unwrap();
     for sketch in sketches {
         builder.add_tree(PLAN, sketch, |sketch| Ok(sketch.node())).unwrap();
     }
-    builder.finish(Output { margin: vec![Step::Divide(-2.0)], ..Output::regression() }).unwrap()
+    finish(builder, -2.0)
+}
+
+fn finish(builder: ForestBuilder, divisor: f64) -> Model {
+    let (mut g, sums) = builder.finish().unwrap();
+    let margin = g.div(sums[0], divisor).unwrap();
+    g.finish(vec![Output::regression(margin)]).unwrap()
 }
 
 /// The contributions and then the bias, and the margin.
@@ -75,22 +77,23 @@ fn explain(model: &Model, query: &str, values: &[f64]) -> (Vec<f64>, f64) {
     let options = Options::parse(query).unwrap();
     let predictor = Arc::new(Predictor::new(model.clone(), &options.compile).unwrap());
     let scorer = Arc::new(Scorer::new(predictor, &options, None).unwrap());
-    let mut row = scorer.row();
-    scorer.encoder().encode_row(values.iter().map(|&it| Value::Double(it)), &mut row).unwrap();
-    let margin = scorer.score(&row, &mut scorer.scratch()).unwrap();
-    let mut explainer = Explainer::new(scorer).unwrap();
-    let explanation = explainer.explain(&row).unwrap();
+    let mut workspace = scorer.workspace();
+    let mut scored =
+        scorer.run_row(values.iter().map(|&it| Value::Double(it)), &mut workspace).unwrap();
+    let margin = scored.scores(0)[0];
+    let mut explainer = Explainer::new(Arc::clone(&scorer)).unwrap();
+    let explanation = explainer.explain(scored.row(0)).unwrap();
     ([explanation.contributions, &[explanation.bias]].concat(), margin)
 }
 
 /// A tree's expected value when only the players in the bit set `known` are known.
-fn expectation(model: &Model, tree: &Tree, node: Child, row: &[f64], known: usize) -> f64 {
+fn expectation(forest: &Forest, tree: &Tree, node: Child, row: &[f64], known: usize) -> f64 {
     if node.is_leaf() {
         return tree.leaf_values(node.position())[0];
     }
     let split = &tree.splits()[node.position()];
-    let Column { slot, player } = model.columns()[split.column as usize];
-    let [left, right] = split.children.map(|child| expectation(model, tree, child, row, known));
+    let (slot, player) = (forest.slot_of(split), forest.player_of(split));
+    let [left, right] = split.children.map(|child| expectation(forest, tree, child, row, known));
     let left_share = match tree.weight(node).unwrap() {
         _ if known >> player & 1 == 1 => f64::from(tree.goes_left(split, row[slot])),
         0.0 => 0.5,
@@ -100,15 +103,17 @@ fn expectation(model: &Model, tree: &Tree, node: Child, row: &[f64], known: usiz
 }
 
 fn by_definition(model: &Model, row: &[f64]) -> Vec<f64> {
-    let count = model.players().len();
+    let (forest, players) =
+        (model.graph().forests()[0], [&[0][..], &[1], &[2], &[3], &[0], &[1, 2]]);
+    let (count, slots) = (players.len(), &[row, &[row[1] - row[2]]].concat());
     let worth = |known| {
-        let trees = model.trees().iter();
-        let sum: f64 = trees.map(|tree| expectation(model, tree, tree.root(), row, known)).sum();
+        let trees = forest.trees().iter();
+        let sum: f64 = trees.map(|tree| expectation(forest, tree, tree.root(), slots, known)).sum();
         (0.25 + sum) / -2.0
     };
     let factorial = |n: usize| (1..=n).product::<usize>() as f64;
     let mut values = vec![0.0; row.len()];
-    for (player, features) in model.players().iter().enumerate() {
+    for (player, features) in players.iter().enumerate() {
         for others in (0..1_usize << count).filter(|others| others >> player & 1 == 0) {
             let size = others.count_ones() as usize;
             let weight = factorial(size) * factorial(count - size - 1) / factorial(count);
@@ -154,18 +159,18 @@ fn chain(depth: usize) -> Model {
         let weight = Some(0.9_f64.powi(level as i32) * if goes_on { 1.0 } else { 0.1 });
         if !goes_on || level == depth {
             let value = LeafValue::One(goes_on.into());
-            return Ok(Node::Leaf(Leaf { number: 0, value, weight }));
+            return Ok(TreeNode::Leaf(Leaf { number: 0, value, weight }));
         }
         let (rule, children) = (Rule::AtMost(0.0), [(level, false), (level + 1, true)]);
-        Ok(Node::Split { column: level, rule, missing_left: true, children, weight })
+        Ok(TreeNode::Split { column: level, rule, missing_left: true, children, weight })
     };
     builder.add_tree(PLAN, (0, true), describe).unwrap();
-    builder.finish(Output::regression()).unwrap()
+    finish(builder, 1.0)
 }
 
 #[test]
 fn equal_players_get_equal_shares_at_any_depth() {
-    for depth in [1, 5, 9, 13, 17, 40, crate::limits::DEPTH.most] {
+    for depth in [1, 5, 9, 13, 17, 40, crate::limits::EXPLAINED_DEPTH.most] {
         let (values, margin) = explain(&chain(depth), "", &vec![1.0; depth]);
         let each = (1.0 - 0.9_f64.powi(depth as i32)) / depth as f64;
         assert!(values[..depth].iter().all(|value| (value / each - 1.0).abs() < 1e-9), "{depth}");

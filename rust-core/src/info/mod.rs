@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::engine::EngineReport;
 use crate::explain::margins;
-use crate::model::{Decision, FeatureKind, Model, Tree};
+use crate::model::{Feature, FeatureKind, Tree};
 use crate::predictor::Predictor;
 
 /// The description of a compiled model.
@@ -33,6 +33,9 @@ pub struct Info {
     pub calibrated: bool,
     /// The features, in the model's order.
     pub features: Vec<FeatureInfo>,
+    /// The column that picks a model, which follows the features. Its levels are the segments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub segment: Option<FeatureInfo>,
     /// The name of the offset column, which follows the features.
     pub offset: Option<String>,
     /// What importance is a share of: the `variance` of the trees' outputs over the training rows
@@ -55,7 +58,8 @@ pub struct FeatureInfo {
     /// The name in the training data.
     pub name: String,
     /// `numeric`; `categorical`, with named levels; `codes`, a category that takes numbers;
-    /// `unnamed`, one that needs the option `levels`; or `hashed`, one that takes any text.
+    /// `unnamed`, one that needs the option `levels`; `hashed`, one that takes any text;
+    /// `text` or `time`, which the model computes with; or `unused`.
     #[serde(rename = "type")]
     pub kind: &'static str,
     /// The names of the levels, if the file has them.
@@ -91,30 +95,29 @@ impl Info {
     pub fn of(predictor: &Predictor) -> Self {
         let model = predictor.model();
         let (origin, output) = (model.origin(), model.output());
-        let (features, importance_measure) = describe_features(model);
-        let trees = || model.trees().iter();
+        let (features, importance_measure) = describe_features(predictor);
+        let (forests, rounds) = (model.graph().forests(), model.rounds());
+        let trees = || forests.iter().flat_map(|forest| forest.trees());
         Self {
             format: origin.format.name,
             algorithm: origin.algorithm.clone(),
             objective: origin.objective.clone(),
             trainer_version: origin.version.clone(),
             task: output.task.name(),
-            outputs: model.targets().iter().map(|target| target.name.clone()).collect(),
+            outputs: model.outputs().iter().map(|output| output.name.clone()).collect(),
             labels: output.labels.clone(),
-            threshold: match output.decision {
-                Decision::AtLeast(threshold) => Some(threshold),
-                _ => None,
-            },
-            calibrated: output.calibration.is_some(),
+            threshold: output.threshold,
+            calibrated: !output.calibrated.is_empty(),
             features,
-            offset: model.schema().offset.clone(),
+            segment: model.schema().segment.as_ref().map(|it| FeatureInfo::of(it, 0, None)),
+            offset: model.schema().offset.as_ref().map(|offset| offset.name.clone()),
             importance_measure,
-            explainable: margins(model).is_ok(),
+            explainable: margins(predictor).is_ok(),
             sizes: Sizes {
-                trees: trees().len(),
-                rounds: model.rounds(),
-                stored_rounds: model.stored_rounds(),
-                best_rounds: model.best_rounds(),
+                trees: trees().count(),
+                rounds: rounds.count,
+                stored_rounds: rounds.stored,
+                best_rounds: rounds.best,
                 splits: trees().map(|tree| tree.splits().len()).sum(),
                 leaves: trees().map(Tree::leaf_count).sum(),
                 depth: trees().map(Tree::depth).max().unwrap_or(0),
@@ -130,9 +133,9 @@ impl Info {
     }
 }
 
-fn describe_features(model: &Model) -> (Vec<FeatureInfo>, &'static str) {
-    let splits = importance::split_counts(model);
-    let (amounts, measure) = match importance::variances(model) {
+fn describe_features(predictor: &Predictor) -> (Vec<FeatureInfo>, &'static str) {
+    let (model, splits) = (predictor.model(), importance::split_counts(predictor));
+    let (amounts, measure) = match importance::variances(predictor) {
         // A coefficient says nothing of importance without the spread of its feature.
         _ if !model.is_only_trees() => (vec![f64::NAN; splits.len()], "none"),
         Some(variances) => (variances, "variance"),
@@ -141,6 +144,13 @@ fn describe_features(model: &Model) -> (Vec<FeatureInfo>, &'static str) {
     let total = amounts.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     let features = model.schema().features.iter().zip(splits).zip(amounts);
     let described = features.map(|((feature, splits), amount)| {
+        FeatureInfo::of(feature, splits, (!amount.is_nan()).then(|| amount / total))
+    });
+    (described.collect(), measure)
+}
+
+impl FeatureInfo {
+    fn of(feature: &Feature, splits: usize, importance: Option<f64>) -> Self {
         let (kind, levels) = match &feature.kind {
             FeatureKind::Unused => ("unused", None),
             FeatureKind::Numeric => ("numeric", None),
@@ -148,9 +158,9 @@ fn describe_features(model: &Model) -> (Vec<FeatureInfo>, &'static str) {
             FeatureKind::Codes { .. } => ("codes", None),
             FeatureKind::Unnamed { .. } => ("unnamed", None),
             FeatureKind::Hashed { .. } => ("hashed", None),
+            FeatureKind::Text => ("text", None),
+            FeatureKind::Time => ("time", None),
         };
-        let importance = (!amount.is_nan()).then(|| amount / total);
-        FeatureInfo { name: feature.name.clone(), kind, levels, splits, importance }
-    });
-    (described.collect(), measure)
+        Self { name: feature.name.clone(), kind, levels, splits, importance }
+    }
 }

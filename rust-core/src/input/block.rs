@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use super::converter::{Converter, Rules};
 use super::level_index::LevelIndex;
-use super::{Array, Batch, Data, Encoder, Flaw, Row, RowFlags, Texts, Tolerated, Value};
+use super::{Array, Batch, Data, Encoder, Flaw, Row, RowFlags, Status, Texts, Tolerated, Value};
+use crate::engine::Inputs;
 use crate::error::Error;
-use crate::model::SlotBuffer;
+use crate::model::TextList;
 
 /// Why a row cannot be scored.
 #[derive(Clone, Debug)]
@@ -30,12 +31,21 @@ pub struct Block {
     /// The flawed values that the options accepted.
     pub tolerated: Tolerated,
     entries: Vec<f64>,
-    slots: SlotBuffer,
+    texts: TextList,
 }
 
 impl Block {
-    /// Makes `row` one of these rows.
-    pub fn copy_row(&self, position: usize, row: &mut Row) {
+    /// The rows as a program takes them.
+    #[inline]
+    pub fn inputs(&self) -> Inputs<'_> {
+        Inputs { rows: self.flags.len(), lanes: &self.values, texts: &self.texts }
+    }
+
+    /// Makes `row` one of these rows. It needs their texts only once.
+    pub fn copy_row(&self, position: usize, needs_texts: bool, row: &mut Row) {
+        if needs_texts {
+            row.texts.clone_from(&self.texts);
+        }
         let values = self.values[position..].iter().step_by(self.flags.len());
         row.values.iter_mut().zip(values).for_each(|(number, value)| *number = *value);
         row.flags = self.flags[position];
@@ -46,7 +56,8 @@ impl Encoder {
     /// Encodes some rows of a batch whose arrays are in the model's order, and marks those that fail.
     pub fn encode_block(&self, batch: &Batch<'_>, rows: Range<usize>, block: &mut Block) {
         assert_eq!(batch.arrays.len(), self.input_count(), "the batch's width");
-        let Block { values, flags, tolerated, entries, slots } = block;
+        let Block { values, flags, tolerated, entries, texts } = block;
+        texts.clear();
         values.resize(rows.len() * self.input_count(), 0.0);
         flags.clear();
         flags.resize(rows.len(), RowFlags::default());
@@ -55,6 +66,11 @@ impl Encoder {
         let columns = batch.arrays.iter().zip(values.chunks_exact_mut(rows.len()));
         for (input, (array, column)) in columns.enumerate() {
             convert(self.converter(input), self.rules(), array, rows.start, column, entries);
+            if matches!(self.converter(input), Converter::Text) {
+                for (row, lane) in rows.clone().zip(&mut *column) {
+                    *lane = self.keep_text(input, array.value(row), *lane, texts);
+                }
+            }
             let gaps = column.iter().filter(|value| value.is_nan()).count();
             let is_numeric = matches!(array.data, Data::Int(_) | Data::Float(_) | Data::Double(_));
             if gaps == 0 || is_numeric && self.takes_gaps_as_they_are(input) {
@@ -70,11 +86,22 @@ impl Encoder {
                     });
             }
         }
-        if self.has_checks() {
-            has_failures |= self.check_rows((values, flags), slots, tolerated).is_some();
-        }
+
         if has_failures {
             flags.iter_mut().filter(|it| it.is_failed).for_each(|it| *it = RowFlags::FAILED);
+        }
+    }
+
+    /// Marks the rows that are fine, but hold a value in doubt, as failed.
+    #[inline]
+    pub(crate) fn doubt_block(&self, Block { values, flags, .. }: &mut Block) {
+        for doubt in &self.doubts {
+            let column = &values[doubt.feature * flags.len()..];
+            for (flags, &value) in flags.iter_mut().zip(column) {
+                if doubt.holds(value) && flags.status() == Status::Fine {
+                    *flags = RowFlags::FAILED;
+                }
+            }
         }
     }
 }

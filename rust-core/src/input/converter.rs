@@ -6,6 +6,7 @@ use super::levels_file::Given;
 use super::number::spells_single;
 use super::value::{NULL_PARTITION, unpadded};
 use super::{Flaw, Value};
+use crate::model::kernels::timestamp;
 use crate::model::{Feature, FeatureKind, Inferred, Precision};
 use crate::options::Matching;
 
@@ -36,6 +37,8 @@ pub enum InputKind {
     Code,
     /// Any text.
     Text,
+    /// Dates and timestamps.
+    Time,
 }
 
 /// How one input is converted.
@@ -64,6 +67,9 @@ pub(super) enum Converter {
         unseen_from: f64,
     },
     Hashed(HashedLevels),
+    /// Any text, which is kept beside the row. Its lane is 0 until then.
+    Text,
+    Time,
     Unused,
 }
 
@@ -96,6 +102,8 @@ impl Converter {
                 Self::Hashed(HashedLevels { hash: *hash, known: known.clone() })
             }
             (FeatureKind::Unused, _) => Self::Unused,
+            (FeatureKind::Text, _) => Self::Text,
+            (FeatureKind::Time, _) => Self::Time,
             (_, Some(Given::Levels(levels))) => named(levels),
             (FeatureKind::Levels(stored), None) => named(stored.iter().cloned().zip(0..).collect()),
             (FeatureKind::Unnamed { .. }, None) => return None,
@@ -116,7 +124,8 @@ impl Converter {
             Self::Numeric | Self::Single | Self::Offset => InputKind::Number,
             Self::Named { .. } => InputKind::Level,
             Self::Truncated { .. } | Self::Positions { .. } => InputKind::Code,
-            Self::Hashed(_) | Self::Unused => InputKind::Text,
+            Self::Hashed(_) | Self::Text | Self::Unused => InputKind::Text,
+            Self::Time => InputKind::Time,
         }
     }
 
@@ -154,6 +163,15 @@ impl Converter {
             Self::Numeric | Self::Named { .. } => self.convert(value, rules),
             Self::Offset => rules.number(value),
             Self::Unused => Ok(0.0),
+            Self::Text => match value {
+                // pandas reads an empty field as a gap.
+                Value::Null | Value::Field([] | NULL_PARTITION) | Value::Text(NULL_PARTITION) => {
+                    Err(Flaw::Null)
+                }
+                Value::Float(_) | Value::Double(_) if value.is_nan() => Err(Flaw::Null),
+                _ => Ok(0.0),
+            },
+            Self::Time => time(value),
             Self::Single => {
                 let number = rules.unmarked_number(value)?;
                 let is_text = matches!(value, Value::Field(_) | Value::Text(_));
@@ -191,6 +209,19 @@ impl Converter {
             _ => false,
         }
     }
+}
+
+/// The lane of a date or a timestamp, or of text that spells one in ISO form.
+fn time(value: Value<'_>) -> Result<f64, Flaw> {
+    let typed = match value {
+        Value::Null => return Err(Flaw::Null),
+        Value::Text(text) | Value::Padded(text) | Value::Field(text) => match text.trim_ascii() {
+            [] | NULL_PARTITION => return Err(Flaw::Null),
+            text => Value::spelled_by(text),
+        },
+        _ => Some(value),
+    };
+    typed.and_then(|it| timestamp(it.instant()?.epoch_nanos())).ok_or(Flaw::Invalid)
 }
 
 impl Rules {

@@ -1,18 +1,15 @@
 //! Fills a row with converted values, and applies the options to those that are flawed.
 
-use super::checks::Doubt;
 use super::converter::{Converter, InputKind, Rules};
+use super::doubts::Doubt;
 use super::level_index::LevelIndex;
 use super::levels_file::{Given, LevelsFile};
 use super::messages::Complaint;
 use super::value::unpadded;
 use super::{Fault, Flaw, Row, RowFlags, Tolerated, Value, ValueType, list, list_names};
 use crate::error::{Error, Result, quote};
-use crate::model::{CastFill, Checks, Feature, FeatureKind, Minds, Schema, Zeros};
+use crate::model::{CastFill, Feature, GAP, Minds, NAN, Schema, TextList, Zeros};
 use crate::options::{LevelSource, Matching, Options, Policy};
-
-/// What a gap becomes when a column of categories is turned into text.
-const GAP: &[u8] = b"nan";
 
 #[derive(Debug)]
 struct Input {
@@ -39,7 +36,7 @@ impl Input {
         let is_auto = options.null.is_none();
         let level =
             |name| converter.knows(name).then(|| converter.convert(Value::Text(name), rules));
-        let gap = level(GAP).filter(|_| is_auto && !feature.tells_nan);
+        let gap = level(GAP.as_bytes()).filter(|_| is_auto && !feature.tells_nan);
         Self {
             name: feature.name.clone(),
             unseen: feature.unseen_position().map(|position| position as f64),
@@ -47,9 +44,7 @@ impl Input {
             null: gap.and_then(Result::ok).unwrap_or(converter.missing()),
             refuses_null: feature.refuses_null.filter(|_| is_auto && gap.is_none()),
             cast_fills: feature.cast_fills.clone(),
-            nan: feature
-                .tells_nan
-                .then(|| level(b"NaN").and_then(Result::ok).unwrap_or(Feature::NAN)),
+            nan: feature.tells_nan.then(|| level(b"NaN").and_then(Result::ok).unwrap_or(NAN)),
             minds_type: feature.minds != Minds::None,
             has_inferred_levels: feature.inferred.is_some(),
             converter,
@@ -64,12 +59,12 @@ pub(super) enum Refusal {
 }
 
 /// Turns a user's values into a [`Row`]. An *input* is the position of a feature in the model,
-/// or that of the offset, which follows the features.
+/// or that of the segment's column or the offset, which follow the features.
 #[derive(Debug)]
 pub struct Encoder {
     inputs: Vec<Input>,
     rules: Rules,
-    pub(super) checks: Checks,
+
     pub(super) doubts: Vec<Doubt>,
     pub(super) options: Options,
 }
@@ -89,7 +84,8 @@ impl Encoder {
             }
         };
         let (mut inputs, mut nameless) = (Vec::new(), Vec::new());
-        for (feature, given) in schema.features.iter().zip(given) {
+        let given = given.into_iter().chain([None]);
+        for (feature, given) in schema.features.iter().chain(&schema.segment).zip(given) {
             match Converter::new(feature, given, &rules) {
                 Some(converter) => inputs.push(Input::new(feature, converter, &rules, options)),
                 None => nameless.push(quote(&feature.name)),
@@ -105,16 +101,16 @@ impl Encoder {
                 options.spelling.of("levels", "codes"),
             )));
         }
-        let offset = schema.offset.iter().map(|name| Feature::new(name, FeatureKind::Numeric));
-        inputs.extend(offset.map(|it| Input::new(&it, Converter::Offset, &rules, options)));
-        let (checks, doubts) = (schema.checks.clone(), Doubt::all(schema, options));
-        Ok(Self { inputs, rules, checks, doubts, options: options.clone() })
+        inputs.extend(
+            schema.offset.iter().map(|it| Input::new(it, Converter::Offset, &rules, options)),
+        );
+        Ok(Self { inputs, rules, doubts: Doubt::all(schema, options), options: options.clone() })
     }
 
     /// A row in which every input is NULL.
     pub fn row(&self) -> Row {
         let values = self.inputs.iter().map(|input| input.null).collect();
-        Row { values, flags: RowFlags::default(), slots: Default::default() }
+        Row { values, flags: RowFlags::default(), texts: TextList::default() }
     }
 
     /// The number of inputs.
@@ -123,7 +119,7 @@ impl Encoder {
         self.inputs.len()
     }
 
-    pub(super) fn name(&self, input: usize) -> &str {
+    pub(crate) fn name(&self, input: usize) -> &str {
         &self.inputs[input].name
     }
 
@@ -168,6 +164,17 @@ impl Encoder {
         self.index(input).map(LevelIndex::names)
     }
 
+    /// The name of the level that is encoded as `lane`, if there is one.
+    pub(crate) fn level_of(&self, input: usize, lane: f64) -> Option<&str> {
+        let index = self.index(input)?;
+        index
+            .names()
+            .iter()
+            .zip(0..)
+            .find(|(_, level)| index.code(*level) == lane)
+            .map(|it| &**it.0)
+    }
+
     /// Whether `text` is exactly a level that an input is known to have had.
     #[inline]
     pub fn is_level(&self, input: usize, text: &[u8]) -> bool {
@@ -179,6 +186,7 @@ impl Encoder {
         match self.inputs[input].converter {
             Converter::Named { matching, .. } => matching == Matching::Literal,
             Converter::Hashed(_) => self.rules.matching == Matching::Exact,
+            Converter::Text => true,
             _ => false,
         }
     }
@@ -186,7 +194,9 @@ impl Encoder {
     /// The string that means to an input what `value` does, unless that is flawed.
     pub fn spelling(&self, input: usize, value: Value<'_>) -> Result<Vec<u8>, Flaw> {
         match &self.inputs[input].converter {
-            Converter::Unused => Ok(value.to_text().into_owned().into_bytes()),
+            Converter::Unused | Converter::Text | Converter::Time => {
+                Ok(value.to_text().into_owned().into_bytes())
+            }
             Converter::Named { index, matching } => {
                 let level = index.find(value, *matching)?;
                 Ok(index.names()[level as usize].clone().into_bytes())
@@ -208,6 +218,7 @@ impl Encoder {
         let objection = cast_fills.iter().find_map(|fill| fill.objection(type_name));
         let takes_times = match converter {
             Converter::Named { .. } | Converter::Hashed(_) | Converter::Unused => true,
+            Converter::Text | Converter::Time => true,
             Converter::Numeric | Converter::Single => self.rules.takes_times,
             _ => false,
         };
@@ -238,7 +249,7 @@ impl Encoder {
     }
 
     /// Encodes one value under the options, and records a flaw that they accept.
-    #[inline(never)]
+    #[inline]
     pub(super) fn encode(
         &self,
         input: usize,
@@ -252,32 +263,21 @@ impl Encoder {
         })
     }
 
-    /// Encodes a whole row from its values, in the model's order.
+    /// Encodes a whole row from its values, in the model's order. A pipeline's checks come later.
     #[inline]
-    pub fn encode_row<'a>(
-        &self,
-        values: impl IntoIterator<Item = Value<'a>>,
-        row: &mut Row,
-    ) -> Result<()> {
-        self.encode_or_blame(values, row).map_err(|fault| fault.error)
-    }
-
-    /// The same, with the input that is at fault.
-    #[inline]
-    pub(crate) fn encode_or_blame<'a>(
+    pub(crate) fn encode_row<'a>(
         &self,
         values: impl IntoIterator<Item = Value<'a>>,
         row: &mut Row,
     ) -> Result<(), Fault> {
         row.flags = RowFlags::default();
+        row.texts.clear();
         let mut count = 0;
         for value in values {
             if let Some(number) = row.values.get_mut(count) {
                 *number = match self.inputs[count].converter.shortcut(value, &self.rules) {
                     Some(number) => number,
-                    None => self
-                        .encode(count, value, &mut row.flags, &mut Tolerated::default())
-                        .map_err(|refusal| self.refuse(count, value, refusal))?,
+                    None => self.encode_rare(count, value, &mut row.flags, &mut row.texts)?,
                 };
             }
             count += 1;
@@ -287,12 +287,52 @@ impl Encoder {
             let error = super::binding::wrong_count(names.collect(), count);
             return Err(Fault { row: 0, array: None, error });
         }
-        if self.has_checks() {
-            let rows = (&row.values[..], std::slice::from_mut(&mut row.flags));
-            let cause = self.check_rows(rows, &mut row.slots, &mut Tolerated::default());
-            return cause.map_or(Ok(()), |cause| Err(self.blame(cause)));
-        }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn encode_rare(
+        &self,
+        input: usize,
+        value: Value<'_>,
+        flags: &mut RowFlags,
+        texts: &mut TextList,
+    ) -> Result<f64, Fault> {
+        match self.encode(input, value, flags, &mut Tolerated::default()) {
+            Ok(lane) => Ok(self.keep_text(input, value, lane, texts)),
+            Err(refusal) => Err(self.refuse(input, value, refusal)),
+        }
+    }
+
+    /// The lane of a value that was converted to `lane`. That of a text is its position in `texts`.
+    #[inline]
+    pub(crate) fn keep_text(
+        &self,
+        input: usize,
+        value: Value<'_>,
+        lane: f64,
+        texts: &mut TextList,
+    ) -> f64 {
+        match (&self.inputs[input].converter, value) {
+            (Converter::Text, _) if lane.is_nan() => lane,
+            (Converter::Text, Value::Padded(text)) => {
+                texts.push(&Value::Text(unpadded(text)).to_text())
+            }
+            (Converter::Text, _) => texts.push(&value.to_text()),
+            _ => lane,
+        }
+    }
+
+    /// Fails for a row that is fine, but holds a value in doubt.
+    #[inline]
+    pub(crate) fn doubt_row(&self, row: &Row) -> Result<(), Fault> {
+        match self.doubts.iter().find(|it| it.holds(row.values[it.feature]) && !row.is_null()) {
+            None => Ok(()),
+            Some(doubt @ &Doubt { feature, .. }) => {
+                let error = doubt.error(self.name(feature), row.values[feature]);
+                Err(Fault { row: 0, array: Some(feature), error })
+            }
+        }
     }
 
     #[cold]

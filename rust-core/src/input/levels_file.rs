@@ -138,9 +138,7 @@ impl Given {
             (_, Some(inferred)) => (inferred.count, false),
             (FeatureKind::Codes { count }, _) => (*count, false),
             (FeatureKind::Unnamed { count, count_is_exact, .. }, _) => (*count, *count_is_exact),
-            (FeatureKind::Numeric | FeatureKind::Unused | FeatureKind::Hashed { .. }, _) => {
-                return no_codes();
-            }
+            _ => return no_codes(),
         };
         let given = levels.iter().map(|&(_, code)| code as usize + 1).max().unwrap_or(0);
         if given < count || (is_exact && given > count) {

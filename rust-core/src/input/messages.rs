@@ -31,6 +31,9 @@ impl Complaint<'_> {
             Flaw::Null if self.value == Value::Null => format!("feature {feature} is NULL"),
             Flaw::Null => format!("feature {feature} has the value {value}, which counts as NULL"),
             Flaw::Unseen => format!("feature {feature} has the unseen level {value}"),
+            Flaw::Invalid if matches!(self.converter, Converter::Time) => {
+                format!("feature {feature} has the invalid time {value}")
+            }
             Flaw::Invalid => format!("feature {feature} has the invalid number {value}"),
             Flaw::Ambiguous => format!("feature {feature} has the ambiguous value {value}"),
         }

@@ -4,8 +4,8 @@
 mod batch;
 mod binding;
 mod block;
-mod checks;
 mod converter;
+mod doubts;
 mod encoder;
 mod hashed;
 mod level_index;

@@ -1,7 +1,8 @@
 //! An encoded row.
 
 use super::Flaw;
-use crate::model::SlotBuffer;
+use crate::engine::Inputs;
+use crate::model::TextList;
 
 /// How many values an option let through, or turned to NULL.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,12 +74,24 @@ impl RowFlags {
 }
 
 /// A reusable row of encoded values, which an [`Encoder`](super::Encoder) fills.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Row {
     pub(super) values: Vec<f64>,
     pub(super) flags: RowFlags,
-    /// Scratch for a pipeline's checks.
-    pub(super) slots: SlotBuffer,
+    /// What the values of the inputs of text stand for.
+    pub(super) texts: TextList,
+}
+
+impl Clone for Row {
+    fn clone(&self) -> Self {
+        Self { values: self.values.clone(), flags: self.flags, texts: self.texts.clone() }
+    }
+
+    /// Keeps the memory of the values.
+    fn clone_from(&mut self, other: &Self) {
+        self.values.clone_from(&other.values);
+        (self.flags, self.texts) = (other.flags, other.texts.clone());
+    }
 }
 
 impl Row {
@@ -98,6 +111,16 @@ impl Row {
     #[inline]
     pub fn flags(&self) -> RowFlags {
         self.flags
+    }
+
+    /// The row as a program takes it.
+    #[inline]
+    pub fn inputs(&self) -> Inputs<'_> {
+        Inputs { rows: 1, lanes: &self.values, texts: &self.texts }
+    }
+
+    pub(crate) fn flags_mut(&mut self) -> &mut RowFlags {
+        &mut self.flags
     }
 
     #[inline]

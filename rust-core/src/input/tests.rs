@@ -28,7 +28,7 @@ fn check(encoder: &Encoder, cases: &[(Value<'_>, Result<f64, Flaw>)]) {
 }
 
 fn complaint(encoder: &Encoder, value: Value<'_>) -> String {
-    encoder.encode_row([value], &mut encoder.row()).unwrap_err().to_string()
+    encoder.encode_row([value], &mut encoder.row()).unwrap_err().error.to_string()
 }
 
 #[test]
@@ -365,7 +365,7 @@ fn a_block_is_encoded_as_its_rows_are() {
             let by_row: Vec<_> = (1..5).map(alone).collect();
             encoder.encode_block(&batch, 1..5, &mut block);
             let copied = |at| {
-                block.copy_row(at, &mut row);
+                block.copy_row(at, true, &mut row);
                 (row.flags() != RowFlags::FAILED).then(|| state(&row))
             };
             let by_block: Vec<_> = (0..4).map(copied).collect();

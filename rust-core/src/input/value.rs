@@ -76,6 +76,10 @@ pub enum Flaw {
 pub(super) struct Instant(i64, u32);
 
 impl Instant {
+    pub fn epoch_nanos(self) -> i128 {
+        i128::from(self.0) * 1_000_000_000 + i128::from(self.1)
+    }
+
     pub fn epoch_millis(self) -> f64 {
         self.0 as f64 * 1000.0 + f64::from(self.1 / 1_000_000)
     }

@@ -1,13 +1,14 @@
 //! The options that SQL writes after `?`, and the command line takes as flags.
 
+mod compile;
 mod table;
 
 use percent_encoding::percent_decode_str;
 
+pub use self::compile::{CompileOptions, RoundChoice};
 pub use self::table::OPTIONS;
 use self::table::Setting;
 use crate::error::{Error, Result, quote};
-use crate::predictor::CompileOptions;
 
 /// What becomes of a value that cannot be scored as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -193,7 +194,6 @@ impl Options {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::predictor::Rounds;
 
     fn message(query: &str) -> String {
         Options::parse(query).unwrap_err().to_string()
@@ -204,7 +204,7 @@ mod tests {
         let options = Options::parse("Unseen=MISSING&class=a%26b+c%20d&trees=3&").unwrap();
         assert_eq!(options.unseen, Some(Policy::Missing));
         assert_eq!(options.class.as_deref(), Some("a&b+c d"));
-        assert_eq!(options.compile.rounds, Rounds::First(3.try_into().unwrap()));
+        assert_eq!(options.compile.rounds, RoundChoice::First(3.try_into().unwrap()));
     }
 
     #[test]

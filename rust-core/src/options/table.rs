@@ -1,10 +1,11 @@
 //! Every option, declared once: its name, its help, and how its text is read.
 
+use super::compile::RoundChoice;
 use super::{Bind, LevelSource, Matching, Options, OutputKind, Policy};
 use crate::engine::EngineChoice;
 use crate::error::{Error, Result, quote};
+use crate::formats::Combine;
 use crate::model::NumberType;
-use crate::predictor::Rounds;
 
 /// One option. The command-line tool makes a flag of each.
 pub struct Declaration {
@@ -69,6 +70,10 @@ pub const OPTIONS: &[Declaration] = &[
         "Files of fitted steps, such as a scaler, that run before the model, in order"),
     option!("dummies" "COLUMN,...", compile.recipe.dummies, names,
         "The raw columns that pandas.get_dummies encoded; COLUMN:LEVEL names a dropped level, and -FEATURE one that is no indicator"),
+    option!("segment" "COLUMN", compile.recipe.segment, name,
+        "The column whose value picks one of a pickled dict of models"),
+    option!("combine" "HOW", compile.recipe.combine, one of COMBINATIONS,
+        "How the models of a pickled list or dict, such as those of each fold, make one score"),
     option!("precision" "TYPE", compile.recipe.precision, one of PRECISIONS,
         "The type of the numeric columns that a pipeline was fitted on (default: auto, from its file and the table)"),
     option!("bind" "HOW", bind, one of BINDS,
@@ -101,6 +106,7 @@ const OUTPUTS: Words<OutputKind> = &[
 ];
 const PRECISIONS: Words<Option<NumberType>> =
     &[("auto", None), ("float32", Some(NumberType::SINGLE)), ("float64", Some(NumberType::DOUBLE))];
+const COMBINATIONS: Words<Combine> = &[("mean", Combine::Mean)];
 const FINDINGS: Words<bool> = &[("faults", false), ("all", true)];
 const BINDS: Words<Bind> =
     &[("auto", Bind::Auto), ("name", Bind::Name), ("position", Bind::Position)];
@@ -158,9 +164,9 @@ impl Setting<'_> {
         self.word(&[("none", f64::NAN)]).or_else(|_| self.number("a number, such as -999, or none"))
     }
 
-    fn rounds(self) -> Result<Rounds> {
-        self.word(&[("best", Rounds::Best), ("all", Rounds::All)])
-            .or_else(|_| self.number("best, all or a number from 1").map(Rounds::First))
+    fn rounds(self) -> Result<RoundChoice> {
+        self.word(&[("best", RoundChoice::Best), ("all", RoundChoice::All)])
+            .or_else(|_| self.number("best, all or a number from 1").map(RoundChoice::First))
     }
 
     fn levels(self) -> Result<LevelSource> {

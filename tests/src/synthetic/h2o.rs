@@ -21,28 +21,33 @@ pub fn mojo_entries(trees: &[Tree]) -> Vec<Entry> {
     );
     let mut entries = vec![("model.ini".to_owned(), manifest.into_bytes())];
     for (position, tree) in trees.iter().enumerate() {
-        let mut records = Vec::new();
-        entries.push((format!("trees/t00_{position:03}.bin"), branch(tree, 0, &mut records)));
+        let (mut bytes, mut records) = (Vec::new(), Vec::new());
+        branch(tree, 0, &mut bytes, &mut records);
+        entries.push((format!("trees/t00_{position:03}.bin"), bytes));
         entries.push((format!("trees/t00_{position:03}_aux.bin"), records));
     }
     entries
 }
 
-/// The bytes of a node and of all below it. Each split also adds its record to `records`.
-fn branch(tree: &Tree, node: usize, records: &mut Vec<u8>) -> Vec<u8> {
+/// Appends a node and all below it. Each split also adds its record to `records`.
+fn branch(tree: &Tree, node: usize, bytes: &mut Vec<u8>, records: &mut Vec<u8>) {
     let number = |node: usize| (tree.numbers[node] as f32).to_le_bytes();
-    let Some(&children) = tree.children.get(node) else { return number(node).to_vec() };
+    let Some(&children) = tree.children.get(node) else { return bytes.extend(number(node)) };
     let id = |node: usize| (node as u32).to_le_bytes();
     let weights = children.map(|child| (tree.weight(child) as f32).to_le_bytes());
     let record = [[node, 0].map(id), weights, children.map(number), [[0; 4]; 2], children.map(id)];
     records.extend(record.as_flattened().as_flattened());
 
-    let [left, right] = children.map(|child| branch(tree, child, records));
+    let mut left = Vec::new();
+    branch(tree, children[0], &mut left, records);
     let is_leaf = children.map(|child| child >= tree.splits());
     let size_bytes = if is_leaf[0] { 0 } else { left.len().ilog2() as usize / 8 + 1 };
     let flags = if is_leaf[0] { 0x30 } else { size_bytes as u8 - 1 } | u8::from(is_leaf[1]) << 6;
     let head = [flags, tree.features[node] as u8, 0, 3]; // Missing values go right.
-    [&head[..], &number(node), &left.len().to_le_bytes()[..size_bytes], &left, &right].concat()
+    bytes.extend(
+        [&head[..], &number(node), &left.len().to_le_bytes()[..size_bytes], &left].concat(),
+    );
+    branch(tree, children[1], bytes, records);
 }
 
 /// A POJO, with one class for each tree.

@@ -73,6 +73,12 @@ impl Tree {
     }
 }
 
+/// The file of one [`Tree::chain`]. Unlike the readers, the writers recurse, and need a deep stack.
+pub fn deep(write: Writer, depth: usize) -> Vec<u8> {
+    let thread = std::thread::Builder::new().stack_size((1 << 20) + (depth << 12));
+    thread.spawn(move || write(&[Tree::chain(depth)])).expect("a thread").join().expect("a file")
+}
+
 /// So many complete trees of one depth.
 pub fn forest(trees: usize, depth: u32) -> Vec<Tree> {
     let children = || (0..(1 << depth) - 1).map(|split| [2 * split + 1, 2 * split + 2]).collect();

@@ -6,10 +6,7 @@ use scoredata_tests::{Case, fixture};
 use super::{Mojo, agrees_with_h2o, assert_scores_as, expected_scores, pojo, replaced, scores};
 
 fn score(file: &[u8], query: &str, value: Value) -> scoredata_core::Result<Option<f64>> {
-    let scorer = Scorer::load(file, &Options::parse(query)?, None)?;
-    let mut row = scorer.row();
-    scorer.encoder().encode_row([value], &mut row)?;
-    Ok(scorer.score(&row, &mut scorer.scratch()))
+    scoredata_tests::score_of(&Scorer::load(file, &Options::parse(query)?, None)?, [value])
 }
 
 /// What H2O gives for the first row of a stump's fixture that holds `text`.

@@ -113,7 +113,11 @@ fn features(info: &Info) -> String {
         [name.clone(), importance.map_or("-".into(), percent), splits.to_string(), takes(feature)]
     });
     let offset = |name: &String| [name, "", "", "a number: the offset"].map(String::from);
-    let inputs = [header].into_iter().chain(features).chain(info.offset.iter().map(offset));
+    let segment = |it: &FeatureInfo| {
+        [&it.name, "", "", &format!("the segment, of {}", takes(it))].map(String::from)
+    };
+    let inputs = [header].into_iter().chain(features).chain(info.segment.iter().map(segment));
+    let inputs = inputs.chain(info.offset.iter().map(offset));
     let rows = inputs.enumerate().map(|(position, cells)| {
         let position = if position == 0 { "#".into() } else { position.to_string() };
         [position].into_iter().chain(cells).collect()
@@ -130,7 +134,8 @@ fn takes(feature: &FeatureInfo) -> String {
         }
         ("codes", _) => "a category's numeric code".into(),
         ("unnamed", _) => "a category whose names the file lacks: needs --levels".into(),
-        ("hashed", _) => "any text".into(),
+        ("hashed" | "text", _) => "any text".into(),
+        ("time", _) => "a date or timestamp".into(),
         _ => "a number".into(),
     }
 }

@@ -68,18 +68,19 @@ pub fn run(args: &Args) -> Result<()> {
     scorer.check_one_target().map_err(Error::failed)?;
     let inputs: Vec<&str> = scorer.model().schema().input_names().collect();
     let mut features: Vec<_> = inputs.iter().copied().zip(args.feature_columns(&inputs)?).collect();
-    // A feature may serve as the offset too.
-    let is_feature = |name: &str| {
-        scorer.model().schema().features.iter().any(|it| fold_name(&it.name) == fold_name(name))
-    };
-    let offset =
-        features.pop_if(|_| scorer.model().schema().offset.as_deref().is_some_and(is_feature));
+    // A feature may serve as the segment or the offset too, and is then named once.
+    let (all, count) = (features.clone(), scorer.model().schema().features.len());
+    for extra in features.split_off(count) {
+        if features.iter().all(|it| fold_name(it.0) != fold_name(extra.0)) {
+            features.push(extra);
+        }
+    }
     let is_nameable = features.iter().map(|it| fold_name(it.0)).collect::<HashSet<_>>().len()
         == features.len()
         && !(args.transform
             && inputs.iter().any(|it| it.contains(',') || hql::command_word(it).is_err()));
     if !is_nameable {
-        features.extend(offset);
+        features = all;
         report(
             "scoredata: warning: these features cannot be bound by name; write the query anew for a retrained model",
         );

@@ -143,7 +143,7 @@ fn files_that_cannot_be_used_are_named() {
     folder.run("score model.txt absent.csv").says(1, &["cannot read absent.csv"]);
     folder.run("score rows.tsv model.txt").says(1, &["rows.tsv: "]);
     folder.run("score model.txt rows.tsv -o absent/out.tsv").says(1, &["write to absent/out.tsv"]);
-    File::create(folder.path("huge.json")).unwrap().set_len(1 << 30).unwrap();
+    File::create(folder.path("huge.json")).unwrap().set_len(3 << 30).unwrap();
     folder.run("score huge.json rows.tsv").says(1, &["huge.json", "too large"]);
 }
 

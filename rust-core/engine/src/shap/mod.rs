@@ -1,4 +1,4 @@
-//! Exact path-dependent TreeSHAP for the sums of a model.
+//! Exact path-dependent TreeSHAP for the sums of a forest.
 //!
 //! The memory budget decides only what is kept between rows. Each tree's values come from the same
 //! arithmetic either way, so the budget never changes a bit of the result.
@@ -14,7 +14,7 @@ use kernel::{Game, Kernel};
 use outline::Outline;
 pub use outline::{mean, shares, split_means};
 use quadrature::Quadrature;
-use scoredata_model::{Model, Tree};
+use scoredata_model::{Forest, Tree};
 use table::{Questions, Table};
 
 /// What is kept of one tree.
@@ -34,8 +34,7 @@ pub struct Shap {
     rules: BTreeMap<usize, Quadrature>,
     /// The mean of each sum over the training rows.
     means: Vec<f64>,
-    /// Whether any split belongs to each player.
-    plays: Vec<bool>,
+
     table_bytes: usize,
 }
 
@@ -47,22 +46,22 @@ pub struct ShapScratch {
 }
 
 impl Shap {
-    /// Prepares a model whose trees have weights, keeping at most `budget` bytes of tables.
-    pub fn new(model: &Model, budget: usize) -> Self {
+    /// Prepares a forest whose trees have weights, keeping at most `budget` bytes of tables.
+    pub fn new(forest: &Forest, budget: usize) -> Self {
         let mut left = budget;
         let mut shap = Self {
-            trees: Vec::with_capacity(model.trees().len()),
+            trees: Vec::with_capacity(forest.trees().len()),
             rules: BTreeMap::new(),
-            means: model.sums().iter().map(|sum| sum.start).collect(),
-            plays: vec![false; model.players().len()],
+            means: forest.sums().iter().map(|sum| sum.start).collect(),
+
             table_bytes: 0,
         };
-        for tree in model.trees() {
+        for tree in forest.trees() {
             for output in 0..tree.width() {
                 let means = split_means(tree, output);
                 shap.means[tree.sum() + output] += mean(tree, output, &means, tree.root());
             }
-            let kept = shap.prepare(model, tree, &mut left);
+            let kept = shap.prepare(forest, tree, &mut left);
             shap.trees.push(kept);
         }
         Self { table_bytes: budget - left, ..shap }
@@ -73,12 +72,12 @@ impl Shap {
         self.table_bytes
     }
 
-    fn prepare(&mut self, model: &Model, tree: &Tree, budget: &mut usize) -> Kept {
+    fn prepare(&mut self, forest: &Forest, tree: &Tree, budget: &mut usize) -> Kept {
         if tree.splits().is_empty() {
             return Kept::Nothing;
         }
-        let outline = Outline::new(model, tree);
-        outline.players.iter().for_each(|&player| self.plays[player] = true);
+        let outline = Outline::new(forest, tree);
+
         let size = Quadrature::size_for(outline.most_players);
         let rule = self.rules.entry(size).or_insert_with(|| Quadrature::new(size));
         let mut afford = |bytes| budget.checked_sub(bytes).map(|left| *budget = left).is_some();
@@ -96,15 +95,10 @@ impl Shap {
         self.means[sum]
     }
 
-    /// Whether any split belongs to each player.
-    pub fn plays(&self) -> &[bool] {
-        &self.plays
-    }
-
     /// Sets `values` to each player's Shapley value in one sum, for a row of slots.
     pub fn attribute(
         &self,
-        model: &Model,
+        forest: &Forest,
         sum: usize,
         slots: &[f64],
         scratch: &mut ShapScratch,
@@ -114,25 +108,25 @@ impl Shap {
         let mut credit = |players: &[usize], shares: &[f64]| {
             players.iter().zip(shares).for_each(|(&player, share)| values[player] += share);
         };
-        for (tree, kept) in model.trees().iter().zip(&self.trees) {
+        for (tree, kept) in forest.trees().iter().zip(&self.trees) {
             let output = sum.wrapping_sub(tree.sum());
             if output >= tree.width() || tree.splits().is_empty() {
                 continue;
             }
             let outline = match kept {
                 Kept::Table(table) => {
-                    credit(&table.players, table.look_up(model, tree, output, slots));
+                    credit(&table.players, table.look_up(forest, tree, output, slots));
                     continue;
                 }
                 Kept::Outline(outline) => outline,
-                Kept::Nothing => &Outline::new(model, tree),
+                Kept::Nothing => &Outline::new(forest, tree),
             };
             let ShapScratch { kernel, goes_right } = scratch;
             goes_right.clear();
             goes_right.extend(
                 tree.splits()
                     .iter()
-                    .map(|split| !tree.goes_left(split, slots[model.slot_of(split)])),
+                    .map(|split| !tree.goes_left(split, slots[forest.slot_of(split)])),
             );
             let rule = &self.rules[&Quadrature::size_for(outline.most_players)];
             credit(

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use scoredata_model::{Child, Model, Tree};
+use scoredata_model::{Child, Forest, Tree};
 
 /// A split. Nodes are numbered splits first, in the tree's order, and then leaves.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +72,7 @@ impl Outline {
     }
 
     /// Outlines a tree that has splits.
-    pub fn new(model: &Model, tree: &Tree) -> Self {
+    pub fn new(forest: &Forest, tree: &Tree) -> Self {
         const UNTRODDEN: Trail = Trail { node: 0, share: 1.0 };
         let splits = tree.splits();
         let number =
@@ -87,7 +87,7 @@ impl Outline {
             trails[player] = trail;
             let Move::Enter { node, players, .. } = next else { continue };
             let split = &splits[node.position()];
-            let global = model.columns()[split.column as usize].player;
+            let global = forest.player_of(split);
             let player = *positions.entry(global).or_insert_with(|| {
                 outline.players.push(global);
                 outline.players.len() - 1

@@ -5,7 +5,7 @@
 use super::kernel::{Game, Kernel};
 use super::outline::Outline;
 use super::quadrature::Quadrature;
-use scoredata_model::{Model, Split, Test, Tree};
+use scoredata_model::{Forest, Split, Test, Tree};
 
 /// With more questions, filling a table would cost as much as explaining thousands of rows.
 const MOST_QUESTIONS: usize = 8;
@@ -79,9 +79,9 @@ impl Table {
     }
 
     /// The Shapley value of each of the table's players.
-    pub fn look_up(&self, model: &Model, tree: &Tree, output: usize, slots: &[f64]) -> &[f64] {
+    pub fn look_up(&self, forest: &Forest, tree: &Tree, output: usize, slots: &[f64]) -> &[f64] {
         let entry = self.askers.iter().rev().fold(output, |entry, split| {
-            entry << 1 | usize::from(!tree.goes_left(split, slots[model.slot_of(split)]))
+            entry << 1 | usize::from(!tree.goes_left(split, slots[forest.slot_of(split)]))
         });
         &self.values[entry * self.players.len()..][..self.players.len()]
     }

@@ -1,7 +1,7 @@
 //! Runs a job with the widest vector instructions that this processor has.
 //!
 //! The build targets the baseline of its architecture, which gives SSE2 or NEON. The wider
-//! variants are compiled beside it, and one is chosen when a model loads.
+//! variants are compiled beside it, and one is chosen when a forest loads.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;

@@ -1,4 +1,4 @@
-//! Compiles a model for the sliced engine.
+//! Compiles a forest for the sliced engine.
 
 use foldhash::HashMap;
 
@@ -16,7 +16,7 @@ use crate::simd::{Forks, Question};
 use crate::split_bits::SplitBitsBuilder;
 use crate::symmetric::Levels;
 use crate::walk::{Node, Walk};
-use scoredata_model::{Child, Model, SlotKind, Split, Test, Tree};
+use scoredata_model::{Child, Forest, SlotKind, Split, Test, Tree};
 
 /// What a split on a category costs a block, in splits on numbers.
 const CATEGORY_COST: usize = 4;
@@ -55,8 +55,8 @@ fn moving_side(split: &Split, threshold: f64) -> (f64, bool) {
 }
 
 impl<'a> Outline<'a> {
-    fn new(model: &Model, tree: &'a Tree) -> Self {
-        if let Some(levels) = Levels::of(model, tree) {
+    fn new(forest: &Forest, tree: &'a Tree) -> Self {
+        if let Some(levels) = Levels::of(forest, tree) {
             let splits: Vec<_> = levels.splits().map(|(split, _)| split).collect();
             let mirrored =
                 splits.iter().rev().fold(0, |bits, it| bits << 1 | usize::from(is_mirrored(it)));
@@ -92,34 +92,36 @@ impl<'a> Outline<'a> {
 /// Compiles all trees in this order, unless they have linear leaves or would take more than `room` bytes. What its
 /// walks add to `split_bits` counts, and stays within `room` either way.
 pub fn build<'a>(
-    model: &'a Model,
+    forest: &'a Forest,
     order: &[usize],
     binner: &Binner,
     split_bits: &mut SplitBitsBuilder<'a>,
     room: usize,
 ) -> Option<Sliced> {
-    if model.trees().iter().any(Tree::is_linear) || model.sums().len() > MOST_SUMS {
+    if forest.trees().iter().any(Tree::is_linear) || forest.sums().len() > MOST_SUMS {
         return None;
     }
     let outlines: Vec<_> =
-        order.iter().map(|&it| Outline::new(model, &model.trees()[it])).collect();
+        order.iter().map(|&it| Outline::new(forest, &forest.trees()[it])).collect();
     let limit = room + split_bits.bytes();
-    let mut builder = Builder::new(model, &outlines);
-    let (keeps_singles, mut walks, mut most_exits) = (keeps_singles(model), false, 0);
+    let mut builder = Builder::new(forest, &outlines);
+    let (keeps_singles, mut walks, mut most_exits) = (keeps_singles(forest), false, 0);
     for (&position, outline) in order.iter().zip(outlines) {
-        let tree = &model.trees()[position];
+        let tree = &forest.trees()[position];
         let mut entries: Vec<_> = outline.exits.iter().map(|&node| Entry { tree, node }).collect();
         let is_inner: Box<[bool]> = outline.exits.iter().map(|it| !it.is_leaf()).collect();
         let mut below = None;
         if is_inner.contains(&true) {
             let most =
-                2 * tree.leaf_count() * size_of::<Node>() + binner.level_tests(model, tree) / 8;
+                2 * tree.leaf_count() * size_of::<Node>() + binner.level_tests(forest, tree) / 8;
             limit.checked_sub(builder.bytes + split_bits.bytes() + most)?;
-            below =
-                Some(Below { walk: Walk::new(model, binner, split_bits, &mut entries)?, is_inner });
+            below = Some(Below {
+                walk: Walk::new(forest, binner, split_bits, &mut entries)?,
+                is_inner,
+            });
         }
         (walks, most_exits) = (walks || below.is_some(), most_exits.max(outline.exits.len()));
-        let leaves = Leaves::new(model, position, &entries, keeps_singles);
+        let leaves = Leaves::new(forest, position, &entries, keeps_singles);
         let tree = SlicedTree { sum: tree.sum(), top: builder.top(tree, outline), below, leaves };
         builder.bytes += tree.bytes();
         builder.trees.push(tree);
@@ -150,7 +152,7 @@ struct Pending<'a> {
 }
 
 struct Builder<'a> {
-    model: &'a Model,
+    forest: &'a Forest,
     ladders: Vec<Ladder>,
     categories: Vec<Category>,
     /// Each slot's position among the ladders, or among the categories.
@@ -170,10 +172,10 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(model: &'a Model, outlines: &[Outline<'a>]) -> Self {
-        let mut used: Vec<Option<(Vec<f64>, bool)>> = vec![None; model.slot_count()];
+    fn new(forest: &'a Forest, outlines: &[Outline<'a>]) -> Self {
+        let mut used: Vec<Option<(Vec<f64>, bool)>> = vec![None; forest.slot_count()];
         for split in outlines.iter().flat_map(|outline| &outline.splits) {
-            let (thresholds, lifts_missing) = used[model.slot_of(split)].get_or_insert_default();
+            let (thresholds, lifts_missing) = used[forest.slot_of(split)].get_or_insert_default();
             if let Test::AtMost(threshold) = split.test {
                 let (threshold, with_missing) = moving_side(split, threshold);
                 thresholds.push(threshold);
@@ -183,8 +185,8 @@ impl<'a> Builder<'a> {
         let (mut ladders, mut categories) = (Vec::new(), Vec::new());
         let (mut places, mut first_answer) = (vec![0; used.len()], 1);
         for (slot, used) in used.into_iter().enumerate() {
-            match (used, model.slot_kind(slot)) {
-                (None, _) => {}
+            match (used, forest.slot_kind(slot)) {
+                (None, _) | (_, SlotKind::Unread) => {}
                 (Some((thresholds, lifts_missing)), SlotKind::Number) => {
                     let ladder = Ladder::new(slot, thresholds, lifts_missing, first_answer);
                     first_answer += ladder.plane_count();
@@ -198,7 +200,7 @@ impl<'a> Builder<'a> {
             }
         }
         Self {
-            model,
+            forest,
             bytes: ladders.iter().map(Ladder::bytes).sum::<usize>() + size_of_val(&*categories),
             ladders,
             categories,
@@ -223,7 +225,7 @@ impl<'a> Builder<'a> {
     }
 
     fn question(&mut self, tree: &'a Tree, split: &Split) -> Question {
-        let place = self.places[self.model.slot_of(split)];
+        let place = self.places[self.forest.slot_of(split)];
         match split.test {
             Test::AtMost(threshold) => {
                 let (threshold, with_missing) = moving_side(split, threshold);

@@ -4,7 +4,7 @@ use super::planes::{BITS, Bytes, Numbers};
 use super::totals::{BYTE_LEAVES, Queue, Totals, add_picked};
 use crate::leaves::Entry;
 use crate::simd::{Doubles, Lanes, Line, WORDS, table_of};
-use scoredata_model::{Model, Precision};
+use scoredata_model::{Forest, Precision};
 
 /// A table of leaves that a byte numbers.
 #[derive(Debug)]
@@ -19,7 +19,7 @@ pub enum Few {
 pub enum Many {
     Singles(Box<[u32]>),
     Doubles(Box<[f64]>),
-    /// Positions among the leaves of the model's tree at this position.
+    /// Positions among the leaves of the forest's tree at this position.
     InModel(usize, Box<[u32]>),
 }
 
@@ -30,15 +30,20 @@ pub enum Leaves {
 }
 
 impl Leaves {
-    pub fn new(model: &Model, position: usize, entries: &[Entry<'_>], keeps_singles: bool) -> Self {
-        let tree = &model.trees()[position];
+    pub fn new(
+        forest: &Forest,
+        position: usize,
+        entries: &[Entry<'_>],
+        keeps_singles: bool,
+    ) -> Self {
+        let tree = &forest.trees()[position];
         let leaves =
             entries.iter().map(|it| if it.node.is_leaf() { it.node.position() } else { 0 });
         let values = leaves.clone().map(|leaf| tree.leaf_values(leaf)[0]);
         let singles = values.clone().map(|value| (value as f32).to_bits());
         let words = |shift| table_of(values.clone().map(|value| (value.to_bits() >> shift) as u32));
         let are_few = entries.len() <= BYTE_LEAVES;
-        match model.sums()[tree.sum()].precision {
+        match forest.sums()[tree.sum()].precision {
             Precision::Single if keeps_singles && are_few => {
                 Self::Few(Few::Singles(table_of(singles)))
             }
@@ -72,7 +77,7 @@ impl Leaves {
 }
 
 impl Many {
-    pub fn add(&self, model: &Model, sum: usize, picks: &[u32], totals: &mut Totals) {
+    pub fn add(&self, forest: &Forest, sum: usize, picks: &[u32], totals: &mut Totals) {
         match self {
             Self::Singles(values) => {
                 add_picked(values, picks, Line::words_mut(totals.singles(sum)))
@@ -81,7 +86,7 @@ impl Many {
                 add_picked(values, picks, Doubles::values_mut(totals.doubles(sum)))
             }
             Self::InModel(tree, leaves) => {
-                totals.add_vectors(model, &model.trees()[*tree], leaves, picks)
+                totals.add_vectors(forest, &forest.trees()[*tree], leaves, picks)
             }
         }
     }

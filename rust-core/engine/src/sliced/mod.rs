@@ -24,7 +24,7 @@ use tree::SlicedTree;
 
 use super::kernel::Tables;
 use super::simd::{Job, Lanes, Line, Supported, WORDS};
-use scoredata_model::Model;
+use scoredata_model::Forest;
 
 /// Neighbouring trees, with the questions that they put to categories. Each stage overwrites the
 /// answers of the last, so that they stay in cache.
@@ -34,7 +34,7 @@ struct Stage {
     trees: Box<[SlicedTree]>,
 }
 
-/// A model, compiled for blocks of rows.
+/// A forest, compiled for blocks of rows.
 #[derive(Debug)]
 pub struct Sliced {
     ladders: Box<[Ladder]>,
@@ -99,26 +99,27 @@ impl Sliced {
     pub fn sum_rows(
         &self,
         instructions: Supported,
-        (model, tables): (&Model, &Tables),
+        (forest, tables): (&Forest, &Tables),
         slots: &[f64],
         scratch: &mut Scratch,
         sums: &mut [f64],
     ) {
-        scratch.planes.resize(self.plane_count, ONES);
-        scratch.bins.resize(self.categories.len(), Numbers::default());
-        scratch.reach.resize(self.most_exits, Line::default());
-        let stride = sums.len() / model.sums().len();
+        // A model's forests share the scratch, so it only grows.
+        scratch.planes.resize(self.plane_count.max(scratch.planes.len()), ONES);
+        scratch.bins.resize(self.categories.len().max(scratch.bins.len()), Numbers::default());
+        scratch.reach.resize(self.most_exits.max(scratch.reach.len()), Line::default());
+        let stride = sums.len() / forest.sums().len();
         for first in (0..stride).step_by(BLOCK_ROWS) {
             let rows = BLOCK_ROWS.min(stride - first);
             let block = Block { slots: &slots[first..], stride, rows };
-            scratch.totals.start(model);
+            scratch.totals.start(forest);
             instructions.run(ReadColumns { sliced: self, block, scratch });
             if self.walks {
                 tables.key_rows(instructions, block.slots, stride, rows, &mut scratch.keys);
             }
             for stage in &self.stages {
                 instructions.run(Answer { stage, block, scratch });
-                instructions.run(AddTrees { stage, model, tables, block, scratch });
+                instructions.run(AddTrees { stage, forest, tables, block, scratch });
             }
             for (sum, column) in sums.chunks_exact_mut(stride).enumerate() {
                 scratch.totals.copy(sum, &mut column[first..][..rows]);
@@ -168,7 +169,7 @@ impl Job for Answer<'_> {
 
 struct AddTrees<'a> {
     stage: &'a Stage,
-    model: &'a Model,
+    forest: &'a Forest,
     tables: &'a Tables,
     block: Block<'a>,
     scratch: &'a mut Scratch,
@@ -184,7 +185,7 @@ impl Job for AddTrees<'_> {
 impl AddTrees<'_> {
     #[inline(always)]
     fn add<L: Lanes>(self, lanes: L) {
-        let Self { stage, model, tables, block, scratch } = self;
+        let Self { stage, forest, tables, block, scratch } = self;
         let Scratch { planes, reach, keys, totals, work, .. } = scratch;
         let Work { numbers: [picks, ..], queues } = &mut **work.get_or_insert_default();
         for (position, tree) in stage.trees.iter().enumerate() {
@@ -202,7 +203,7 @@ impl AddTrees<'_> {
                     if let Some(below) = &tree.below {
                         below.descend(tables, keys, picks);
                     }
-                    many.add(model, tree.sum, picks, totals);
+                    many.add(forest, tree.sum, picks, totals);
                 }
             }
         }

@@ -5,16 +5,16 @@
 
 use super::planes::{BITS, BLOCK_ROWS, Bytes, Numbers};
 use crate::simd::{Doubles, Line};
-use scoredata_model::{Model, Precision, Tree};
+use scoredata_model::{Forest, Precision, Tree};
 
 /// The leaves that a byte can number.
 pub const BYTE_LEAVES: usize = 256;
 /// The trees whose leaves are added to a total while it is in a register.
 const QUEUED_TREES: usize = 4;
 
-/// Whether a model's float32 sums are kept as such. A vector leaf spans sums of either precision.
-pub fn keeps_singles(model: &Model) -> bool {
-    model.trees().iter().all(|tree| tree.width() == 1)
+/// Whether a forest's float32 sums are kept as such. A vector leaf spans sums of either precision.
+pub fn keeps_singles(forest: &Forest) -> bool {
+    forest.trees().iter().all(|tree| tree.width() == 1)
 }
 
 /// A float64, or the bits of a float32.
@@ -42,18 +42,21 @@ pub struct Totals {
     /// Only one of a sum's two columns is in use.
     singles: Vec<Option<Box<Numbers>>>,
     doubles: Vec<[Doubles; BITS]>,
+    /// The address of the forest that the columns suit. A model's forests use them in turn.
+    owner: usize,
 }
 
 impl Totals {
-    pub fn start(&mut self, model: &Model) {
-        if self.singles.is_empty() {
-            let keeps_singles = keeps_singles(model);
-            let are_single = model.sums().iter().map(|sum| sum.precision == Precision::Single);
+    pub fn start(&mut self, forest: &Forest) {
+        if std::mem::replace(&mut self.owner, std::ptr::from_ref(forest).addr()) != self.owner {
+            self.singles.clear();
+            let keeps_singles = keeps_singles(forest);
+            let are_single = forest.sums().iter().map(|sum| sum.precision == Precision::Single);
             self.singles.extend(are_single.map(|it| (it && keeps_singles).then(Box::default)));
-            self.doubles.resize(model.sums().len(), Default::default());
+            self.doubles.resize(forest.sums().len(), Default::default());
         }
         for ((sum, singles), doubles) in
-            model.sums().iter().zip(&mut self.singles).zip(&mut self.doubles)
+            forest.sums().iter().zip(&mut self.singles).zip(&mut self.doubles)
         {
             match singles {
                 Some(singles) => singles.fill(Line::splat((sum.start as f32).to_bits())),
@@ -84,12 +87,12 @@ impl Totals {
 
     /// Adds a tree's own values. Each row picks a position in `leaves`.
     #[inline(never)]
-    pub fn add_vectors(&mut self, model: &Model, tree: &Tree, leaves: &[u32], picks: &[u32]) {
+    pub fn add_vectors(&mut self, forest: &Forest, tree: &Tree, leaves: &[u32], picks: &[u32]) {
         let mut reached: [&[f64]; BLOCK_ROWS] = [&[]; BLOCK_ROWS];
         for (reached, &pick) in reached.iter_mut().zip(picks) {
             *reached = tree.leaf_values(leaves[pick as usize] as usize);
         }
-        let precision = model.sums()[tree.sum()].precision;
+        let precision = forest.sums()[tree.sum()].precision;
         for (part, totals) in self.doubles[tree.sum()..][..tree.width()].iter_mut().enumerate() {
             for (total, values) in
                 Doubles::values_mut(totals).iter_mut().zip(&reached[..picks.len()])

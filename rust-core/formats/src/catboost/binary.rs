@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::document::{self, Bias, Ctr, Element, Feature, Features, File, Info, Split};
@@ -13,8 +15,6 @@ use super::flat::{Buffer, Table, bounds};
 use crate::bytes::Bytes;
 use crate::json::{Document, Name};
 use crate::numbers::{Numbers, field};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
 
 pub(super) const MARK: &[u8] = b"CBM1";
 const VERSION: &str = "FlabuffersModel_v1";

@@ -1,14 +1,15 @@
 //! Reads counters, and the tallies that they share.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
+
+use scoredata_model::Rule;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{Counter, KeyPart, Tallies};
+use scoredata_model::limits;
 
 use super::document::{Ctr, Element, Features, File, Info, Table};
 use super::objective::{loss, summed_loss};
 use crate::numbers::field;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Counter, KeyPart, Rule, Tallies};
 
 /// The mark of an empty bucket, which JSON has as if it were a key.
 const NO_KEY: u64 = u64::MAX;
@@ -78,12 +79,18 @@ fn kinds_cut_twice(info: &Info) -> HashSet<&str> {
     kinds
 }
 
-/// One counter for each of the file's, in order.
-pub(super) fn read(file: &File<'_>) -> Result<Vec<Counter>> {
+/// A model's counters, in the tables that they share.
+pub(super) struct Counters {
+    pub tables: Vec<Tallies>,
+    /// For each of the file's counters, the position of its table, and its own among that one's.
+    pub places: Vec<[usize; 2]>,
+}
+
+pub(super) fn read(file: &File<'_>) -> Result<Counters> {
     let tables = file.ctr_data.iter().flat_map(BTreeMap::values);
     limits::COUNTER_CELLS.check(tables.map(cells).sum())?;
-    let mut shared: BTreeMap<&str, Arc<Tallies>> = BTreeMap::new();
-    let counter = |ctr| -> Result<Counter> {
+    let (mut tables, mut known) = (Vec::new(), BTreeMap::new());
+    let counter = |ctr| -> Result<[usize; 2]> {
         let ctr: &Ctr<'_> = ctr;
         let border = ctr.target_border_idx as usize;
         let (counts, from, to) = match ctr.ctr_type {
@@ -96,30 +103,21 @@ pub(super) fn read(file: &File<'_>) -> Result<Vec<Counter>> {
                 return Err(Error::unsupported(what, "train with the default simple_ctr"));
             }
         };
-        if !shared.contains_key(ctr.identifier.as_str()) {
+        if !known.contains_key(ctr.identifier.as_str()) {
             let table = file.ctr_data.as_ref().and_then(|tables| tables.get(&ctr.identifier));
             let key = ctr.elements.iter().map(|element| key_part(element, &file.features_info));
             let key = key.collect::<Option<_>>().ok_or_else(mismatch)?;
-            let tallies = tallies(table.ok_or_else(mismatch)?, key, counts)?;
-            shared.insert(&ctr.identifier, Arc::new(tallies));
+            known.insert(ctr.identifier.as_str(), tables.len());
+            tables.push(tallies(table.ok_or_else(mismatch)?, key, counts)?);
         }
-        let tallies = Arc::clone(&shared[ctr.identifier.as_str()]);
-        let last = tallies.width() - 1;
-        let between = [from, to.unwrap_or(last)];
-        if between.iter().any(|&cell| cell > last) {
-            return Err(mismatch());
-        }
+        let table = known[ctr.identifier.as_str()];
+        let between = [from, to.unwrap_or(tables[table].width() - 1)];
         let prior = [ctr.prior_numerator, ctr.prior_denominator];
-        Ok(Counter {
-            slots: tallies.features(),
-            tallies,
-            between,
-            prior,
-            shift: ctr.shift,
-            scale: ctr.scale,
-        })
+        let counter = Counter { between, prior, shift: ctr.shift, scale: ctr.scale };
+        Ok([table, tables[table].add_counter(counter).ok_or_else(mismatch)?])
     };
-    file.features_info.ctrs.iter().map(counter).collect()
+    let places = file.features_info.ctrs.iter().map(counter).collect::<Result<_>>()?;
+    Ok(Counters { tables, places })
 }
 
 fn key_part(element: &Element<'_>, features: &Features<'_>) -> Option<KeyPart> {

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{COUNTERS, Params, Tallies, Unary};
+use scoredata_model::limits;
+use scoredata_model::{Feature, FeatureKind, ForestBuilder, LevelSet, Precision, Rule, TreeNode};
+
+use super::counters::Counters;
 use super::document::{self, Features, Split};
 use super::known;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
-use scoredata_model::{
-    Column, Counter, Derived, Feature, FeatureKind, LevelSet, ModelBuilder, Node, Rule,
-};
 
 const NO_NULL: &str = "CatBoost takes no missing category, and the model has no level 'nan' for it";
 
@@ -27,7 +28,7 @@ impl document::Feature<'_> {
 }
 
 /// The features, in the order of the training data.
-pub(super) fn read(stored: &Features<'_>, counters: &[Counter]) -> Result<(Vec<Feature>, bool)> {
+pub(super) fn read(stored: &Features<'_>, tables: &[Tallies]) -> Result<(Vec<Feature>, bool)> {
     if stored.text_features.or(stored.embedding_features).is_some() {
         let what = "a CatBoost model with text or embedding features";
         return Err(Error::unsupported(what, "train with numbers and categories only"));
@@ -41,8 +42,8 @@ pub(super) fn read(stored: &Features<'_>, counters: &[Counter]) -> Result<(Vec<F
     for category in &stored.categorical_features {
         known.insert(category.flat_feature_index, category.one_hot_hashes()?);
     }
-    known::add_counted(&mut known, counters);
-    let counted: HashSet<usize> = counters.iter().flat_map(Counter::features).collect();
+    known::add_counted(&mut known, tables);
+    let counted: HashSet<usize> = tables.iter().flat_map(Tallies::features).collect();
     let mut features = Vec::new();
     for number in &stored.float_features {
         features.push((number, FeatureKind::Numeric));
@@ -85,9 +86,9 @@ pub(super) struct Tests(Vec<(u32, Condition)>);
 impl Tests {
     /// Adds the columns that one-hot values and counters need.
     pub fn new(
-        builder: &mut ModelBuilder,
+        builder: &mut ForestBuilder,
         stored: &Features<'_>,
-        counters: Vec<Counter>,
+        counters: Counters,
     ) -> Result<Self> {
         let mut tests = Self(Vec::new());
         for number in &stored.float_features {
@@ -100,20 +101,27 @@ impl Tests {
             hashes.sort_unstable();
             let level = |value| Condition::IsLevel(hashes.partition_point(|&it| it < value) as u32);
             let conditions: Vec<Condition> = values.into_iter().map(level).collect();
-            let slot = builder.add_derived(Derived::HashPosition { feature, hashes })?;
-            let column = builder.add_column(Column { slot, player: feature })? as u32;
+            let position =
+                Unary::position(hashes.into_iter().map(f64::from).collect(), Precision::Double);
+            let column = builder.add_derived_column(feature, position)? as u32;
             tests.0.extend(conditions.into_iter().map(|condition| (column, condition)));
         }
-        let mut players = HashMap::new();
-        for (ctr, counter) in stored.ctrs.iter().zip(counters) {
-            // CatBoost's SHAP credits a counter to its categories alone, all of them as one player.
-            let player = match counter.tallies.categories() {
+        let (mut players, mut tables) = (HashMap::new(), Vec::new());
+        for tallies in counters.tables {
+            // CatBoost's SHAP takes the categories of a counter for one player.
+            let player = match tallies.categories() {
                 only if only.len() == 1 => only[0],
                 several if players.contains_key(&several) => players[&several],
-                several => *players.entry(several.clone()).or_insert(builder.add_player(several)?),
+                several => *players.entry(several).or_insert(builder.add_player()?),
             };
-            let slot = builder.add_derived(Derived::Counter(counter))?;
-            let column = builder.add_column(Column { slot, player })?;
+            let key = tallies.features().into_iter().map(|feature| builder.feature(feature));
+            let key = key.collect::<Result<Vec<_>>>()?;
+            tables
+                .push((player, builder.graph().call_with(&COUNTERS, Params::new(tallies), &key)?));
+        }
+        for (ctr, [table, counter]) in stored.ctrs.iter().zip(counters.places) {
+            let (player, values) = &tables[table];
+            let column = builder.add_column(values[counter], *player)?;
             tests.add_borders(column, ctr.borders.floats()?, false);
         }
         Ok(tests)
@@ -129,7 +137,7 @@ impl Tests {
         split: Split,
         children: [Key; 2],
         weight: Option<f64>,
-    ) -> Result<Node<Key>> {
+    ) -> Result<TreeNode<Key>> {
         let (column, rule, missing_left) = match (self.0.get(split.split_index), split.border) {
             (Some(&(column, Condition::IsLevel(level))), None) => {
                 (column, Rule::Levels(LevelSet::of(&[level]).inverted()), true)
@@ -141,6 +149,6 @@ impl Tests {
             }
             _ => return Err(Error::malformed("a split does not match the model's features")),
         };
-        Ok(Node::Split { column: column as usize, rule, missing_left, children, weight })
+        Ok(TreeNode::Split { column: column as usize, rule, missing_left, children, weight })
     }
 }

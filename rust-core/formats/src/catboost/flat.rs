@@ -4,9 +4,9 @@
 use std::cell::RefCell;
 
 use flatbuffers::{InvalidFlatbuffer, Verifier, VerifierOptions, field_index_to_field_offset};
+use scoredata_model::error::{Error, Result};
 
 use crate::bytes::Bytes;
-use scoredata_model::error::{Error, Result};
 
 pub(super) struct Buffer<'o, 'a> {
     bytes: &'a [u8],

@@ -5,16 +5,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use scoredata_model::{Counter, KeyPart, Tallies};
+use scoredata_model::kernels::{KeyPart, Tallies};
 
 /// The most keys that are solved, each for one guess, in tables of several parts.
 const MOST_TRIES: usize = 1 << 25;
 
-/// Adds the levels that `counters` have counted to `known`, which holds hashes by feature.
-pub(super) fn add_counted(known: &mut HashMap<usize, Vec<u32>>, counters: &[Counter]) {
-    let mut distinct = HashSet::new();
-    let tables = counters.iter().map(|counter| &*counter.tallies);
-    let mut tables: Vec<_> = tables.filter(|&it| distinct.insert(std::ptr::from_ref(it))).collect();
+/// Adds the levels that `tables` have counted to `known`, which holds hashes by feature.
+pub(super) fn add_counted(known: &mut HashMap<usize, Vec<u32>>, tables: &[Tallies]) {
+    let mut tables = Vec::from_iter(tables);
     tables.sort_by_key(|table| table.key().len());
     // Any table counts all training rows, so it lists every level of its features.
     let (mut complete, mut tries_left) = (HashSet::new(), MOST_TRIES);

@@ -9,16 +9,17 @@ mod known;
 mod objective;
 mod tree;
 
+use scoredata_model::error::Result;
+use scoredata_model::limits;
+use scoredata_model::{
+    Cuts, Feature, ForestBuilder, Format, Model, OffsetRule, Origin, Precision, Schema, Task, Unit,
+};
+
 use self::document::{File, Info};
 use self::features::Tests;
 use self::objective::Objective;
 use self::tree::Planter;
 use super::json::Document;
-use scoredata_model::error::Result;
-use scoredata_model::limits;
-use scoredata_model::{
-    Cuts, Feature, Format, Model, ModelBuilder, OffsetRule, Origin, Precision, Schema, Target, Task,
-};
 
 pub(super) fn is_binary(file: &[u8]) -> bool {
     file.starts_with(binary::MARK)
@@ -36,25 +37,26 @@ pub(super) fn read_json(document: &Document<'_>) -> Result<Model> {
 
 /// Makes a model predict what the Python class of this name does. Only `CatBoostRegressor` applies
 /// the link of a regression. A classifier's score is its probability under every class.
-pub(super) fn predict_as(class: &str, model: &mut Model) {
+pub(super) fn predict_as(class: &str, model: Model) -> Result<Model> {
     if !matches!(class, "CatBoost" | "CatBoostRanker") {
-        return;
+        return Ok(model);
     }
     let has_variance = model.origin().objective.as_deref() == Some("RMSEWithUncertainty");
-    for Target { name, output, .. } in model.targets_mut() {
-        if output.task == Task::Regression {
-            output.link.clear();
+    model.amended(|_, outputs| {
+        for output in outputs.iter_mut().filter(|output| output.task == Task::Regression) {
+            (output.values, output.unit) = (output.margins.clone(), Unit::Own);
+            if has_variance && output.name == "variance" {
+                output.name = "log_deviation".into();
+            }
         }
-        if has_variance && name == "variance" {
-            *name = "log_deviation".into();
-        }
-    }
+        Ok(())
+    })
 }
 
 fn build(mut file: File<'_>, format: Format) -> Result<Model> {
     let info = file.model_info.take().unwrap_or_default();
     let leaves = tree::count_leaves(&file)?;
-    let objective = Objective::new(&file, &info, tree::leaf_width(&file)?)?;
+    let objective = Objective::new(&info, tree::leaf_width(&file)?)?;
     limits::LEAF_VALUES.check(leaves * objective.sums)?;
     let origin = Origin {
         format,
@@ -64,19 +66,20 @@ fn build(mut file: File<'_>, format: Format) -> Result<Model> {
         version: release(&info),
     };
     let counters = counters::read(&file)?;
-    let (features, has_stored_names) = features::read(&file.features_info, &counters)?;
+    let (features, has_stored_names) = features::read(&file.features_info, &counters.tables)?;
     // The Python package numbers the columns of an array, and other interfaces store no name.
     let is_named = |(it, at): (&Feature, usize)| it.name != at.to_string();
     let has_names = has_stored_names && features.iter().zip(0..).any(is_named);
     let schema = Schema::new(features, Precision::Single);
-    let schema = Schema { has_names, cuts: Cuts::Midpoints, ..schema };
-    let mut builder = ModelBuilder::new(origin, schema)?;
+    let schema = Schema { has_names, ..schema };
+    let mut builder = ForestBuilder::new(origin, schema)?;
+    builder.training_mut().cuts = Cuts::Midpoints;
     for _ in 0..objective.sums {
         builder.add_sum(0.0, Precision::Double)?;
     }
     builder.set_offset_rule(OffsetRule { precision: Precision::Single, replaces_start: false });
     if weighs_classes(&info) {
-        builder.set_counting_rounds(0);
+        builder.rounds_mut().counting = 0;
     }
     let tests = Tests::new(&mut builder, &file.features_info, counters)?;
     let mut planter = Planter { builder: &mut builder, tests: &tests, objective: &objective };
@@ -89,7 +92,9 @@ fn build(mut file: File<'_>, format: Format) -> Result<Model> {
     if let Some(all) = &file.stepped {
         (0..all.trees.len()).try_for_each(|round| planter.add_stepped(all, round))?;
     }
-    builder.finish_several(objective.targets)
+    let (mut g, sums) = builder.finish()?;
+    let outputs = objective.outputs(&mut g, sums, &file, &info)?;
+    g.finish(outputs)
 }
 
 fn weighs_classes(info: &Info) -> bool {

@@ -1,11 +1,14 @@
 //! What CatBoost's loss functions predict, and in which order its classes come.
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::Unary;
+use scoredata_model::limits;
+use scoredata_model::{Builder, LeafValue, Output, Task, Val};
+
 use super::document::{Classes, File, Info, Loss};
+use crate::link::Link;
 use crate::numbers::Numbers;
 use crate::outputs;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Decision, LeafValue, Step, Target, Task};
 
 /// Losses whose prediction is the sum of the trees, with spaces between.
 const UNLINKED: &str = "RMSE MAE Quantile MultiQuantile GroupQuantile Expectile LogLinQuantile MAPE \
@@ -16,7 +19,8 @@ const UNLINKED: &str = "RMSE MAE Quantile MultiQuantile GroupQuantile Expectile 
 
 /// How the values of a leaf become a prediction.
 pub(super) struct Objective {
-    pub targets: Vec<Target>,
+    task: Task,
+    link: Link,
     /// The number of sums. It exceeds that of a leaf's values if training met only some classes.
     pub sums: usize,
     /// For each value of a leaf, the sum that it adds to.
@@ -34,7 +38,7 @@ pub(super) fn summed_loss(info: &Info) -> Option<String> {
 
 impl Objective {
     /// `width` is the number of values in a leaf.
-    pub fn new(file: &File<'_>, info: &Info, width: usize) -> Result<Self> {
+    pub fn new(info: &Info, width: usize) -> Result<Self> {
         let (task, link) = link(info, width)?;
         let none = Classes::default();
         let classes = info.class_params.as_ref().unwrap_or(&none);
@@ -49,33 +53,51 @@ impl Objective {
         if places.len() != width || places.iter().any(|&place| place >= sums) {
             return Err(Error::malformed("its leaves do not suit its classes"));
         }
-        let names = classes.class_names.iter().map(|name| name.0.clone()).collect();
-        let mut targets = outputs::of_task(task, &link, sums, output_names(info, names));
-        if let [Target { output, .. }] = &mut targets[..] {
-            if classes.class_names.len() == output.labels.len() {
-                output.labels = classes.class_names.iter().map(|name| name.0.clone()).collect();
-            } else if classes.class_to_label.len() == output.labels.len() && declared == 0 {
-                output.labels = classes.class_to_label.iter().map(f64::to_string).collect();
+        Ok(Self { task, link, sums, places })
+    }
+
+    /// What the model makes of its sums.
+    pub fn outputs(
+        &self,
+        g: &mut Builder,
+        sums: Vec<Val>,
+        file: &File<'_>,
+        info: &Info,
+    ) -> Result<Vec<Output>> {
+        let scale = file.scale_and_bias.as_ref().map(|it| it.0).filter(|&scale| scale != 1.0);
+        let margin = |(sum, bias): (Val, f64)| {
+            g.map(
+                sum,
+                scale.map(Unary::times).into_iter().chain((bias != 0.0).then(|| Unary::plus(bias))),
+            )
+        };
+        let margins =
+            sums.into_iter().zip(self.bias(file)?).map(margin).collect::<Result<Vec<_>>>()?;
+        let none = Classes::default();
+        let classes = info.class_params.as_ref().unwrap_or(&none);
+        let names: Vec<_> = classes.class_names.iter().map(|name| name.0.clone()).collect();
+        let own = output_names(info, names.clone());
+        let mut outputs = outputs::of_task(g, (self.task, self.link.clone()), &margins, own)?;
+        if let [Output { labels, .. }] = &mut outputs[..] {
+            if names.len() == labels.len() {
+                *labels = names;
+            } else if classes.class_to_label.len() == labels.len()
+                && classes.classes_count.max(names.len()) == 0
+            {
+                *labels = classes.class_to_label.iter().map(f64::to_string).collect();
             }
         }
-        if let (Some("RMSEWithUncertainty"), [_, variance]) = (loss(info), &mut targets[..]) {
-            variance.output.link = vec![Step::Multiply(vec![2.0]), Step::Exp];
+        if let (Some("RMSEWithUncertainty"), [_, variance]) = (loss(info), &mut outputs[..]) {
+            let output =
+                Link::new().times(2.0).exp().output(g, Vec::new(), variance.margins.clone())?;
+            *variance = Output { name: variance.name.clone(), ..output };
         }
-        let mut objective = Self { targets: Vec::new(), sums, places };
-        let (scale, bias) =
-            (file.scale_and_bias.as_ref().map_or(1.0, |it| it.0), objective.bias(file)?);
-        for Target { output, sums, .. } in &mut targets {
-            let bias = &bias[sums.clone()];
-            output.margin.extend((scale != 1.0).then(|| Step::Multiply(vec![scale; sums.len()])));
-            output.margin.extend(bias.iter().any(|&it| it != 0.0).then(|| Step::Add(bias.into())));
-            if let (Task::Binary, Some(text)) = (task, &info.binclass_probability_threshold) {
-                let wrong = |_| Error::malformed(format!("its threshold is {}", quote(&text.0)));
-                output.decision =
-                    Decision::AtLeast(text.0.parse::<f64>().map_err(wrong)?.next_up());
-            }
+        if let (Task::Binary, Some(text)) = (self.task, &info.binclass_probability_threshold) {
+            let wrong = |_| Error::malformed(format!("its threshold is {}", quote(&text.0)));
+            let threshold = text.0.parse::<f64>().map_err(wrong)?.next_up();
+            outputs.iter_mut().try_for_each(|output| g.set_threshold(output, threshold))?;
         }
-        objective.targets = targets;
-        Ok(objective)
+        Ok(outputs)
     }
 
     pub fn width(&self) -> usize {
@@ -120,26 +142,28 @@ fn output_names(info: &Info, columns: Vec<String>) -> Vec<String> {
     }
 }
 
-fn link(info: &Info, width: usize) -> Result<(Task, Vec<Step>)> {
+fn link(info: &Info, width: usize) -> Result<(Task, Link)> {
     let is_custom = |name: &str| name.starts_with("PythonUserDefined");
     // To a sum of regressions CatBoost applies no link.
     let summed = summed_loss(info).filter(|_| info.class_params.is_some());
     Ok(match loss(info).or(summed.as_deref()).filter(|name| !is_custom(name)) {
         Some("Logloss" | "CrossEntropy" | "Focal" | "MultiLogloss" | "MultiCrossEntropy") => {
-            (Task::Binary, vec![Step::Sigmoid])
+            (Task::Binary, Link::new().sigmoid())
         }
-        Some("MultiClass") => (Task::Multiclass, vec![Step::Softmax]),
-        Some("MultiClassOneVsAll") => (Task::Multiclass, vec![Step::Sigmoid]),
-        Some("Poisson" | "Tweedie") => (Task::Regression, vec![Step::Exp]),
-        Some(name) if UNLINKED.split(' ').any(|known| known == name) => (Task::Regression, vec![]),
+        Some("MultiClass") => (Task::Multiclass, Link::new().softmax()),
+        Some("MultiClassOneVsAll") => (Task::Multiclass, Link::new().sigmoid()),
+        Some("Poisson" | "Tweedie") => (Task::Regression, Link::new().exp()),
+        Some(name) if UNLINKED.split(' ').any(|known| known == name) => {
+            (Task::Regression, Link::new())
+        }
         Some(name) => {
             return Err(Error::unsupported(
                 format_args!("CatBoost's loss function {}", quote(name)),
                 "train with one of the losses that CatBoost 1.2 has built in",
             ));
         }
-        None if info.class_params.is_none() => (Task::Regression, vec![]),
-        None if width == 1 => (Task::Binary, vec![Step::Sigmoid]),
-        None => (Task::Multiclass, vec![Step::Softmax]),
+        None if info.class_params.is_none() => (Task::Regression, Link::new()),
+        None if width == 1 => (Task::Binary, Link::new().sigmoid()),
+        None => (Task::Multiclass, Link::new().softmax()),
     })
 }

@@ -1,5 +1,8 @@
 //! CatBoost's shapes of tree.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::limits;
+use scoredata_model::{ForestBuilder, Leaf, TreeNode, TreePlan};
 use serde_json::value::RawValue;
 
 use super::document::{Branch, File, Split, SteppedTrees, SymmetricTree};
@@ -7,9 +10,6 @@ use super::features::Tests;
 use super::objective::Objective;
 use crate::json::{self};
 use crate::numbers::Numbers;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
-use scoredata_model::{Leaf, ModelBuilder, Node, TreePlan};
 
 fn uneven() -> Error {
     Error::malformed("a tree's leaves do not suit its splits")
@@ -59,7 +59,7 @@ fn parse(tree: &RawValue) -> Result<Branch<'_>> {
 }
 
 pub(super) struct Planter<'a> {
-    pub builder: &'a mut ModelBuilder,
+    pub builder: &'a mut ForestBuilder,
     pub tests: &'a Tests,
     pub objective: &'a Objective,
 }
@@ -86,7 +86,7 @@ impl Planter<'_> {
                 return self.tests.node(split, [2 * node, 2 * node + 1], weight);
             };
             let value = self.objective.leaf(&values[leaf * width..][..width]);
-            Ok(Node::Leaf(Leaf { number: leaf as i32, value, weight }))
+            Ok(TreeNode::Leaf(Leaf { number: leaf as i32, value, weight }))
         })
     }
 
@@ -104,7 +104,11 @@ impl Planter<'_> {
                     return Err(uneven());
                 }
                 let (number, value) = (numbers.next().unwrap_or(0), values.floats()?);
-                Ok(Node::Leaf(Leaf { number, value: self.objective.leaf(&value), weight: *weight }))
+                Ok(TreeNode::Leaf(Leaf {
+                    number,
+                    value: self.objective.leaf(&value),
+                    weight: *weight,
+                }))
             }
             _ => Err(uneven()),
         })
@@ -143,7 +147,7 @@ impl Planter<'_> {
             let values = all.values.get(leaves[node]..leaves[node] + width).ok_or_else(uneven)?;
             let value = self.objective.leaf(&Numbers::of_f64(values.as_flattened()).floats()?);
             let number = ((leaves[node] - first_leaf) / width) as i32;
-            Ok(Node::Leaf(Leaf { number, value, weight: leaf_weight(node) }))
+            Ok(TreeNode::Leaf(Leaf { number, value, weight: leaf_weight(node) }))
         })
     }
 }

@@ -1,10 +1,10 @@
 //! The columns that H2O's trees read, and how they come from the user's features.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-
 use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::TieBreak;
 use scoredata_model::limits;
-use scoredata_model::{Feature, FeatureKind, Precision, Schema, TieBreak};
+use scoredata_model::{Feature, FeatureKind, Precision, Schema};
 
 /// A column of one of H2O's frames.
 #[derive(Clone, Debug, PartialEq)]
@@ -174,6 +174,7 @@ impl Layout {
 
 /// The schema of an H2O model.
 pub fn schema(features: Vec<Feature>, offset: Option<String>, precision: Precision) -> Schema {
+    let offset = offset.map(|name| Feature::new(name, FeatureKind::Numeric));
     Schema { offset, takes_times: true, ..Schema::new(features, precision) }
 }
 

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-
-use super::columns::{Code, Content, Source};
 use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{INDICATOR, NULL_NEAR_ZERO, Unary};
 use scoredata_model::limits;
 use scoredata_model::{
-    Column, Derived, Leaf, LeafValue, LevelSet, ModelBuilder, Node, Precision, Rule, TreePlan,
+    ForestBuilder, Leaf, LeafValue, LevelSet, NULL, Precision, Rule, TreeNode, TreePlan,
 };
+
+use super::columns::{Code, Content, Source};
 
 /// Which values go left, apart from missing ones.
 #[derive(Clone, Copy, Debug)]
@@ -92,14 +93,14 @@ enum Variant {
 
 /// A model under construction.
 pub struct Forest {
-    pub builder: ModelBuilder,
+    pub builder: ForestBuilder,
     columns: HashMap<(usize, Variant), usize>,
     levels_tested: usize,
 }
 
 /// The part of a [`Forest`] that restates splits, while a tree is being added.
 pub struct Splitter<'a> {
-    builder: &'a mut ModelBuilder,
+    builder: &'a mut ForestBuilder,
     columns: &'a mut HashMap<(usize, Variant), usize>,
     levels_tested: &'a mut usize,
 }
@@ -112,27 +113,27 @@ pub struct Fork {
 }
 
 impl Fork {
-    pub fn node<Key>(self, children: [Key; 2], weight: Option<f64>) -> Node<Key> {
+    pub fn node<Key>(self, children: [Key; 2], weight: Option<f64>) -> TreeNode<Key> {
         let Self { column, rule, missing_left } = self;
-        Node::Split { column, rule, missing_left, children, weight }
+        TreeNode::Split { column, rule, missing_left, children, weight }
     }
 }
 
-pub fn leaf<Key>(number: i32, value: f64, weight: Option<f64>) -> Node<Key> {
-    Node::Leaf(Leaf { number, value: LeafValue::One(value), weight })
+pub fn leaf<Key>(number: i32, value: f64, weight: Option<f64>) -> TreeNode<Key> {
+    TreeNode::Leaf(Leaf { number, value: LeafValue::One(value), weight })
 }
 
 impl Forest {
-    pub fn new(builder: ModelBuilder) -> Self {
+    pub fn new(builder: ForestBuilder) -> Self {
         Self { builder, columns: HashMap::default(), levels_tested: 0 }
     }
 
-    /// Adds a tree, as [`ModelBuilder::add_tree`] does.
+    /// Adds a tree, as [`ForestBuilder::add_tree`] does.
     pub fn add_tree<Key>(
         &mut self,
         plan: TreePlan,
         root: Key,
-        mut describe: impl FnMut(&mut Splitter, Key) -> Result<Node<Key>>,
+        mut describe: impl FnMut(&mut Splitter, Key) -> Result<TreeNode<Key>>,
     ) -> Result<()> {
         let Self { builder, columns, levels_tested } = self;
         builder.add_tree_and_columns(plan, root, |builder, key| {
@@ -162,7 +163,7 @@ impl Splitter<'_> {
         let missing_left = split.missing_left;
         match (content, view, split.test) {
             (Content::Number, View::Plain, Test::Unequal(value)) => {
-                let derived = Derived::Equals { feature, value };
+                let derived = INDICATOR.with([value, NULL]);
                 let column =
                     self.column(feature, Variant::Equals(value.to_bits()), Some(derived))?;
                 Ok(Fork { column, rule: Rule::AtMost(0.0), missing_left })
@@ -171,7 +172,7 @@ impl Splitter<'_> {
                 Ok(Fork { column: feature, rule: number_rule(test)?, missing_left })
             }
             (Content::Number, View::Sparse(tolerance), test) => {
-                let derived = Derived::ZeroAsMissing { feature, tolerance };
+                let derived = NULL_NEAR_ZERO.with([tolerance]);
                 let column = self.column(feature, Variant::Sparse, Some(derived))?;
                 Ok(Fork { column, rule: number_rule(test)?, missing_left })
             }
@@ -213,16 +214,13 @@ impl Splitter<'_> {
         &mut self,
         feature: usize,
         variant: Variant,
-        derived: Option<Derived>,
+        derived: Option<Unary>,
     ) -> Result<usize> {
         if let Some(&column) = self.columns.get(&(feature, variant)) {
             return Ok(column);
         }
         let column = match derived {
-            Some(derived) => {
-                let slot = self.builder.add_derived(derived)?;
-                self.builder.add_column(Column { slot, player: feature })?
-            }
+            Some(function) => self.builder.add_derived_column(feature, function)?,
             None => self.builder.add_encoded_column(feature)?,
         };
         self.columns.insert((feature, variant), column);

@@ -1,50 +1,75 @@
 //! The arithmetic by which each of H2O's algorithms turns its sums into a prediction.
 
-use super::columns::Layout;
 use scoredata_model::error::{Error, Result};
-use scoredata_model::{Calibration, Decision, Output, Precision, Step, Task};
+use scoredata_model::kernels::{ADD, BREAK_TIE, MULTIPLY, NORMALIZE, Params, TieBreak, Unary};
+use scoredata_model::{Builder, Output, Val};
 
-/// The steps from sums to margins, and from margins to the value or the probabilities.
+use super::columns::Layout;
+use crate::link::Link;
+
+/// The ways from sums to margins, and from margins to the value or the probabilities.
+#[derive(Default)]
 pub struct Arithmetic {
-    pub margin: Vec<Step>,
-    pub link: Vec<Step>,
+    pub margin: Link,
+    pub link: Link,
+}
+
+/// How a classifier picks its class.
+pub enum Decision {
+    /// The first of the most probable classes.
+    MostProbable,
+    /// The second of two classes if its probability is at least this.
+    AtLeast(f64),
+    /// The most probable class, or the one that H2O draws if several are.
+    BrokenTies(TieBreak),
 }
 
 /// The inverse of the log link. H2O caps it.
-pub fn capped_exp() -> Vec<Step> {
-    vec![Step::Exp, Step::Clamp(0.0, 1e19)]
+pub fn capped_exp() -> Link {
+    Link::new().exp().clamp(0.0, 1e19)
+}
+
+/// Adds the model's offset to a margin, if it has one.
+pub fn plus_offset(g: &mut Builder, margin: Val) -> Result<Val> {
+    g.offset().map_or(Ok(margin), |offset| g.add(margin, offset))
 }
 
 impl Arithmetic {
+    /// That of a model whose sums are its margins.
+    pub fn of(link: Link) -> Self {
+        Self { margin: Link::new(), link }
+    }
+
     /// A GBM with one sum. The start and the offset come after the trees.
-    pub fn boosted(start: f64, has_offset: bool, link: Vec<Step>) -> Self {
-        let offset = has_offset.then_some(Step::AddOffset(Precision::Double));
-        Self { margin: [Step::Add(vec![start])].into_iter().chain(offset).collect(), link }
+    pub fn boosted(start: f64, link: Link) -> Self {
+        Self { margin: Link::new().each_with(&ADD, vec![start]).each(plus_offset), link }
     }
 
     /// A multinomial GBM with two classes. Its sum is for the first, and the second mirrors it.
-    pub fn mirrored(start: f64, has_offset: bool) -> Self {
-        let link = vec![Step::Multiply(vec![2.0]), Step::Sigmoid, Step::Complement];
-        let mut arithmetic = Self::boosted(start, has_offset, link);
-        arithmetic.margin.push(Step::Multiply(vec![-1.0]));
-        arithmetic
+    pub fn mirrored(start: f64) -> Self {
+        let Self { margin, link } =
+            Self::boosted(start, Link::new().times(2.0).sigmoid().both_classes());
+        Self { margin: margin.times(-1.0), link }
     }
 
     /// A GBM with a sum for each class.
     pub fn softmax() -> Self {
-        Self { margin: Vec::new(), link: vec![Step::Softmax] }
+        Self::of(Link::new().softmax())
     }
 
     /// A DRF with one sum, which for a classifier is that of the first class.
     pub fn mean(is_binary: bool) -> Self {
-        let both_classes = [Step::Complement, Step::Reverse].into_iter().filter(|_| is_binary);
-        let margin = [Step::DivideByRounds].into_iter().chain(both_classes).collect();
-        Self { margin, link: Vec::new() }
+        let margin = Link::new().per_round();
+        let reversed = |_: &mut Builder, both: &[Val]| Ok(both.iter().rev().copied().collect());
+        Self {
+            margin: if is_binary { margin.both_classes().then(reversed) } else { margin },
+            link: Link::new(),
+        }
     }
 
     /// A DRF with a sum for each class.
     pub fn votes() -> Self {
-        Self { margin: Vec::new(), link: vec![Step::Normalize] }
+        Self::of(Link::new().all(&NORMALIZE))
     }
 
     /// An isolation forest. Its margin is the mean length of a path, and its score places the
@@ -52,23 +77,22 @@ impl Arithmetic {
     pub fn isolation(rounds: usize, shortest: f64, longest: f64) -> Self {
         let link = if longest > shortest {
             // Lengths are whole numbers, so rounding recovers their total exactly.
-            let negated_total = [Step::Multiply(vec![-(rounds as f64)]), Step::ToSingle];
-            [negated_total, [Step::Add(vec![longest]), Step::Divide(longest - shortest)]].concat()
+            let negated_total = Link::new().times(-(rounds as f64)).single();
+            negated_total.map([Unary::plus(longest), Unary::over(longest - shortest)])
         } else {
-            vec![Step::Clamp(1.0, 1.0)]
+            Link::new().clamp(1.0, 1.0)
         };
-        Self { margin: vec![Step::DivideByRounds], link }
+        Self { margin: Link::new().per_round(), link }
     }
 
     /// An XGBoost model with `classes` classes, whose regression has the log link or none.
     pub fn xgboost(classes: usize, has_log_link: bool) -> Self {
-        let link = match classes {
-            1 if has_log_link => vec![Step::Exp, Step::ToSingle],
-            1 => Vec::new(),
-            2 => vec![Step::SigmoidSingle, Step::Complement, Step::ToSingle],
-            _ => vec![Step::SoftmaxSingle],
-        };
-        Self { margin: Vec::new(), link }
+        Self::of(match classes {
+            1 if has_log_link => Link::new().exp().single(),
+            1 => Link::new(),
+            2 => Link::new().sigmoid_single().both_classes().single(),
+            _ => Link::new().softmax_single(),
+        })
     }
 
     /// Undoes `balance_classes`, which took the classes' shares from `priors` to `sampled`.
@@ -80,23 +104,29 @@ impl Arithmetic {
             if prior == 0.0 || sampled == 0.0 { 1.0 } else { prior / sampled }
         };
         let factors = priors.iter().zip(sampled).map(factor).collect();
-        self.link.extend([Step::Multiply(factors), Step::Normalize]);
+        self.link = std::mem::take(&mut self.link).each_with(&MULTIPLY, factors).all(&NORMALIZE);
         Ok(())
     }
 
     /// The output of a model with these classes, which may be none.
-    pub fn output(
-        self,
-        labels: Vec<String>,
-        decision: Decision,
-        calibration: Option<Calibration>,
-    ) -> Output {
-        let task = match labels.len() {
-            0 => Task::Regression,
-            2 => Task::Binary,
-            _ => Task::Multiclass,
-        };
-        Output { task, labels, margin: self.margin, link: self.link, decision, calibration }
+    pub fn output(&self, g: &mut Builder, labels: Vec<String>, sums: &[Val]) -> Result<Output> {
+        let margins = self.margin.apply(g, sums)?;
+        self.link.output(g, labels, margins)
+    }
+}
+
+impl Decision {
+    /// Makes a model's output pick its class in this way.
+    pub fn apply(self, g: &mut Builder, output: &mut Output) -> Result<()> {
+        match self {
+            Self::MostProbable => {}
+            Self::AtLeast(threshold) => g.set_threshold(output, threshold)?,
+            Self::BrokenTies(rule) => {
+                let operands = [&output.values, &g.inputs()[..g.schema().features.len()]].concat();
+                output.set_class(g.call_with(&BREAK_TIE, Params::new(rule), &operands)?[0]);
+            }
+        }
+        Ok(())
     }
 }
 

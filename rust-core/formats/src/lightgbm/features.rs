@@ -1,9 +1,10 @@
 //! The features of a LightGBM model: what the file tells of their values, and of their levels.
 
-use super::pandas;
-use super::section::{Section, line_after};
 use scoredata_model::error::Result;
 use scoredata_model::{Feature, FeatureKind, Inferred};
+
+use super::pandas;
+use super::section::{Section, line_after};
 
 /// What the file tells of the values that a feature had in training.
 #[derive(Clone, Copy)]

@@ -5,15 +5,17 @@ mod pandas;
 mod section;
 mod tree;
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{ABS, NULL_NEAR_ZERO, SOFTPLUS, Unary};
+use scoredata_model::limits;
+use scoredata_model::{
+    Cuts, ForestBuilder, Format, Model, OffsetRule, Origin, Precision, Schema, Task, TreePlan,
+};
+
 use self::section::{Parts, Section};
 use self::tree::Nodes;
 use super::outputs;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{
-    Column, Cuts, Derived, Format, Model, ModelBuilder, OffsetRule, Origin, Output, Precision,
-    Schema, Step, Target, Task, TreePlan,
-};
+use crate::link::Link;
 
 pub(super) fn is_lightgbm(head: &str) -> bool {
     head.lines().next().is_some_and(|line| line.trim_end() == "tree")
@@ -37,14 +39,14 @@ pub(super) fn read(text: &str) -> Result<Model> {
     }
     let objective = header.get("objective").unwrap_or("custom");
     let name = objective.split(' ').next().unwrap_or("");
-    let mut targets = targets(name, objective, sums)?;
+    let (task, mut link) = link(name, objective)?;
     let is_forest = header.get("average_output").is_some();
-    for Target { output, .. } in targets.iter_mut().filter(|_| is_forest) {
-        if version == "v2" {
-            check_old_forest(&parts.trees, output)?;
+    if is_forest {
+        if version == "v2" && !link.is_empty() {
+            check_old_forest(&parts.trees, objective)?;
         }
         // LightGBM's raw score is the sum even here.
-        output.link.insert(0, Step::DivideByRounds);
+        link = Link::new().per_round().and(&link);
     }
     let is_dart = parts.tail.contains("\n[boosting: dart]");
     let origin = Origin {
@@ -65,8 +67,9 @@ pub(super) fn read(text: &str) -> Result<Model> {
     // LightGBM itself writes these names for the columns of an array.
     let has_names = features.iter().zip(0..).any(|(it, at)| it.name != format!("Column_{at}"));
     let schema = Schema::new(features, Precision::Double);
-    let schema = Schema { has_names, cuts: Cuts::Midpoints, ..schema };
-    let mut builder = ModelBuilder::new(origin, schema)?;
+    let schema = Schema { has_names, ..schema };
+    let mut builder = ForestBuilder::new(origin, schema)?;
+    builder.training_mut().cuts = Cuts::Midpoints;
     for _ in 0..sums {
         builder.add_sum(0.0, Precision::Double)?;
     }
@@ -74,46 +77,56 @@ pub(super) fn read(text: &str) -> Result<Model> {
         builder.set_offset_rule(OffsetRule { precision: Precision::Double, replaces_start: false });
     }
     add_trees(&mut builder, &parts.trees, sums)?;
-    builder.finish_several(targets)
+    let (mut g, sums) = builder.finish()?;
+    let outputs = outputs::of_task(&mut g, (task, link), &sums, Vec::new())?;
+    g.finish(outputs)
 }
 
 /// Before release 2.2.3 a random forest averaged the labels, and applied no link. Both kinds are
 /// of version 2, but no label under a sigmoid, a softmax or an exponential is negative.
-fn check_old_forest(trees: &[&str], output: &Output) -> Result<()> {
+fn check_old_forest(trees: &[&str], objective: &str) -> Result<()> {
     let has_margins = |tree: &&str| {
         let leaves = Section::new(tree).ok().and_then(|tree| tree.get("leaf_value"));
         leaves.unwrap_or("").split(' ').any(|leaf| leaf.parse().is_ok_and(|it: f64| it < 0.0))
     };
-    match output.link[..] {
-        [] => Ok(()),
-        [ref first, ..] if *first != Step::SignedSquare && trees.iter().any(has_margins) => Ok(()),
-        _ => Err(Error::unsupported(
+    match !is_of_roots(objective) && trees.iter().any(has_margins) {
+        true => Ok(()),
+        false => Err(Error::unsupported(
             "a random forest from before LightGBM 2.2.3, whose leaves may or may not need the link,",
             "train it again with LightGBM 3 or 4",
         )),
     }
 }
 
+/// Whether a regression was fitted to the square roots of its labels.
+fn is_of_roots(objective: &str) -> bool {
+    objective.split(' ').skip(1).any(|word| word == "sqrt")
+}
+
 /// `line` holds the objective's name and its settings, as in `binary sigmoid:1`.
-fn targets(name: &str, line: &str, sums: usize) -> Result<Vec<Target>> {
+fn link(name: &str, line: &str) -> Result<(Task, Link)> {
     let settings = || line.split(' ').skip(1);
     let sigmoid = || {
         let slope = settings().find_map(|word| word.strip_prefix("sigmoid:")?.parse::<f64>().ok());
         let slope = slope.ok_or_else(|| Error::malformed("its objective lacks the sigmoid"))?;
-        let scale = (slope != 1.0).then(|| Step::Multiply(vec![slope; sums]));
-        Ok(scale.into_iter().chain([Step::Sigmoid]).collect())
+        Ok(Link::new().map((slope != 1.0).then(|| Unary::times(slope))).sigmoid())
     };
-    let (task, link) = match name {
+    Ok(match name {
+        "regression" | "regression_l1" | "fair" | "quantile" | "mape" if is_of_roots(line) => (
+            Task::Regression,
+            Link::new().each(|g, x| g.call(&ABS, &[x]).and_then(|size| g.mul(x, size))),
+        ),
         "regression" | "regression_l1" | "fair" | "quantile" | "mape" => {
-            let is_root = settings().any(|word| word == "sqrt");
-            (Task::Regression, Vec::from_iter(is_root.then_some(Step::SignedSquare)))
+            (Task::Regression, Link::new())
         }
-        "huber" | "lambdarank" | "rank_xendcg" | "custom" => (Task::Regression, vec![]),
-        "poisson" | "gamma" | "tweedie" => (Task::Regression, vec![Step::Exp]),
-        "cross_entropy_lambda" | "xentlambda" => (Task::Regression, vec![Step::Softplus]),
-        "cross_entropy" | "xentropy" => (Task::Binary, vec![Step::Sigmoid]),
+        "huber" | "lambdarank" | "rank_xendcg" | "custom" => (Task::Regression, Link::new()),
+        "poisson" | "gamma" | "tweedie" => (Task::Regression, Link::new().exp()),
+        "cross_entropy_lambda" | "xentlambda" => {
+            (Task::Regression, Link::new().map([SOFTPLUS.alone()]))
+        }
+        "cross_entropy" | "xentropy" => (Task::Binary, Link::new().sigmoid()),
         "binary" => (Task::Binary, sigmoid()?),
-        "multiclass" => (Task::Multiclass, vec![Step::Softmax]),
+        "multiclass" => (Task::Multiclass, Link::new().softmax()),
         "multiclassova" => (Task::Multiclass, sigmoid()?),
         _ => {
             return Err(Error::unsupported(
@@ -121,8 +134,7 @@ fn targets(name: &str, line: &str, sums: usize) -> Result<Vec<Target>> {
                 "train with one of the objectives that LightGBM 4.7 has built in",
             ));
         }
-    };
-    Ok(outputs::of_task(task, &link, sums, Vec::new()))
+    })
 }
 
 /// Checks the size of the forest. Returns, for each feature that has a category split, one more
@@ -146,15 +158,14 @@ fn survey(trees: &[&str], features: usize) -> Result<Vec<Option<usize>>> {
     Ok(counts)
 }
 
-fn add_trees(builder: &mut ModelBuilder, trees: &[&str], sums: usize) -> Result<()> {
+fn add_trees(builder: &mut ForestBuilder, trees: &[&str], sums: usize) -> Result<()> {
     let mut without_zero = vec![None; builder.schema().features.len()];
     for position in 0..trees.len() {
         let nodes = decode(trees, position)?;
         for feature in nodes.features_without_zero() {
             if let Some(column @ None) = without_zero.get_mut(feature) {
-                let derived = Derived::ZeroAsMissing { feature, tolerance: tree::ZERO };
-                let slot = builder.add_derived(derived)?;
-                *column = Some(builder.add_column(Column { slot, player: feature })?);
+                *column =
+                    Some(builder.add_derived_column(feature, NULL_NEAR_ZERO.with([tree::ZERO]))?);
             }
         }
         let plan =

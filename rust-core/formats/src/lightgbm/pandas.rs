@@ -6,14 +6,14 @@
 
 use std::collections::HashSet;
 
+use scoredata_model::FeatureKind;
+use scoredata_model::error::{Error, Result};
+use scoredata_model::limits;
 use serde::Deserialize;
 
 use super::features::Values;
 use crate::json::{self, Document, Name};
 use crate::numbers::Numbers;
-use scoredata_model::FeatureKind;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
 
 /// How readily a list of levels is taken to be a feature's. Each is tried in turn.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::section::Section;
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
-use scoredata_model::{Leaf, LeafValue, LevelSet, LinearLeaf, Node, Rule};
+use scoredata_model::{Leaf, LeafValue, LevelSet, LinearLeaf, Rule, TreeNode};
+
+use super::section::Section;
 
 /// LightGBM reads every number of at most this magnitude as zero.
 pub(super) const ZERO: f64 = 1e-35_f32 as f64;
@@ -96,10 +97,10 @@ impl Nodes {
     }
 
     /// `without_zero` holds each feature's column in which zero is missing, if a split needs it.
-    pub fn describe(&self, key: i32, without_zero: &[Option<usize>]) -> Result<Node<i32>> {
+    pub fn describe(&self, key: i32, without_zero: &[Option<usize>]) -> Result<TreeNode<i32>> {
         let absent = |what| Error::malformed(format!("a split's {what} does not exist"));
         let Ok(split) = usize::try_from(key) else {
-            return self.leaf(!key).map(Node::Leaf).ok_or_else(|| absent("child"));
+            return self.leaf(!key).map(TreeNode::Leaf).ok_or_else(|| absent("child"));
         };
         let feature = *self.features.get(split).ok_or_else(|| absent("child"))? as usize;
         let without_zero = without_zero.get(feature).ok_or_else(|| absent("feature"))?;
@@ -119,7 +120,7 @@ impl Nodes {
         };
         let children = [self.left[split], self.right[split]];
         let weight = self.split_counts.get(split).copied();
-        Ok(Node::Split { column, rule, missing_left, children, weight })
+        Ok(TreeNode::Split { column, rule, missing_left, children, weight })
     }
 
     fn leaf(&self, number: i32) -> Option<Leaf> {

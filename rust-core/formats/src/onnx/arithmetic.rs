@@ -2,13 +2,18 @@
 
 use std::rc::Rc;
 
+use scoredata_model::error::Result;
+use scoredata_model::kernels::{
+    ABS, COALESCE, DIVIDE, EQUAL, EXP, IS_MISSING, LARGER, LOG, MULTIPLY, TANH, TRUNCATE, Unary,
+};
+use scoredata_model::{Check, Gap};
+
 use super::cells::{Cells, is_exact, negation};
 use super::flow::Operation;
 use super::operator::{INT32, Operator};
 use super::shapes::listed;
-use super::tensor::{Cell, Kind, Link, Tensor, size};
-use scoredata_model::error::Result;
-use scoredata_model::{Check, Gap, Map, Operator as Join, Step};
+use super::tensor::Stage;
+use super::tensor::{Cell, Kind, Tensor, Trail, size};
 
 #[rustfmt::skip]
 pub(super) const NAMES: [&str; 31] = [
@@ -40,7 +45,7 @@ impl<'a> Cells<'a> {
                 let [low, high] =
                     if data.kind == Kind::Float { Check::SINGLE } else { Check::FINITE };
                 let bounds = bound(0, "min", low)?.zip(bound(1, "max", high)?);
-                bounds.map(|(low, high)| self.each(data, &[Map::Clamp(low, high)])).transpose()
+                bounds.map(|(low, high)| self.each(data, &[Unary::clamp(low, high)])).transpose()
             }
             ("ReduceSum" | "ReduceMean" | "ReduceProd" | "ArgMax", [data, axes @ ..]) => {
                 self.reduce(operator, data, axes.first().copied())
@@ -59,19 +64,19 @@ impl<'a> Cells<'a> {
         }
     }
 
-    pub(super) fn each(&mut self, data: &Tensor<'a>, maps: &[Map]) -> Result<Tensor<'a>> {
+    pub(super) fn each(&mut self, data: &Tensor<'a>, maps: &[Unary]) -> Result<Tensor<'a>> {
         let cells = data.cells.iter().map(|cell| self.map(data.kind, cell, maps.iter().cloned()));
         Ok(data.with(data.kind, cells.collect::<Result<_>>()?))
     }
 
     /// The link of what `step` makes of a tensor.
-    pub(super) fn linked(&mut self, data: &Tensor<'a>, step: Step) -> Result<Option<Link>> {
+    pub(super) fn linked(&mut self, data: &Tensor<'a>, step: Stage) -> Result<Option<Trail>> {
         let mut link = match &data.link {
             Some(link) => link.clone(),
-            None => Link { margins: self.slots(&data.cells)?.into(), steps: Vec::new() },
+            None => Trail { margins: self.vals(&data.cells)?.into(), stages: Vec::new() },
         };
-        link.steps.push(step);
-        Ok(Some(link).filter(|link| link.steps.len() <= MOST_STEPS))
+        link.stages.push(step);
+        Ok(Some(link).filter(|link| link.stages.len() <= MOST_STEPS))
     }
 
     /// The operator `Cast`. What it makes of a number that its type cannot hold is not defined.
@@ -91,20 +96,20 @@ impl<'a> Cells<'a> {
 
     pub(super) fn cast(&mut self, data: &Tensor<'a>, kind: Kind) -> Outcome<'a> {
         let cell = |cell: &Cell<'a>| match (cell, data.kind, kind) {
-            (&Cell::Slot(slot), Kind::Double | Kind::Integer, Kind::Float) => {
-                Ok(Cell::Rounded(slot))
-            }
+            (&Cell::Val(val), Kind::Double | Kind::Integer, Kind::Float) => Ok(Cell::Rounded(val)),
             (Cell::Constant(_), _, Kind::Float) => self.map(kind, cell, []),
-            (Cell::Slot(slot), _, Kind::Boolean) if self.matches.contains_key(slot) => {
+            (Cell::Val(val), _, Kind::Boolean) if self.matches.contains_key(val) => {
                 Ok(cell.clone())
             }
-            (_, _, Kind::Boolean) => {
-                self.map(kind, cell, [Map::Abs, Map::Bucket(vec![0_f64.next_up()]), Map::Fill(1.0)])
-            }
+            (_, _, Kind::Boolean) => self.map(
+                kind,
+                cell,
+                [ABS.alone(), Unary::bucket(vec![0_f64.next_up()]), Unary::fill(1.0)],
+            ),
             (_, Kind::Float | Kind::Double, Kind::Integer) => {
-                let slot = self.slot(cell)?;
-                self.require_number(slot, Gap::Refused, "Cast to an integer")?;
-                self.map(kind, cell, [Map::Truncate, Map::Add(0.0)])
+                let val = self.val(cell)?;
+                self.require_number(val, Gap::Refused, "Cast to an integer")?;
+                self.map(kind, cell, [TRUNCATE.alone(), Unary::plus(0.0)])
             }
             _ => Ok(cell.clone()),
         };
@@ -121,17 +126,17 @@ impl<'a> Cells<'a> {
 
     pub(super) fn single(&mut self, name: &str, data: &Tensor<'a>) -> Outcome<'a> {
         let sigmoid = Operation::Sigmoid.maps();
-        let (maps, step): (&[Map], _) = match name {
-            "Abs" => (&[Map::Abs], None),
-            "Neg" => (&[Map::Multiply(-1.0)], None),
-            "Exp" => (&[Map::Exp], Some(Step::Exp)),
-            "Log" => (&[Map::Log], None),
-            "Sqrt" => (&[Map::Power(0.5)], None),
-            "Reciprocal" => (&[Map::Power(-1.0)], None),
-            "Tanh" => (&[Map::Tanh], None),
-            "Relu" => (&[Map::Clamp(0.0, f64::INFINITY)], None),
-            "Sigmoid" => (&sigmoid, Some(Step::Sigmoid)),
-            "IsNaN" => (&[Map::IsMissing], None),
+        let (maps, step): (&[Unary], _) = match name {
+            "Abs" => (&[ABS.alone()], None),
+            "Neg" => (&[Unary::times(-1.0)], None),
+            "Exp" => (&[EXP.alone()], Some(Stage::Exp)),
+            "Log" => (&[LOG.alone()], None),
+            "Sqrt" => (&[Unary::power(0.5)], None),
+            "Reciprocal" => (&[Unary::power(-1.0)], None),
+            "Tanh" => (&[TANH.alone()], None),
+            "Relu" => (&[Unary::clamp(0.0, f64::INFINITY)], None),
+            "Sigmoid" => (&sigmoid, Some(Stage::Sigmoid)),
+            "IsNaN" => (&[IS_MISSING.alone()], None),
             "Not" => (&[negation(0.0)], None),
             _ => return Ok(None),
         };
@@ -151,8 +156,8 @@ impl<'a> Cells<'a> {
     /// A tensor of booleans has no NULL, and logic no answer for one.
     fn require_truth(&mut self, cell: &Cell<'a>, operator: &str) -> Result<()> {
         match *cell {
-            Cell::Slot(slot) if self.assembly.feature_mut(slot).is_some() => {
-                self.require_number(slot, Gap::Optional, operator)
+            Cell::Val(val) if self.graph.feature_mut(val).is_some() => {
+                self.require_number(val, Gap::Optional, operator)
             }
             _ => Ok(()),
         }
@@ -182,27 +187,27 @@ impl<'a> Cells<'a> {
             let cell = match (name, b) {
                 ("Add", _) => self.add(kind, a, b, 1.0)?,
                 ("Sub", _) => self.add(kind, a, b, -1.0)?,
-                ("Mul" | "And", _) => self.join(kind, a, Join::Times, b)?,
-                ("Div", _) if kind != Kind::Integer => self.join(kind, a, Join::Over, b)?,
-                ("Or", _) => self.join(kind, a, Join::Larger, b)?,
+                ("Mul" | "And", _) => self.join(kind, a, &MULTIPLY, b)?,
+                ("Div", _) if kind != Kind::Integer => self.join(kind, a, &DIVIDE, b)?,
+                ("Or", _) => self.join(kind, a, &LARGER, b)?,
                 ("Pow", &Cell::Constant(power)) if kind != Kind::Integer => {
                     let first = match power {
-                        0.0 => Some(Map::Fill(1.0)),
-                        0.5 => Some(Map::Replace(f64::NEG_INFINITY, f64::INFINITY)),
+                        0.0 => Some(Unary::fill(1.0)),
+                        0.5 => Some(Unary::replace(f64::NEG_INFINITY, f64::INFINITY)),
                         _ => None,
                     };
-                    self.map(kind, a, first.into_iter().chain([Map::Power(power)]))?
+                    self.map(kind, a, first.into_iter().chain([Unary::power(power)]))?
                 }
                 ("Less" | "LessOrEqual", _) => self.less(a, b, name != "Less")?,
                 ("Greater" | "GreaterOrEqual", _) => self.less(b, a, name != "Greater")?,
-                ("Equal", _) => self.join(kind, a, Join::Equal, b)?,
+                ("Equal", _) => self.join(kind, a, &EQUAL, b)?,
                 _ => return Ok(None),
             };
             cells.push(if kind == Kind::Integer { self.whole(&cell, name)? } else { cell });
         }
         let is_complement = name == "Sub" && first.scalar() == Some(1.0) && second.link.is_some();
         let keeps_link = is_complement && cells.len() == second.cells.len();
-        let link = if keeps_link { self.linked(second, Step::OneMinus)? } else { None };
+        let link = if keeps_link { self.linked(second, Stage::OneMinus)? } else { None };
         Ok(Some(Tensor { link, ..a.with(kind, cells) }))
     }
 
@@ -212,7 +217,7 @@ impl<'a> Cells<'a> {
         for ((test, a), b) in test.cells.iter().zip(&yes.cells).zip(&no.cells) {
             cells.push(match (test, a, b) {
                 // This is how skl2onnx writes an imputer of text.
-                (Cell::Slot(test), Cell::Word(fill), &Cell::Text(column, None)) => {
+                (Cell::Val(test), Cell::Word(fill), &Cell::Text(column, None)) => {
                     let Some(&(_, gap)) = self.matches.get(test).filter(|it| it.0 == column) else {
                         return Ok(None);
                     };
@@ -221,12 +226,12 @@ impl<'a> Cells<'a> {
                 _ => {
                     self.require_truth(test, "Where")?;
                     let mut only = |cell, [if_false, beyond]: [f64; 2]| {
-                        let mask = Map::Table { values: vec![if_false], beyond, missing: f64::NAN };
+                        let mask = Unary::take(vec![if_false], beyond, f64::NAN);
                         let mask = self.map(Kind::Double, test, [mask])?;
-                        self.join(Kind::Double, cell, Join::Times, &mask)
+                        self.join(Kind::Double, cell, &MULTIPLY, &mask)
                     };
                     let (a, b) = (only(a, [f64::NAN, 1.0])?, only(b, [1.0, f64::NAN])?);
-                    self.join(Kind::Double, &a, Join::Else, &b)?
+                    self.join(Kind::Double, &a, &COALESCE, &b)?
                 }
             });
         }
@@ -254,17 +259,17 @@ impl<'a> Cells<'a> {
             result.cells.push(match operator.name {
                 "ArgMax" => {
                     result.kind = Kind::Integer;
-                    Cell::Winner(self.slots(&line)?.into())
+                    Cell::Winner(self.vals(&line)?.into())
                 }
                 "ReduceProd" => (line[1..].iter()).try_fold(line[0].clone(), |all, it| {
-                    self.join(data.kind, &all, Join::Times, it)
+                    self.join(data.kind, &all, &MULTIPLY, it)
                 })?,
                 name => {
-                    let terms = self.slots(&line)?.into_iter().map(|slot| (slot, 1.0));
+                    let terms = self.vals(&line)?.into_iter().map(|val| (val, 1.0));
                     let sum = self.linear(data.kind, terms.collect(), 0.0)?;
                     match name {
                         "ReduceMean" => {
-                            self.map(data.kind, &sum, [Map::Divide(line.len() as f64)])?
+                            self.map(data.kind, &sum, [Unary::over(line.len() as f64)])?
                         }
                         _ => sum,
                     }

@@ -1,49 +1,38 @@
 //! Arithmetic on single cells. Each result is rounded as its tensor's type demands.
 
 use foldhash::HashMap;
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{ABS, ADD, AT_MOST, DIVIDE, Kernel, LESS, SUBTRACT, TO_F32, Unary};
+use scoredata_model::{Builder, Check, EXACT_INTEGERS, Gap, Val};
 
 use super::tensor::{Cell, Kind};
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Assembly, Check, Derived, Gap, Map, Operator, Step};
 
-/// The integers that a float64 holds without rounding a neighbour onto them.
-const EXACT: [f64; 2] = [-9_007_199_254_740_991.0, 9_007_199_254_740_991.0];
 const SHORT: [f64; 2] = [i32::MIN as f64, i32::MAX as f64];
 
-/// The slots that a graph's nodes have made so far.
+/// The values that a graph's nodes have made so far.
 pub(super) struct Cells<'a> {
-    pub assembly: Assembly,
-    /// For a slot that is 1 where a column of text is one word, and else 0: the column and the word.
-    pub matches: HashMap<usize, (usize, &'a str)>,
+    pub graph: Builder,
+    /// For a value that is 1 where a column of text is one word, and else 0: the column and the word.
+    pub matches: HashMap<Val, (Val, &'a str)>,
     /// Whether some tensor holds integers of 32 bits, whose arithmetic may overflow.
     pub has_short_integers: bool,
-    rounded: HashMap<usize, usize>,
 }
 
 impl<'a> Cells<'a> {
-    pub fn new(assembly: Assembly, has_short_integers: bool) -> Self {
-        let (matches, rounded) = Default::default();
-        Self { assembly, matches, has_short_integers, rounded }
+    pub fn new(graph: Builder, has_short_integers: bool) -> Self {
+        Self { graph, matches: HashMap::default(), has_short_integers }
     }
 
-    /// The slot that holds a cell's number.
-    pub fn slot(&mut self, cell: &Cell<'a>) -> Result<usize> {
+    /// The value that holds a cell's number.
+    pub fn val(&mut self, cell: &Cell<'a>) -> Result<Val> {
         match *cell {
-            Cell::Slot(slot) => Ok(slot),
-            Cell::Constant(value) => self.assembly.prepare(Derived::Linear(Vec::new(), value)),
-            Cell::Rounded(slot) => match self.rounded.get(&slot) {
-                Some(&rounded) => Ok(rounded),
-                None => {
-                    let rounded = self.assembly.map(slot, [Map::ToSingle])?;
-                    Ok(*self.rounded.entry(slot).or_insert(rounded))
-                }
-            },
+            Cell::Val(val) => Ok(val),
+            Cell::Constant(value) => self.graph.constant(value),
+            Cell::Rounded(val) => self.graph.call(&TO_F32, &[val]),
             Cell::Winner(ref all) => {
-                let slots = all.to_vec();
-                slots.iter().try_for_each(|&it| self.require_number(it, Gap::Refused, "ArgMax"))?;
-                let positions = (0..all.len()).map(|at| at as f64).chain([0.0]).collect();
-                let steps = [Step::Winner, Step::Linear(vec![positions])].into();
-                self.assembly.prepare(Derived::Stepped { slots, steps, position: 0 })
+                let vals = all.to_vec();
+                vals.iter().try_for_each(|&it| self.require_number(it, Gap::Refused, "ArgMax"))?;
+                self.graph.argmax(&vals)
             }
             Cell::Word(_) | Cell::Text(..) => {
                 Err(Error::unsupported("an ONNX graph that computes with text", "encode it first"))
@@ -51,69 +40,65 @@ impl<'a> Cells<'a> {
         }
     }
 
-    pub fn slots(&mut self, cells: &[Cell<'a>]) -> Result<Vec<usize>> {
-        cells.iter().map(|cell| self.slot(cell)).collect()
+    pub fn vals(&mut self, cells: &[Cell<'a>]) -> Result<Vec<Val>> {
+        cells.iter().map(|cell| self.val(cell)).collect()
     }
 
     /// Makes a missing value an error, which is blamed on an operator.
-    pub fn require_number(&mut self, slot: usize, gap: Gap, operator: &str) -> Result<()> {
-        let step = format!("ONNX's {operator}").into();
-        self.assembly.require(Check { slot, range: Check::ANY, gap, step })
+    pub fn require_number(&mut self, val: Val, gap: Gap, operator: &str) -> Result<()> {
+        self.graph.require(val, Check::new(Check::ANY, gap, format!("ONNX's {operator}")))
     }
 
-    /// Makes it an error if a slot is outside a range or missing, where an operator would give NaN.
-    pub fn require_within(&mut self, slot: usize, range: [f64; 2], operator: &str) -> Result<()> {
-        let step = format!("ONNX's {operator} gives no number, so scoredata").into();
-        self.assembly.require(Check { slot, range, gap: Gap::Refused, step })
+    /// Makes it an error if a value is outside a range or missing, where an operator would give NaN.
+    pub fn require_within(&mut self, val: Val, range: [f64; 2], operator: &str) -> Result<()> {
+        let step = format!("ONNX's {operator} gives no number, so scoredata");
+        self.graph.require(val, Check::new(range, Gap::Refused, step))
     }
 
     /// Makes it an error if an integer may have been rounded, or does not fit 32 bits if `is_short`.
     pub fn require_exact(&mut self, cell: &Cell<'a>, is_short: bool, operator: &str) -> Result<()> {
-        let (range, bits) = if is_short { (SHORT, 32) } else { (EXACT, 53) };
+        let (range, bits) = if is_short { (SHORT, 32) } else { (EXACT_INTEGERS, 53) };
         let step =
             format!("ONNX's {operator} is followed for integers of {bits} bits, so scoredata");
-        let slot = self.slot(cell)?;
-        self.assembly.require(Check { slot, range, gap: Gap::Taken, step: step.into() })
+        let val = self.val(cell)?;
+        self.graph.require(val, Check::new(range, Gap::Taken, step))
     }
 
     /// The result of arithmetic on integers, which have no -0.
     pub fn whole(&mut self, cell: &Cell<'a>, operator: &str) -> Result<Cell<'a>> {
         self.require_exact(cell, self.has_short_integers, operator)?;
-        self.map(Kind::Integer, cell, [Map::Add(0.0)])
+        self.map(Kind::Integer, cell, [Unary::plus(0.0)])
     }
 
     pub fn map(
         &mut self,
         kind: Kind,
         cell: &Cell<'a>,
-        maps: impl IntoIterator<Item = Map>,
+        maps: impl IntoIterator<Item = Unary>,
     ) -> Result<Cell<'a>> {
         let maps = maps.into_iter();
         if let Cell::Constant(value) = *cell {
-            let rounding = (kind == Kind::Float).then_some(Map::ToSingle);
+            let rounding = (kind == Kind::Float).then_some(TO_F32.alone());
             return Ok(Cell::Constant(maps.chain(rounding).fold(value, |x, map| map.of(x))));
         }
-        let slot = self.slot(cell)?;
-        Ok(result(kind, self.assembly.map(slot, maps)?))
+        let val = self.val(cell)?;
+        Ok(result(kind, self.graph.map(val, maps)?))
     }
 
     pub fn linear(
         &mut self,
         kind: Kind,
-        terms: Vec<(usize, f64)>,
+        terms: Vec<(Val, f64)>,
         constant: f64,
     ) -> Result<Cell<'a>> {
-        Ok(result(kind, self.assembly.prepare(Derived::Linear(terms, constant))?))
+        Ok(result(kind, self.graph.linear(terms, constant)?))
     }
 
     pub fn add(&mut self, kind: Kind, a: &Cell<'a>, b: &Cell<'a>, sign: f64) -> Result<Cell<'a>> {
         match (a, b) {
-            (_, &Cell::Constant(b)) => self.map(kind, a, [Map::Add(sign * b)]),
-            (&Cell::Constant(a), _) => self.map(kind, b, [Map::Multiply(sign), Map::Add(a)]),
-            _ => {
-                let terms = vec![(self.slot(a)?, 1.0), (self.slot(b)?, sign)];
-                self.linear(kind, terms, -0.0)
-            }
+            (_, &Cell::Constant(b)) => self.map(kind, a, [Unary::plus(sign * b)]),
+            (&Cell::Constant(a), _) => self.map(kind, b, [Unary::times(sign), Unary::plus(a)]),
+            _ => self.join(kind, a, if sign < 0.0 { &SUBTRACT } else { &ADD }, b),
         }
     }
 
@@ -121,23 +106,14 @@ impl<'a> Cells<'a> {
         &mut self,
         kind: Kind,
         a: &Cell<'a>,
-        how: Operator,
+        how: &'static Kernel,
         b: &Cell<'a>,
     ) -> Result<Cell<'a>> {
-        match (a, how, b) {
-            (cell, Operator::Times, &Cell::Constant(by))
-            | (&Cell::Constant(by), Operator::Times, cell) => {
-                self.map(kind, cell, [Map::Multiply(by)])
-            }
-            (_, Operator::Over, &Cell::Constant(by)) => self.map(kind, a, [Map::Divide(by)]),
-            (&Cell::Constant(a), _, &Cell::Constant(b)) => {
-                self.map(kind, &Cell::Constant(how.of(a, b)), [])
-            }
-            _ => {
-                let joined = Derived::Joined(self.slot(a)?, how, self.slot(b)?);
-                Ok(result(kind, self.assembly.prepare(joined)?))
-            }
+        if let (&Cell::Constant(a), &Cell::Constant(b)) = (a, b) {
+            return self.map(kind, &Cell::Constant(a), [how.with([b])]);
         }
+        let operands = [self.val(a)?, self.val(b)?];
+        Ok(result(kind, self.graph.call(how, &operands)?))
     }
 
     /// 1 if `a < b`, or with `or_equal` if `a <= b`. Like every comparison, it is 0 for NaN.
@@ -147,13 +123,13 @@ impl<'a> Cells<'a> {
             (_, &Cell::Constant(b)) if b.is_finite() => (a, b, true),
             (&Cell::Constant(a), _) if a.is_finite() => (b, a, false),
             _ => {
-                let how = if or_equal { Operator::AtMost } else { Operator::Below };
+                let how = if or_equal { &AT_MOST } else { &LESS };
                 return self.join(Kind::Boolean, a, how, b);
             }
         };
         let edge = if or_equal == is_below { edge.next_up() } else { edge };
-        let sides = if is_below { [negation(0.0)] } else { [Map::Fill(0.0)] };
-        self.map(Kind::Boolean, cell, [Map::Bucket(vec![edge])].into_iter().chain(sides))
+        let sides = if is_below { [negation(0.0)] } else { [Unary::fill(0.0)] };
+        self.map(Kind::Boolean, cell, [Unary::bucket(vec![edge])].into_iter().chain(sides))
     }
 
     /// Divides each cell by the norm of all, of order 1 or 2, unless that is 0.
@@ -163,28 +139,28 @@ impl<'a> Cells<'a> {
         cells: &[Cell<'a>],
         order: f64,
     ) -> Result<Vec<Cell<'a>>> {
-        let slots = self.slots(cells)?;
-        let assembly = &mut self.assembly;
-        let term = |&slot: &usize| Ok((assembly.map(slot, [Map::Abs, Map::Power(order)])?, 1.0));
-        let terms = slots.iter().map(term).collect::<Result<_>>()?;
-        let total = assembly.prepare(Derived::Linear(terms, 0.0))?;
-        let total = assembly.map(total, (kind == Kind::Float).then_some(Map::ToSingle))?;
+        let vals = self.vals(cells)?;
+        let graph = &mut self.graph;
+        let term = |&val: &Val| Ok((graph.map(val, [ABS.alone(), Unary::power(order)])?, 1.0));
+        let terms = vals.iter().map(term).collect::<Result<Vec<_>>>()?;
+        let total = graph.linear(terms, 0.0)?;
+        let total = graph.map(total, (kind == Kind::Float).then_some(TO_F32.alone()))?;
         let norm =
-            Cell::Slot(assembly.map(total, [Map::Power(1.0 / order), Map::Replace(0.0, 1.0)])?);
-        cells.iter().map(|cell| self.join(kind, cell, Operator::Over, &norm)).collect()
+            Cell::Val(graph.map(total, [Unary::power(1.0 / order), Unary::replace(0.0, 1.0)])?);
+        cells.iter().map(|cell| self.join(kind, cell, &DIVIDE, &norm)).collect()
     }
 }
 
 /// Whether a cell is a constant that equals no integer but itself, however those are rounded.
 pub(super) fn is_exact(cell: &Cell<'_>) -> bool {
-    matches!(cell, Cell::Constant(it) if (EXACT[0]..=EXACT[1]).contains(it))
+    matches!(cell, Cell::Constant(it) if (EXACT_INTEGERS[0]..=EXACT_INTEGERS[1]).contains(it))
 }
 
 /// Swaps 0 and 1.
-pub(super) fn negation(missing: f64) -> Map {
-    Map::Table { values: vec![1.0], beyond: 0.0, missing }
+pub(super) fn negation(missing: f64) -> Unary {
+    Unary::take(vec![1.0], 0.0, missing)
 }
 
-pub(super) fn result<'a>(kind: Kind, slot: usize) -> Cell<'a> {
-    if kind == Kind::Float { Cell::Rounded(slot) } else { Cell::Slot(slot) }
+pub(super) fn result<'a>(kind: Kind, val: Val) -> Cell<'a> {
+    if kind == Kind::Float { Cell::Rounded(val) } else { Cell::Val(val) }
 }

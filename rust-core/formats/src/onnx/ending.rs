@@ -1,12 +1,16 @@
 //! Tells from a graph's outputs what the model predicts.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::NORMALIZE;
+use scoredata_model::{Model, Output, Task};
+
 use super::flow::{Flow, Label};
 use super::graph::Graph;
-use super::output::classes;
-use super::tensor::{Link, Tensor};
-use crate::outputs::numbered_labels;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Decision, Model, Output, Step, Target};
+use super::output::raw_scores;
+use super::tensor::Stage;
+use super::tensor::{Tensor, Trail};
+use crate::link::Link;
+use crate::outputs::{numbered_labels, of_task};
 
 fn refuse(what: &str) -> Error {
     let advice = "convert one model, with its probabilities or its value as the output";
@@ -27,7 +31,7 @@ impl<'a> Graph<'a> {
         let are_of_one = scores.iter().all(|it| it.0 == scores[0].0) && labels.len() < 2;
         let label = labels.pop();
         // Where a graph also returns raw scores, the finished ones have been through more steps.
-        let targets = match (scores.into_iter().max_by_key(|it| it.1.len()), &tensors[..]) {
+        let outputs = match (scores.into_iter().max_by_key(|it| it.1.len()), &tensors[..]) {
             _ if !are_of_one => return Err(refuse("with the results of several models")),
             (None, []) if is_lone => self.ensembles[0].add(&[], &mut self.cells)?,
             (Some((position, after)), [])
@@ -37,49 +41,57 @@ impl<'a> Graph<'a> {
             }
             (Some((position, after)), []) => {
                 let tensor = self.ensembles[position].tensor(&after, &mut self.cells)?;
-                self.targets(&tensor, label)?
+                self.outputs(&tensor, label)?
             }
-            (None, [tensor]) if tensor.rows.is_some() => self.targets(tensor, label)?,
+            (None, [tensor]) if tensor.rows.is_some() => self.outputs(tensor, label)?,
             (None, []) => return Err(refuse("that returns no score")),
             _ => return Err(refuse("with several outputs of numbers")),
         };
-        self.cells.assembly.finish(targets)
+        self.cells.graph.finish(outputs)
     }
 
-    fn targets(&mut self, tensor: &Tensor<'a>, label: Option<Label<'a>>) -> Result<Vec<Target>> {
+    fn outputs(&mut self, tensor: &Tensor<'a>, label: Option<Label<'a>>) -> Result<Vec<Output>> {
         let width = tensor.cells.len();
-        let is_shared = |link: &Link| link.steps.contains(&Step::Softmax) && width > 1;
+        let is_shared = |link: &Trail| link.stages.contains(&Stage::Softmax) && width > 1;
         let names = match &label {
             Some(label) => Some(label.names.to_vec()),
             None => tensor.link.as_ref().is_some_and(is_shared).then(|| numbered_labels(width)),
         };
-        let (margins, mut link) =
-            match tensor.link.clone().filter(|_| names.is_some() || width == 1) {
-                Some(link) => (link.margins.to_vec(), link.steps),
-                None => (self.cells.slots(&tensor.cells)?, Vec::new()),
-            };
-        for &margin in &margins {
-            self.cells.assembly.add_sum(margin)?;
-        }
-        let Some(names) = names else {
-            let output = Output { link, ..Output::regression() };
-            let target = |at: usize| Target {
-                name: at.to_string(),
-                sums: at..at + 1,
-                output: output.clone(),
-            };
-            return Ok((0..width).map(target).collect());
+        let (margins, stages) = match tensor.link.clone().filter(|_| names.is_some() || width == 1)
+        {
+            Some(link) => (link.margins.to_vec(), link.stages),
+            None => (self.cells.vals(&tensor.cells)?, Vec::new()),
         };
+        let (g, mut link) =
+            (&mut self.cells.graph, stages.iter().fold(Link::new(), |link, it| it.after(link)));
+        let Some(names) = names else {
+            return of_task(g, (Task::Regression, link), &margins, Vec::new());
+        };
+        let mut keeps_order = margins.len() > 1 && !stages.contains(&Stage::OneMinus);
         if (width, names.len()) == (1, 2)
             && label.and_then(|it| it.decisive).as_ref() == tensor.cells.first()
         {
-            link = vec![Step::Complement, Step::Add(vec![-1.0, 0.0])]; // Raw scores are `-x` and `x`.
+            (link, keeps_order) = (raw_scores(Link::new()), false);
         } else if width != names.len() {
             return Err(refuse("whose scores are not those of its classes"));
         }
-        let keeps_order = margins.len() > 1 && !link.contains(&Step::OneMinus);
-        let decision = if keeps_order { Decision::LargestMargin } else { Decision::MostProbable };
-        let output = Output { decision, ..classes(names, link) };
-        Ok(vec![Target { name: String::new(), sums: 0..margins.len(), output }])
+        let mut output = link.output(g, names, margins)?;
+        if keeps_order {
+            output.set_class(g.argmax(&output.margins)?);
+        }
+        Ok(vec![output])
+    }
+}
+
+impl Stage {
+    fn after(self, link: Link) -> Link {
+        match self {
+            Self::Exp => link.exp(),
+            Self::Sigmoid => link.sigmoid(),
+            Self::Softmax => link.softmax(),
+            Self::Normalize => link.all(&NORMALIZE),
+            Self::OneMinus => link.one_minus(),
+            Self::BothClasses => link.both_classes(),
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use scoredata_model::kernels::{EXP, Unary};
+
 use super::tensor::{Cell, Tensor};
-use scoredata_model::Map;
 
 #[derive(Clone)]
 pub(super) enum Flow<'a> {
@@ -36,13 +37,15 @@ pub(super) enum Operation {
 
 impl Operation {
     /// The functions that do this to a value.
-    pub fn maps(self) -> Vec<Map> {
+    pub fn maps(self) -> Vec<Unary> {
         match self {
-            Self::Add(term) => vec![Map::Add(term)],
-            Self::Multiply(factor) => vec![Map::Multiply(factor)],
-            Self::Divide(divisor) => vec![Map::Divide(divisor)],
-            Self::Exp => vec![Map::Exp],
-            Self::Sigmoid => vec![Map::Multiply(-1.0), Map::Exp, Map::Add(1.0), Map::Power(-1.0)],
+            Self::Add(term) => vec![Unary::plus(term)],
+            Self::Multiply(factor) => vec![Unary::times(factor)],
+            Self::Divide(divisor) => vec![Unary::over(divisor)],
+            Self::Exp => vec![EXP.alone()],
+            Self::Sigmoid => {
+                vec![Unary::times(-1.0), EXP.alone(), Unary::plus(1.0), Unary::power(-1.0)]
+            }
         }
     }
 }

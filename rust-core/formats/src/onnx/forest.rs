@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::operator::{Operator, exactly, wrong_list};
-use super::output::refuse;
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
+
+use super::operator::{Operator, exactly, wrong_list};
+use super::output::refuse;
 
 /// A node's comparison, in the order in which `TreeEnsemble` numbers them.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
 
 use super::cells::Cells;
 use super::ensemble::{self, Ensemble};
@@ -12,9 +14,6 @@ use super::operator::{DOUBLE, FLOAT, Operator, Stored};
 use super::tensor::{Cell, Kind, Tensor};
 use super::wire::Message;
 use super::{arithmetic, inputs, linear, preparation, shapes};
-use scoredata_model::Assembly;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
 
 const NODE: u64 = 1;
 const INITIALIZER: u64 = 5;
@@ -79,7 +78,7 @@ impl<'a> Graph<'a> {
         declared
             .retain(|input| !input.text(inputs::NAME).is_ok_and(|name| flows.contains_key(name)));
         let trees = operators.iter().find(|it| ensemble::NAMES.contains(&it.name));
-        let (schema, tensors) = inputs::read(&declared, || {
+        let (mut builder, tensors) = inputs::read(&declared, || {
             let forest = Forest::read(*trees.ok_or_else(inputs::no_width)?)?;
             Ok(forest.splits().map(|node| forest.columns[node] as usize + 1).max().unwrap_or(1))
         })?;
@@ -87,11 +86,11 @@ impl<'a> Graph<'a> {
             flows.insert(input.text(inputs::NAME)?, Rc::new(Flow::Tensor(tensor)));
         }
         let weighing = operators.iter().find(|it| linear::NAMES.contains(&it.name));
-        let origin = super::origin(*trees.or(weighing).ok_or_else(|| {
+        *builder.origin_mut() = super::origin(*trees.or(weighing).ok_or_else(|| {
             Error::unsupported("an ONNX graph without a model", "convert the whole pipeline")
         })?);
         let has_short_integers = declared.iter().any(inputs::is_short);
-        let cells = Cells::new(Assembly::new(origin, schema), has_short_integers);
+        let cells = Cells::new(builder, has_short_integers);
         let mut graph = Self { cells, ensembles: Vec::new(), is_from_skl2onnx, passed };
 
         let absent =
@@ -120,6 +119,8 @@ impl<'a> Graph<'a> {
     fn count(&mut self, flow: &Flow<'a>) -> Result<()> {
         let cells = if let Flow::Tensor(it) | Flow::Shape(it) = flow { it.cells.len() } else { 0 };
         self.passed = limits::GRAPH_COLUMNS.check(self.passed + cells + 1)?;
+        let names = if let Flow::Label(label) = flow { &label.names[..] } else { &[] };
+        names.iter().try_for_each(|name| self.cells.graph.spend_name(name))?;
         Ok(())
     }
 
@@ -170,7 +171,7 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// The result of an operator that needs no slot: one on a label, a shape or an ensemble's results.
+/// The result of an operator that needs no value: one on a label, a shape or an ensemble's results.
 fn without_cells<'a>(operator: Operator<'a>, inputs: &[&Flow<'a>]) -> Result<Option<Flow<'a>>> {
     use Flow::{Scores, Shape, Tensor as Data};
     Ok(match (operator.name, inputs) {
@@ -187,6 +188,8 @@ fn without_cells<'a>(operator: Operator<'a>, inputs: &[&Flow<'a>]) -> Result<Opt
         }
         ("ArrayFeatureExtractor", [Data(classes), Data(position)]) => {
             let is_winner = matches!(&position.cells[..], [Cell::Winner(of)] if of.len() == classes.cells.len());
+            let length = |cell: &Cell| if let Cell::Word(word) = cell { word.len() } else { 0 };
+            limits::NAME_BYTES.check(classes.cells.iter().map(length).sum())?;
             let names = classes.cells.iter().map(Cell::name).collect::<Option<_>>();
             names.filter(|_| is_winner).map(|names| Flow::Label(Label { names, decisive: None }))
         }

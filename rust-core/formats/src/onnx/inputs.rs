@@ -1,12 +1,13 @@
 //! The inputs of a graph: one wide tensor, or one for each column of a data frame, under its name.
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
+use scoredata_model::{Builder, Feature, FeatureKind, Origin, Precision, Schema};
+
 use super::cells::result;
 use super::operator::INT32;
 use super::tensor::{Cell, Kind, Tensor};
 use super::wire::Message;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Feature, FeatureKind, Precision, Schema};
 
 /// The fields of a declared input or output, and those within its type.
 pub(super) const NAME: u64 = 1;
@@ -27,13 +28,14 @@ pub(super) fn no_width() -> Error {
     Error::unsupported("an ONNX input that states no width", "convert the model with a fixed one")
 }
 
-/// The features, and a tensor for each input. `unstated` finds the width of a lone input that
+/// A graph with the features, and a tensor for each input. `unstated` finds the width of a lone input that
 /// states none.
 pub(super) fn read<'a>(
     inputs: &[Message<'a>],
     unstated: impl Fn() -> Result<usize>,
-) -> Result<(Schema, Vec<Tensor<'a>>)> {
-    let (mut schema, mut tensors) = (Schema::new(Vec::new(), Precision::Single), Vec::new());
+) -> Result<(Builder, Vec<Tensor<'a>>)> {
+    let mut graph = Builder::new(Origin::default(), Schema::new(Vec::new(), Precision::Single))?;
+    let mut tensors = Vec::new();
     for input in inputs {
         let (name, tensor) = (input.text(NAME)?, input.message(TYPE)?.message(TENSOR_TYPE)?);
         let axes: Vec<_> =
@@ -51,21 +53,24 @@ pub(super) fn read<'a>(
             _ if inputs.len() == 1 => unstated()?,
             _ => return Err(no_width()),
         };
-        let slots = schema.features.len()..limits::FEATURES.check(schema.features.len() + width)?;
+        let schema = graph.schema_mut();
+        let positions =
+            schema.features.len()..limits::FEATURES.check(schema.features.len() + width)?;
         let has_name = width == 1 && inputs.len() > 1;
         schema.has_names &= has_name;
         // Text gets its levels from the encoders that read it.
         let held = if kind == Kind::Text { FeatureKind::Unused } else { FeatureKind::Numeric };
         let name_of = |at| if has_name { name.to_owned() } else { format!("f{at}") };
-        schema.features.extend(slots.clone().map(|at| Feature::new(name_of(at), held.clone())));
+
         if kind == Kind::Double {
             schema.precision = Precision::Double;
         }
-        let cell =
-            |slot| if kind == Kind::Text { Cell::Text(slot, None) } else { result(kind, slot) };
-        let mut tensor = Tensor::row(kind, slots.map(cell).collect());
+        let add = |at| graph.add_feature(Feature::new(name_of(at), held.clone()));
+        let vals = positions.map(add).collect::<Result<Vec<_>>>()?;
+        let cell = |val| if kind == Kind::Text { Cell::Text(val, None) } else { result(kind, val) };
+        let mut tensor = Tensor::row(kind, vals.into_iter().map(cell).collect());
         tensor.shape.truncate(if is_column { 1 } else { 2 });
         tensors.push(tensor);
     }
-    Ok((schema, tensors))
+    Ok((graph, tensors))
 }

@@ -2,13 +2,16 @@
 
 use std::rc::Rc;
 
+use scoredata_model::error::Result;
+use scoredata_model::kernels::SOFTMAX;
+use scoredata_model::limits;
+use scoredata_model::{Check, Gap, Val};
+
 use super::cells::{Cells, result};
 use super::flow::{Flow, Label};
 use super::operator::{Operator, wrong_list};
+use super::tensor::Stage;
 use super::tensor::{Cell, Kind, Tensor};
-use scoredata_model::error::Result;
-use scoredata_model::limits;
-use scoredata_model::{Check, Derived, Gap, Step};
 
 pub(super) const NAMES: [&str; 5] =
     ["MatMul", "Gemm", "Softmax", "LinearRegressor", "LinearClassifier"];
@@ -34,8 +37,8 @@ impl<'a> Cells<'a> {
                 }
             }
             ("Softmax", [data]) if operator.integer("axis")?.is_none_or(|it| it.abs() == 1) => {
-                for slot in self.slots(&data.cells)? {
-                    self.require_within(slot, [f64::NEG_INFINITY, f64::MAX], "Softmax")?;
+                for val in self.vals(&data.cells)? {
+                    self.require_within(val, [f64::NEG_INFINITY, f64::MAX], "Softmax")?;
                 }
                 Some(self.softmax(data)?)
             }
@@ -51,11 +54,11 @@ impl<'a> Cells<'a> {
         Ok(only.map(|tensor| vec![Flow::Tensor(tensor)]))
     }
 
-    /// The slots that are weighed. A missing value would make the result NaN, and its class any.
-    fn terms(&mut self, data: &Tensor<'a>) -> Result<Vec<usize>> {
-        let slots = self.slots(&data.cells)?;
-        slots.iter().try_for_each(|&it| self.require_number(it, Gap::Refused, "linear model"))?;
-        Ok(slots)
+    /// The values that are weighed. A missing value would make the result NaN, and its class any.
+    fn terms(&mut self, data: &Tensor<'a>) -> Result<Vec<Val>> {
+        let vals = self.vals(&data.cells)?;
+        vals.iter().try_for_each(|&it| self.require_number(it, Gap::Refused, "linear model"))?;
+        Ok(vals)
     }
 
     fn product(
@@ -64,17 +67,17 @@ impl<'a> Cells<'a> {
         weights: &Tensor<'a>,
         is_transposed: bool,
     ) -> Result<Option<Tensor<'a>>> {
-        let (slots, Some(all)) = (self.terms(data)?, weights.constants()) else { return Ok(None) };
+        let (vals, Some(all)) = (self.terms(data)?, weights.constants()) else { return Ok(None) };
         // The count of results, and how far apart the weights of two inputs and of two results lie.
         let (count, by_input, by_result) = match weights.shape[..] {
-            [count, width] if is_transposed && width == slots.len() => (count, 1, width),
-            [width, count] if !is_transposed && width == slots.len() => (count, count, 1),
-            [width] if width == slots.len() => (1, 1, 0),
+            [count, width] if is_transposed && width == vals.len() => (count, 1, width),
+            [width, count] if !is_transposed && width == vals.len() => (count, count, 1),
+            [width] if width == vals.len() => (1, 1, 0),
             _ => return Ok(None),
         };
         let cell = |position: usize| {
             let own = all[position * by_result..].iter().step_by(by_input).copied();
-            self.linear(data.kind, slots.iter().copied().zip(own).collect(), 0.0)
+            self.linear(data.kind, vals.iter().copied().zip(own).collect(), 0.0)
         };
         let mut product = Tensor::row(data.kind, (0..count).map(cell).collect::<Result<_>>()?);
         product.shape.truncate(weights.shape.len());
@@ -82,14 +85,10 @@ impl<'a> Cells<'a> {
     }
 
     fn softmax(&mut self, data: &Tensor<'a>) -> Result<Tensor<'a>> {
-        let (slots, steps) =
-            (self.slots(&data.cells)?, std::sync::Arc::<[_]>::from([Step::Softmax]));
-        let cell = |position| {
-            let share = Derived::Stepped { slots: slots.clone(), steps: steps.clone(), position };
-            Ok(result(data.kind, self.assembly.prepare(share)?))
-        };
-        let cells = (0..slots.len()).map(cell).collect::<Result<_>>()?;
-        Ok(Tensor { link: self.linked(data, Step::Softmax)?, ..data.with(data.kind, cells) })
+        let vals = self.vals(&data.cells)?;
+        let shares = self.graph.call_all(&SOFTMAX, &vals)?;
+        let cells = shares.into_iter().map(|share| result(data.kind, share)).collect();
+        Ok(Tensor { link: self.linked(data, Stage::Softmax)?, ..data.with(data.kind, cells) })
     }
 
     fn margins(
@@ -99,17 +98,17 @@ impl<'a> Cells<'a> {
         count: usize,
     ) -> Result<Tensor<'a>> {
         let single = self.cast(data, Kind::Float)?.ok_or_else(|| wrong_list("of inputs"))?;
-        let (slots, count) = (self.terms(&single)?, limits::CLASSES.check(count)?);
-        let weights = operator.numbers("coefficients", limits::PREPARED_TERMS.most)?;
+        let (vals, count) = (self.terms(&single)?, limits::CLASSES.check(count)?);
+        let weights = operator.numbers("coefficients", limits::COEFFICIENTS.most)?;
         let intercepts = operator.numbers("intercepts", count)?;
-        if weights.len() != count * slots.len() || ![0, count].contains(&intercepts.len()) {
+        if weights.len() != count * vals.len() || ![0, count].contains(&intercepts.len()) {
             return Err(wrong_list("coefficients"));
         }
         let cell = |(position, own): (usize, &[f64])| {
-            let terms = slots.iter().copied().zip(own.iter().copied()).collect();
+            let terms = vals.iter().copied().zip(own.iter().copied()).collect();
             self.linear(Kind::Float, terms, intercepts.get(position).copied().unwrap_or(0.0))
         };
-        let cells = weights.chunks(slots.len()).enumerate().map(cell).collect::<Result<_>>()?;
+        let cells = weights.chunks(vals.len()).enumerate().map(cell).collect::<Result<_>>()?;
         Ok(Tensor::row(Kind::Float, cells))
     }
 
@@ -132,8 +131,8 @@ impl<'a> Cells<'a> {
             "" | "NONE" => (Some(margins.clone()), margins.cells.last().cloned()),
             "LOGISTIC" => (self.single("Sigmoid", &margins)?, None),
             "SOFTMAX" => {
-                for slot in self.slots(&data.cells)? {
-                    self.require_within(slot, Check::FINITE, "softmax")?;
+                for val in self.vals(&data.cells)? {
+                    self.require_within(val, Check::FINITE, "softmax")?;
                 }
                 (Some(self.softmax(&margins)?), None)
             }

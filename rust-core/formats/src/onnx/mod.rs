@@ -1,7 +1,7 @@
 //! ONNX: tree ensembles and linear models, with the nodes that converters put around them.
 //!
 //! One row is followed through the [`graph`]. Each value is a [`tensor`] whose [`cells`] are
-//! constants or the model's slots, so that an operator either moves cells or adds slots.
+//! constants or the model's values, so that an operator either moves cells or adds values.
 
 mod arithmetic;
 mod cells;
@@ -20,12 +20,13 @@ mod tensor;
 mod tree;
 mod wire;
 
-use self::graph::Graph;
-use self::operator::Operator;
-use self::wire::Message;
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
 use scoredata_model::{Format, Model, Origin};
+
+use self::graph::Graph;
+use self::operator::Operator;
+use self::wire::Message;
 
 const PRODUCER: u64 = 2;
 const GRAPH: u64 = 7;

@@ -1,9 +1,10 @@
 //! A node of an ONNX graph, with its attributes. The field numbers are those of `onnx.proto`.
 
-use super::tensor::{self as values, Cell, Kind, MOST_AXES};
-use super::wire::Message;
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
+
+use super::tensor::{self as values, Cell, Kind, MOST_AXES};
+use super::wire::Message;
 
 pub(super) const FLOAT: i64 = 1;
 const UINT8: i64 = 2;

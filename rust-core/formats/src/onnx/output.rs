@@ -3,13 +3,16 @@
 //! The standard leaves much of this open, above all for two classes. ONNX Runtime's reading is
 //! followed, and the forms on which it departs from the standard are refused.
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{ADD, TO_F32, Unary};
+use scoredata_model::limits;
+use scoredata_model::{Builder, Output, Precision, Task, Val};
+
 use super::flow::Operation;
 use super::forest::Forest;
 use super::operator::{Operator, wrong_list};
+use crate::link::Link;
 use crate::outputs;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Decision, Output, Precision, Step, Target, Task};
 
 /// The standard numbers `SOFTMAX` 1 and `LOGISTIC` 2; ONNX Runtime has them the other way round.
 const TRANSFORMS: [&str; 5] = ["NONE", EITHER, EITHER, "SOFTMAX_ZERO", "PROBIT"];
@@ -18,50 +21,69 @@ const AGGREGATES: [&str; 4] = ["AVERAGE", "SUM", "MIN", "MAX"];
 const CONVERT_AGAIN: &str =
     "convert the model with skl2onnx or onnxmltools, or give the trainer's own file";
 
-/// The outputs, and the number of sums that they need.
-pub(super) fn read(
-    operator: Operator<'_>,
-    forest: &Forest,
-    precision: Precision,
-    after: &[Operation],
-) -> Result<(Vec<Target>, usize)> {
-    let transform = setting(operator, "post_transform", &TRANSFORMS, "NONE")?;
-    let base = operator.numbers("base_values", limits::CLASSES.most)?;
-    let (mut output, sums) = match operator.name {
-        "TreeEnsembleClassifier" => classifier(operator, forest, transform, base.len())?,
-        _ => regressor(operator, transform)?,
-    };
-    let rounding = (precision == Precision::Single).then_some(Step::ToSingle);
-    match setting(operator, "aggregate_function", &AGGREGATES, "SUM")? {
-        "SUM" => {}
-        "AVERAGE" => {
-            output.margin.push(Step::Divide(forest.roots.len() as f64));
-            output.margin.extend(rounding.clone());
+/// What a tree operator makes of its sums.
+pub(super) struct Ending {
+    /// The number of sums.
+    pub sums: usize,
+    /// Empty for a regression, which has an output for each sum.
+    labels: Vec<String>,
+    margin: Link,
+    link: Link,
+    /// The probability from which the class is the second one, if that is not the likelier one.
+    threshold: Option<f64>,
+}
+
+impl Ending {
+    pub fn read(
+        operator: Operator<'_>,
+        forest: &Forest,
+        precision: Precision,
+        after: &[Operation],
+    ) -> Result<Self> {
+        let transform = setting(operator, "post_transform", &TRANSFORMS, "NONE")?;
+        let base = operator.numbers("base_values", limits::CLASSES.most)?;
+        let Self { sums, labels, mut margin, mut link, threshold } = match operator.name {
+            "TreeEnsembleClassifier" => classifier(operator, forest, transform, base.len())?,
+            _ => regressor(operator, transform)?,
+        };
+        let rounding = (precision == Precision::Single).then(|| TO_F32.alone());
+        match setting(operator, "aggregate_function", &AGGREGATES, "SUM")? {
+            "SUM" => {}
+            "AVERAGE" => {
+                margin = margin.map([Unary::over(forest.roots.len() as f64)]).map(rounding.clone())
+            }
+            other => return Err(refuse(format_args!("the aggregate function {}", quote(other)))),
         }
-        other => return Err(refuse(format_args!("the aggregate function {}", quote(other)))),
-    }
-    output.link.extend(after.iter().flat_map(|operation| operation.maps()).map(Step::Map));
-    if !after.is_empty() {
-        output.decision = Decision::MostProbable;
-    }
-    // Only the newest operator can return float64.
-    let is_double = operator.name == "TreeEnsemble" && precision == Precision::Double;
-    if output.task == Task::Regression && !is_double {
-        output.link.push(Step::ToSingle);
-    }
-    let width = if output.task == Task::Regression { 1 } else { sums };
-    if ![0, sums].contains(&base.len()) || sums == 0 {
-        return Err(wrong_list("base_values"));
-    }
-    let target = |first: usize| {
-        let (mut output, sums) = (output.clone(), first..first + width);
-        if let Some(base) = base.get(sums.clone()) {
-            output.margin.push(Step::Add(base.to_vec()));
-            output.margin.extend(rounding.clone());
+        if ![0, sums].contains(&base.len()) || sums == 0 {
+            return Err(wrong_list("base_values"));
+        } else if !base.is_empty() {
+            margin = margin.each_with(&ADD, base).map(rounding);
         }
-        Target { name: first.to_string(), sums, output }
-    };
-    Ok(((0..sums).step_by(width).map(target).collect(), sums))
+        link = link.map(after.iter().flat_map(|operation| operation.maps()));
+        // Only the newest operator can return float64.
+        let is_double = operator.name == "TreeEnsemble" && precision == Precision::Double;
+        link = link.map((labels.is_empty() && !is_double).then(|| TO_F32.alone()));
+        Ok(Self { sums, labels, margin, link, threshold: threshold.filter(|_| after.is_empty()) })
+    }
+
+    fn of(sums: usize, labels: Vec<String>, link: Link) -> Self {
+        Self { sums, labels, margin: Link::new(), link, threshold: None }
+    }
+
+    pub fn outputs(self, g: &mut Builder, sums: &[Val]) -> Result<Vec<Output>> {
+        let margins = self.margin.apply(g, sums)?;
+        if self.labels.is_empty() {
+            return outputs::of_task(g, (Task::Regression, self.link), &margins, Vec::new());
+        }
+        let mut output = self.link.output(g, self.labels, margins)?;
+        self.threshold.iter().try_for_each(|&it| g.set_threshold(&mut output, it))?;
+        Ok(vec![output])
+    }
+}
+
+/// The link of a binary classifier whose scores are `-x` and `x`.
+pub(super) fn raw_scores(link: Link) -> Link {
+    link.both_classes().each_with(&ADD, vec![-1.0, 0.0])
 }
 
 pub(super) fn refuse(what: std::fmt::Arguments<'_>) -> Error {
@@ -82,21 +104,16 @@ fn setting<'a>(
     }
 }
 
-pub(super) fn classes(labels: Vec<String>, link: Vec<Step>) -> Output {
-    let task = if labels.len() == 2 { Task::Binary } else { Task::Multiclass };
-    Output { task, labels, link, ..Output::regression() }
-}
-
-fn regressor(operator: Operator<'_>, transform: &str) -> Result<(Output, usize)> {
+fn regressor(operator: Operator<'_>, transform: &str) -> Result<Ending> {
     let targets = limits::CLASSES.check(operator.integer("n_targets")?.unwrap_or(1) as usize)?;
-    let output = match (targets, transform) {
+    let (labels, link) = match (targets, transform) {
         (_, EITHER) => return Err(refuse(format_args!("{EITHER}, which runtimes mix up,"))),
-        (_, "NONE") => Output::regression(),
+        (_, "NONE") => (Vec::new(), Link::new()),
         (0 | 1, _) => return Err(refuse(format_args!("one target and {}", quote(transform)))),
-        (_, "SOFTMAX") => classes(outputs::numbered_labels(targets), vec![Step::Softmax]),
+        (_, "SOFTMAX") => (outputs::numbered_labels(targets), Link::new().softmax()),
         _ => return Err(refuse(format_args!("several targets and {}", quote(transform)))),
     };
-    Ok((output, targets))
+    Ok(Ending::of(targets, labels, link))
 }
 
 fn classifier(
@@ -104,16 +121,16 @@ fn classifier(
     forest: &Forest,
     transform: &str,
     base_values: usize,
-) -> Result<(Output, usize)> {
+) -> Result<Ending> {
     let (most, name) = (limits::CLASSES.most, |text: &[u8]| String::from_utf8(text.to_vec()).ok());
     let mut labels = operator.texts("classlabels_strings", most, name)?;
     if labels.is_empty() {
         labels.extend(operator.integers("classlabels_int64s", most)?.iter().map(i64::to_string));
     }
-    let mut link = match transform {
-        "NONE" => vec![],
-        "LOGISTIC" => vec![Step::Sigmoid],
-        "SOFTMAX" => vec![Step::Softmax],
+    let link = match transform {
+        "NONE" => Link::new(),
+        "LOGISTIC" => Link::new().sigmoid(),
+        "SOFTMAX" => Link::new().softmax(),
         other => return Err(refuse(format_args!("the transform {}", quote(other)))),
     };
     let count = labels.len();
@@ -124,22 +141,18 @@ fn classifier(
         return Err(refuse(format_args!("two classes and {base_values} base values")));
     }
     if !has_one_sum {
-        return Ok((classes(labels, link), count));
+        return Ok(Ending::of(count, labels, link));
     }
     // The votes are for the positive class. If none is negative they are taken for shares, and the
     // class is picked at one half, before any transform.
     let are_shares = forest.votes.iter().all(|vote| vote.weight >= 0.0);
-    let mut decision = Decision::MostProbable;
-    match (transform, are_shares) {
+    let (link, threshold) = match (transform, are_shares) {
         ("SOFTMAX", _) => return Err(refuse(format_args!("SOFTMAX over one sum"))),
         ("LOGISTIC", true) => {
-            decision = Decision::AtLeast((1.0 / (1.0 + libm::exp(-0.5))).next_up())
+            (link.both_classes(), Some((1.0 / (1.0 + libm::exp(-0.5))).next_up()))
         }
-        _ => {}
-    }
-    link.push(Step::Complement);
-    if (transform, are_shares) == ("NONE", false) {
-        link.push(Step::Add(vec![-1.0, 0.0])); // Raw scores are `-x` and `x`.
-    }
-    Ok((Output { decision, ..classes(labels, link) }, 1))
+        ("NONE", false) => (raw_scores(link), None),
+        _ => (link.both_classes(), None),
+    };
+    Ok(Ending { threshold, ..Ending::of(1, labels, link) })
 }

@@ -1,12 +1,15 @@
 //! The operators of ONNX-ML that prepare features, as ONNX Runtime computes them.
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{TO_F32, Unary};
+use scoredata_model::limits;
+use scoredata_model::{Check, Gap, Val};
+
 use super::cells::{Cells, is_exact};
 use super::operator::{Operator, wrong_list};
+use super::tensor::Stage;
 use super::tensor::{Cell, Kind, MOST_AXES, Tensor, size};
 use crate::levels::{Codes, code_numbers};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Check, Gap, Map, Step};
 
 #[rustfmt::skip]
 pub(super) const NAMES: [&str; 8] = [
@@ -37,8 +40,8 @@ impl<'a> Cells<'a> {
             ("Scaler", [data]) if data.is_row() => self.scale(operator, data).map(Some),
             ("Binarizer", [data]) => {
                 let threshold = Cell::Constant(operator.number("threshold")?.unwrap_or(0.0));
-                for slot in self.slots(&data.cells)? {
-                    self.require_number(slot, Gap::Optional, operator.name)?;
+                for val in self.vals(&data.cells)? {
+                    self.require_number(val, Gap::Optional, operator.name)?;
                 }
                 let cells = data.cells.iter().map(|cell| self.less(&threshold, cell, false));
                 Ok(Some(data.with(data.kind, cells.collect::<Result<_>>()?)))
@@ -58,16 +61,15 @@ impl<'a> Cells<'a> {
                 if operator.name == "Normalizer" && order == 2.0 {
                     // It divides each square by their sum, and a square past float32 is infinite.
                     let most = f64::from(f32::MAX).sqrt();
-                    for slot in self.slots(&data.cells)? {
-                        let (range, step) =
-                            ([-most, most], "ONNX's Normalizer overflows, so scoredata".into());
-                        self.assembly.require(Check { slot, range, gap: Gap::Taken, step })?;
+                    for val in self.vals(&data.cells)? {
+                        let step = "ONNX's Normalizer overflows, so scoredata";
+                        self.graph.require(val, Check::new([-most, most], Gap::Taken, step))?;
                     }
                 }
-                let last = data.link.as_ref().and_then(|link| link.steps.last());
+                let last = data.link.as_ref().and_then(|link| link.stages.last());
                 let are_shares =
-                    order == 1.0 && matches!(last, Some(Step::Sigmoid | Step::Softmax));
-                let link = if are_shares { self.linked(data, Step::Normalize)? } else { None };
+                    order == 1.0 && matches!(last, Some(Stage::Sigmoid | Stage::Softmax));
+                let link = if are_shares { self.linked(data, Stage::Normalize)? } else { None };
                 Ok(Some(Tensor {
                     link,
                     ..data.with(kind, self.normalize(kind, &data.cells, order)?)
@@ -95,7 +97,8 @@ impl<'a> Cells<'a> {
             _ => ("imputed_value_floats", operator.number("replaced_value_float")?),
         };
         let gap = gap.unwrap_or(0.0);
-        let map = |value| if gap.is_nan() { Map::Fill(value) } else { Map::Replace(gap, value) };
+        let map =
+            |value| if gap.is_nan() { Unary::fill(value) } else { Unary::replace(gap, value) };
         let each = data.cells.iter().zip(for_each_cell(operator, name, data)?);
         let cells = each.map(|(cell, value)| self.map(data.kind, cell, [map(value)]));
         Ok(data.with(data.kind, cells.collect::<Result<_>>()?))
@@ -105,14 +108,14 @@ impl<'a> Cells<'a> {
     fn scale(&mut self, operator: Operator<'a>, data: &Tensor<'a>) -> Result<Tensor<'a>> {
         let offsets = for_each_cell(operator, "offset", data)?;
         let pairs = offsets.into_iter().zip(for_each_cell(operator, "scale", data)?);
-        let rounding = (data.kind != Kind::Double).then_some(Map::ToSingle);
-        let widening = (data.kind == Kind::Integer).then_some(Map::ToSingle);
+        let rounding = (data.kind != Kind::Double).then_some(TO_F32.alone());
+        let widening = (data.kind == Kind::Integer).then_some(TO_F32.alone());
         let cells = data.cells.iter().zip(pairs).map(|(cell, (offset, scale))| {
-            let shifted = widening.clone().into_iter().chain([Map::Add(-offset)]);
+            let shifted = widening.clone().into_iter().chain([Unary::plus(-offset)]);
             self.map(
                 Kind::Float,
                 cell,
-                shifted.chain(rounding.clone()).chain([Map::Multiply(scale)]),
+                shifted.chain(rounding.clone()).chain([Unary::times(scale)]),
             )
         });
         Ok(data.with(Kind::Float, cells.collect::<Result<_>>()?))
@@ -133,11 +136,8 @@ impl<'a> Cells<'a> {
         for cell in &whole.cells {
             let code = self.code(operator, cell, (&keys, &positions), other)?;
             self.require_number(code, Gap::Optional, operator.name)?;
-            let code = self.assembly.map(code, [Map::Code(keys.len())])?;
-            for position in 0..keys.len() {
-                let slot = self.assembly.map(code, [Map::Indicator { position, missing: 0.0 }])?;
-                cells.push(Cell::Slot(slot));
-            }
+            let code = self.graph.map(code, [Unary::to_code(keys.len())])?;
+            cells.extend(self.graph.one_hot(code, keys.len(), 0.0)?.into_iter().map(Cell::Val));
         }
         Ok(Some(Tensor { shape, ..data.with(Kind::Float, cells) }))
     }
@@ -167,13 +167,13 @@ impl<'a> Cells<'a> {
         size(&[keys.len(), data.cells.len()])?;
         let mut cells = Vec::new();
         for cell in &data.cells {
-            cells.push(Cell::Slot(match (cell, &keys[..], &codes[..], other) {
+            cells.push(Cell::Val(match (cell, &keys[..], &codes[..], other) {
                 (&Cell::Text(column, None), &[Cell::Word(word)], [1.0], 0.0) => {
                     let missing = f64::from(GAPS.contains(&word));
                     let codes = Codes { listed: vec![(word, 1.0)], other: Some(0.0), missing };
-                    let slot = codes.add(column, &mut self.assembly)?;
-                    self.matches.insert(slot, (column, word));
-                    slot
+                    let val = codes.add(column, &mut self.graph)?;
+                    self.matches.insert(val, (column, word));
+                    val
                 }
                 _ => self.code(operator, cell, (&keys, &codes), Some(other))?,
             }));
@@ -181,14 +181,14 @@ impl<'a> Cells<'a> {
         Ok(Some(data.with(kind, cells)))
     }
 
-    /// The slot of a cell's code. It is missing where the encoder raises an error.
+    /// The value of a cell's code. It is missing where the encoder raises an error.
     fn code(
         &mut self,
         operator: Operator<'a>,
         cell: &Cell<'a>,
         (keys, codes): (&[Cell<'a>], &[f64]),
         other: Option<f64>,
-    ) -> Result<usize> {
+    ) -> Result<Val> {
         let (pairs, beyond) = (keys.iter().zip(codes.iter().copied()), other.unwrap_or(f64::NAN));
         let Cell::Text(column, ref imputed) = *cell else {
             let number = |(key, code): (&Cell, f64)| match key {
@@ -201,24 +201,19 @@ impl<'a> Cells<'a> {
                 listed.reverse();
             }
             let for_gap = listed.iter().find(|pair| pair.0.is_nan()).map(|pair| pair.1);
-            let slot = self.slot(cell)?;
+            let val = self.val(cell)?;
             if operator.name == "OneHotEncoder" || operator.has("keys_int64s")? {
-                self.require_number(slot, Gap::Optional, operator.name)?;
+                self.require_number(val, Gap::Optional, operator.name)?;
                 if !keys.iter().all(is_exact) {
                     self.require_exact(cell, false, operator.name)?;
                 }
             }
-            return code_numbers(
-                slot,
-                listed,
-                [beyond, for_gap.unwrap_or(beyond)],
-                &mut self.assembly,
-            );
+            return code_numbers(val, listed, [beyond, for_gap.unwrap_or(beyond)], &mut self.graph);
         };
         let word = |(key, code): (&Cell<'a>, f64)| {
             if let Cell::Word(it) = *key { Some((it, code)) } else { None }
         };
-        let feature = self.assembly.feature_mut(column).ok_or_else(|| wrong_list("of inputs"))?;
+        let feature = self.graph.feature_mut(column).ok_or_else(|| wrong_list("of inputs"))?;
         let mut listed: Vec<_> = pairs.map(word).collect::<Option<_>>().ok_or_else(|| {
             Error::unsupported(
                 format_args!(
@@ -235,7 +230,7 @@ impl<'a> Cells<'a> {
         }
         let missing = GAPS.iter().find_map(|gap| find(&listed, gap));
         feature.refuses_null = feature.refuses_null.or(missing.is_none().then_some(NO_NULL));
-        Codes { listed, other, missing: missing.unwrap_or(beyond) }.add(column, &mut self.assembly)
+        Codes { listed, other, missing: missing.unwrap_or(beyond) }.add(column, &mut self.graph)
     }
 }
 

@@ -1,9 +1,10 @@
 //! The operators that choose and arrange values, and compute none.
 
-use super::operator::Operator;
-use super::tensor::{Kind, MOST_AXES, Tensor};
-use scoredata_model::Step;
 use scoredata_model::error::Result;
+
+use super::operator::Operator;
+use super::tensor::Stage;
+use super::tensor::{Kind, MOST_AXES, Tensor};
 
 pub(super) const NAMES: [&str; 10] = [
     "Identity",
@@ -92,9 +93,9 @@ fn concat<'a>(parts: &[&Tensor<'a>], axis: i64) -> Option<Tensor<'a>> {
         (parts, joined.cells.len(), joined.kind)
         && let (Some(first), Some(mut link)) = (&first.link, second.link.clone())
         && first.margins == link.margins
-        && first.steps.split_last() == Some((&Step::OneMinus, &link.steps))
+        && first.stages.split_last() == Some((&Stage::OneMinus, &link.stages))
     {
-        link.steps.push(Step::Complement);
+        link.stages.push(Stage::BothClasses);
         joined.link = Some(link);
     }
     Some(joined)

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::operator::{BOOL, DOUBLE, FLOAT, INT32, INT64, STRING};
-use scoredata_model::Step;
+use scoredata_model::Val;
 use scoredata_model::error::Result;
 use scoredata_model::limits;
+
+use super::operator::{BOOL, DOUBLE, FLOAT, INT32, INT64, STRING};
 
 /// More axes than any converter gives a tensor.
 pub(super) const MOST_AXES: usize = 6;
@@ -23,20 +24,32 @@ pub(super) enum Kind {
 pub(super) enum Cell<'a> {
     Constant(f64),
     Word(&'a str),
-    Slot(usize),
-    /// A slot that has yet to be rounded to float32. A split can do that for nothing.
-    Rounded(usize),
+    Val(Val),
+    /// A value that has yet to be rounded to float32. A split can do that for nothing.
+    Rounded(Val),
     /// A raw column of text, in which one word may stand in for another.
-    Text(usize, Option<Rc<[&'a str; 2]>>),
-    /// The position of the first of the largest of these slots.
-    Winner(Rc<[usize]>),
+    Text(Val, Option<Rc<[&'a str; 2]>>),
+    /// The position of the first of the largest of these values.
+    Winner(Rc<[Val]>),
 }
 
 /// How a tensor's values come from margins, where the graph shows that.
 #[derive(Clone, PartialEq)]
-pub(super) struct Link {
-    pub margins: Rc<[usize]>,
-    pub steps: Vec<Step>,
+pub(super) struct Trail {
+    pub margins: Rc<[Val]>,
+    pub stages: Vec<Stage>,
+}
+
+/// An operation of which links are made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Exp,
+    Sigmoid,
+    Softmax,
+    Normalize,
+    OneMinus,
+    /// `1 - p` beside `p`.
+    BothClasses,
 }
 
 #[derive(Clone)]
@@ -46,7 +59,7 @@ pub(super) struct Tensor<'a> {
     /// The axis that counts the rows, and so has the length 1 here. A constant has none.
     pub rows: Option<usize>,
     pub cells: Vec<Cell<'a>>,
-    pub link: Option<Link>,
+    pub link: Option<Trail>,
 }
 
 impl Kind {

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::forest::{Forest, Link, Mode};
-use super::output::refuse;
 use scoredata_model::error::Result;
+use scoredata_model::kernels::Unary;
 use scoredata_model::limits;
 use scoredata_model::{
-    Column, Derived, Leaf, LeafValue, LevelSet, ModelBuilder, Node, Precision, Rule, TreePlan,
+    ForestBuilder, Leaf, LeafValue, LevelSet, Precision, Rule, TreeNode, TreePlan,
 };
+
+use super::forest::{Forest, Link, Mode};
+use super::output::refuse;
 
 /// The numbers that one column is tested for equality with, as the levels of a derived column.
 struct Constants {
@@ -25,7 +27,7 @@ struct Planter<'a> {
 
 /// Adds all trees. Each column is compared once it is rounded to its precision.
 pub(super) fn add_all(
-    builder: &mut ModelBuilder,
+    builder: &mut ForestBuilder,
     forest: &Forest,
     precisions: &[Precision],
 ) -> Result<()> {
@@ -46,7 +48,7 @@ pub(super) fn add_all(
 }
 
 fn constants(
-    builder: &mut ModelBuilder,
+    builder: &mut ForestBuilder,
     forest: &Forest,
     precisions: &[Precision],
 ) -> Result<BTreeMap<u32, Constants>> {
@@ -64,8 +66,7 @@ fn constants(
         limits::LEVELS.check(sorted.len())?;
         let (feature, values) = (position as usize, sorted.clone());
         let precision = precisions[feature];
-        let slot = builder.add_derived(Derived::ValuePosition { feature, values, precision })?;
-        let column = builder.add_column(Column { slot, player: feature })?;
+        let column = builder.add_derived_column(feature, Unary::position(values, precision))?;
         Ok((position, Constants { column, sorted }))
     };
     by_column.into_iter().map(add).collect()
@@ -113,7 +114,7 @@ impl Planter<'_> {
         })
     }
 
-    fn describe(&self, link: Link, targets: &Range<usize>) -> Node<Link> {
+    fn describe(&self, link: Link, targets: &Range<usize>) -> TreeNode<Link> {
         let Some(node) = self.forest.split(link) else {
             let (number, votes) = self.forest.leaf(link);
             let value = if targets.len() == 1 {
@@ -123,7 +124,7 @@ impl Planter<'_> {
                 votes.iter().for_each(|it| values[it.target as usize - targets.start] = it.weight);
                 LeafValue::Many(values)
             };
-            return Node::Leaf(Leaf { number, value, weight: None });
+            return TreeNode::Leaf(Leaf { number, value, weight: None });
         };
         let mode = self.forest.modes[node];
         let (column, rule) = self.test(node);
@@ -134,7 +135,7 @@ impl Planter<'_> {
         let is_negated = matches!(mode, Mode::AtLeast | Mode::Above | Mode::Unequal);
         let children = if is_negated { [no, yes] } else { [yes, no] };
         let missing_left = missing_is_true != is_negated;
-        Node::Split { column, rule, missing_left, children, weight: None }
+        TreeNode::Split { column, rule, missing_left, children, weight: None }
     }
 
     /// The column and the rule of a node, or of its opposite if it is `>=`, `>` or `!=`.

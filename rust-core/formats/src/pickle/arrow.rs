@@ -1,7 +1,8 @@
 //! Arrow's arrays of text, in which pandas 3 keeps the names of columns.
 
-use super::graph::{Graph, Id, Node};
 use scoredata_model::error::Result;
+
+use super::graph::{Graph, Id, Node};
 
 /// A longer array is a column of data that no reader needs.
 const MOST_TEXTS: usize = 100_000;

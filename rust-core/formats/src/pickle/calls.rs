@@ -1,8 +1,9 @@
 //! What stands for a call. The few that only build a container or look up a name yield just that;
 //! any other stays an instance, which a reader knows by its class or refuses.
 
-use super::graph::{Graph, Id, Name, Node};
 use scoredata_model::error::{Error, Result};
+
+use super::graph::{Graph, Id, Name, Node};
 
 /// Helpers of cloudpickle, which joblib also holds a copy of, and of dill.
 fn is_by_value(name: Name<'_>) -> bool {

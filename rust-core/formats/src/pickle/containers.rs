@@ -1,11 +1,12 @@
 //! An object as a sequence, an array or a dict.
 
+use scoredata_model::error::Result;
+use scoredata_model::limits;
+
 use super::graph::{Id, Node};
 use super::numpy::Dtype;
 use super::object::{Object, Place};
 use super::values::Scalar;
-use scoredata_model::error::Result;
-use scoredata_model::limits;
 
 impl<'a> Object<'a> {
     /// Accounts for a list of objects that is about to be made.
@@ -188,7 +189,7 @@ impl<'a> Object<'a> {
     pub fn scalars(self) -> Result<Vec<Scalar<'a>>> {
         let values = self.flat("a number or a text", Some)?;
         let size = |value: &Scalar<'_>| if let Scalar::Text(text) = value { text.len() } else { 0 };
-        limits::PICKLE_NAME_BYTES.check(values.iter().map(size).sum())?;
+        limits::NAME_BYTES.check(values.iter().map(size).sum())?;
         Ok(values)
     }
 
@@ -206,7 +207,7 @@ impl<'a> Object<'a> {
     pub fn texts(self) -> Result<Vec<&'a str>> {
         let text = |value| if let Scalar::Text(text) = value { Some(text) } else { None };
         let texts = self.flat("a text", text)?;
-        limits::PICKLE_NAME_BYTES.check(texts.iter().map(|text| text.len()).sum())?;
+        limits::NAME_BYTES.check(texts.iter().map(|text| text.len()).sum())?;
         Ok(texts)
     }
 

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::fmt;
 
-use super::numpy::{Array, Layout};
-use super::object::Object;
 use scoredata_model::error::{Error, Result, shorten};
 use scoredata_model::limits;
+
+use super::numpy::{Array, Layout};
+use super::object::Object;
 
 /// A small file may be read as often as one of this size.
 const LEAST_BYTES: usize = 1 << 17;

@@ -2,9 +2,10 @@
 
 use std::str::FromStr;
 
-use super::graph::Node;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::limits;
+
+use super::graph::Node;
 
 /// The part of the file that has yet to be read.
 pub(super) struct Input<'f>(pub &'f [u8]);

@@ -1,11 +1,11 @@
 //! Follows a pickle's instructions, which work on a stack and a memo.
 
 use foldhash::HashMap;
+use scoredata_model::error::{Error, Result};
+use scoredata_model::limits;
 
 use super::graph::{Graph, Id, Node};
 use super::literals::Input;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
 
 /// Reads a file of pickles. Several, dumped one after the other, make a tuple.
 pub fn load(file: &[u8]) -> Result<Graph<'_>> {

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use scoredata_model::error::{Error, Result};
 use serde::Deserialize;
 
 use super::graph::{Graph, Node};
 use super::literals::Input;
 use super::numpy::{Dtype, Field, Layout};
-use scoredata_model::error::{Error, Result};
 
 const MOST_HEADER_BYTES: usize = 1 << 14;
 

@@ -1,8 +1,9 @@
 //! Builds NumPy's types and arrays from the calls and states that it pickles them as.
 
-use super::graph::{Graph, Id, Node};
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
+
+use super::graph::{Graph, Id, Node};
 
 pub(super) const MOST_DIMENSIONS: usize = 32;
 

@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 
+use scoredata_model::error::{Error, Result, quote};
+
 use super::array::Cells;
 use super::graph::{Graph, Id, Instance, Name, Node};
-use scoredata_model::error::{Error, Result, quote};
 
 #[derive(Clone, Copy)]
 pub struct Object<'a> {

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use foldhash::HashMap;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
 use serde::de::{DeserializeOwned, Error as _, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -12,8 +14,6 @@ use serde_json::value::RawValue;
 use super::graph::{Graph, Id, Node};
 use crate::folder::Folder;
 use crate::json::{self, Document};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
 
 const SCHEMA: &str = "schema.json";
 

@@ -1,7 +1,8 @@
 //! The pickles here are written instruction by instruction; the fixtures hold Python's own.
 
-use super::{Object, Scalar, load};
 use scoredata_model::error::{Error, Result};
+
+use super::{Object, Scalar, load};
 
 fn text(text: &str) -> Vec<u8> {
     [&[0x8c, text.len() as u8], text.as_bytes()].concat()

@@ -1,8 +1,9 @@
 //! An object as one plain value.
 
+use scoredata_model::error::{Result, quote};
+
 use super::graph::Node;
 use super::object::{Object, Place};
-use scoredata_model::error::{Result, quote};
 
 /// A value of Python's own, or a scalar of NumPy's.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,10 +1,11 @@
 //! The plain data that people save beside a model. Its own code used it, and only its key says how.
 
-use super::parts::contents;
-use crate::pickle::{Object, Scalar};
 use scoredata_model::error::list;
 use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Decision, Model, Output, Task};
+use scoredata_model::{Model, Task};
+
+use super::parts::contents;
+use crate::pickle::{Object, Scalar};
 
 /// Words of a key under which anything only describes the model or its training.
 const DESCRIPTIVE: &str = "metric metrics auc auroc aucpr roc gini ks accuracy acc precision recall \
@@ -114,7 +115,7 @@ impl Beside {
     }
 
     /// Gives a model its names and its threshold, and refuses it if anything else may matter.
-    pub fn apply(mut self, model: &mut Model) -> Result<()> {
+    pub fn apply(mut self, mut model: Model) -> Result<Model> {
         if !model.schema().has_names {
             let count = model.schema().features.len();
             let (mut fitting, others): (Vec<_>, Vec<_>) =
@@ -129,11 +130,10 @@ impl Beside {
             }
         }
         self.thresholds.dedup_by(|a, b| a.1 == b.1);
-        let is_binary = model.targets().len() == 1 && model.output().task == Task::Binary;
+        let is_binary = model.outputs().len() == 1 && model.output().task == Task::Binary;
         match self.thresholds[..] {
             [(_, threshold @ 0.0..=1.0)] if is_binary => {
-                let decision = Decision::AtLeast(threshold);
-                model.restate_output(Output { decision, ..model.output().clone() })?;
+                model = model.amended(|g, outputs| g.set_threshold(&mut outputs[0], threshold))?;
             }
             _ => {
                 self.strange.extend(self.thresholds.iter().map(|it| format!("{} ({})", it.0, it.1)))
@@ -147,7 +147,7 @@ impl Beside {
                 list(self.strange.iter().take(20)),
                 quote(key),
             ))),
-            _ => Ok(()),
+            _ => Ok(model),
         }
     }
 }

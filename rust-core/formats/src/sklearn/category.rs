@@ -1,17 +1,18 @@
 //! A column as an encoder sees it: one of the categories that it was fitted on, or an unknown one.
 
 use foldhash::HashMap;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::Unary;
+use scoredata_model::limits;
+use scoredata_model::{FeatureKind, Gap, Precision, Val};
 
 use super::estimators::labels;
 use super::frame::{Column, Reader, as_number, is_null};
 use crate::pickle::{Object, Scalar};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Derived, FeatureKind, Gap, Map, Precision};
 
-/// A slot of positions, and the encoder's category for each.
+/// A value of positions, and the encoder's category for each.
 pub(super) struct Category {
-    slot: usize,
+    val: Val,
     by_position: Vec<Option<usize>>,
     /// The category of NULL.
     of_null: Option<usize>,
@@ -35,26 +36,27 @@ fn name_of(value: Scalar<'_>) -> String {
 
 impl<'a> Reader<'a> {
     /// The position of a level of a raw column, which is added if it is new.
-    pub fn add_level(&mut self, slot: usize, name: &str) -> Result<usize> {
-        Ok(self.add_levels(slot, [name])?[0])
+    pub fn add_level(&mut self, val: Val, name: &str) -> Result<usize> {
+        Ok(self.add_levels(val, [name])?[0])
     }
 
     fn add_levels<'n>(
         &mut self,
-        slot: usize,
+        val: Val,
         names: impl IntoIterator<Item = &'n str>,
     ) -> Result<Vec<usize>> {
-        let feature = self.assembly.feature_mut(slot).ok_or_else(super::frame::absent_column)?;
-        if self.adopted.contains(&slot) {
-            return Err(encoded_twice(&feature.name));
-        }
+        let feature = self.graph.feature_mut(val).ok_or_else(super::frame::absent_column)?;
+
         if matches!(feature.kind, FeatureKind::Unused) {
             feature.kind = FeatureKind::Levels(Vec::new());
         }
         let FeatureKind::Levels(levels) = &mut feature.kind else {
             return Err(both_kinds(&feature.name));
         };
-        let mut known: HashMap<String, usize> = levels.iter().cloned().zip(0..).collect();
+        let known = self.levels.entry(val).or_default();
+        if known.len() != levels.len() {
+            *known = levels.iter().cloned().zip(0..).collect();
+        }
         let add = |name: &str| {
             *known.entry(name.to_owned()).or_insert_with(|| {
                 levels.push(name.to_owned());
@@ -93,8 +95,8 @@ impl<'a> Reader<'a> {
         };
         let mut present: Vec<usize> =
             (0..values.len()).filter(|&it| !is_null(values[it])).collect();
-        let kind = self.assembly.feature_mut(column.slot).map(|feature| &feature.kind);
-        let (slot, by_position, of_null);
+        let kind = self.graph.feature_mut(column.val).map(|feature| &feature.kind);
+        let (val, by_position, of_null);
         if matches!(kind, Some(FeatureKind::Unused | FeatureKind::Levels(_))) {
             // An imputer of NaN leaves None alone, so the encoder may have learnt that as a level.
             let is_text = present.iter().any(|&it| matches!(values[it], Scalar::Text(_)));
@@ -122,11 +124,11 @@ impl<'a> Reader<'a> {
             let markers: Vec<_> = markers.map(|it| (name_of(it), find(imputed(it)))).collect();
             let levels = present.iter().map(|&it| (&*names[it], Some(it)));
             let levels = levels.chain(markers.iter().map(|(name, category)| (&**name, *category)));
-            let positions = self.add_levels(column.slot, levels.clone().map(|it| it.0))?;
+            let positions = self.add_levels(column.val, levels.clone().map(|it| it.0))?;
             let mut categories = vec![None; positions.iter().max().map_or(0, |last| last + 1)];
             positions.into_iter().zip(levels).for_each(|(at, (_, it))| categories[at] = it);
-            (slot, by_position, of_null) = (column.slot, categories, find(imputed(null)));
-            if let Some(feature) = self.assembly.feature_mut(slot) {
+            (val, by_position, of_null) = (column.val, categories, find(imputed(null)));
+            if let Some(feature) = self.graph.feature_mut(val) {
                 feature.has_typed_levels = present.iter().all(|&it| values[it].number().is_some());
                 feature.takes_unseen |= takes_unknown;
                 feature.unseen_apart |= takes_unknown;
@@ -140,11 +142,7 @@ impl<'a> Reader<'a> {
             present.sort_by(|&a, &b| number(a).partial_cmp(&number(b)).unwrap_or(a.cmp(&b)));
             numbers.sort_by(f64::total_cmp);
             let feature = self.number(column)?;
-            slot = self.assembly.prepare(Derived::ValuePosition {
-                feature,
-                values: numbers,
-                precision,
-            })?;
+            val = self.graph.apply(feature, Unary::position(numbers, precision))?;
             (by_position, of_null) = (present.into_iter().map(Some).collect(), find(Scalar::None));
         }
         let (mut only_positions, mut counts) = (vec![None; values.len()], vec![0; values.len()]);
@@ -154,46 +152,40 @@ impl<'a> Reader<'a> {
                 only_positions[category] = (counts[category] == 1).then_some(position);
             }
         }
-        let category = Category { slot, by_position, of_null, only_positions, names };
+        let category = Category { val, by_position, of_null, only_positions, names };
         if !takes_unknown {
             let known = category.by_position.iter().map(|it| f64::from(it.is_some())).collect();
             let missing = if of_null.is_some() { 1.0 } else { f64::NAN };
-            let is_known =
-                self.assembly.map(slot, [Map::Table { values: known, beyond: 0.0, missing }])?;
+            let is_known = self.graph.map(val, [Unary::take(known, 0.0, missing)])?;
             self.require(is_known, [1.0, 1.0], Gap::Optional)?;
         }
         Ok(category)
     }
 
-    /// The slot that holds a number for each category, and `unknown` for any other value.
+    /// The value that holds a number for each category, and `unknown` for any other value.
     pub fn coded(
         &mut self,
         category: &Category,
         code: impl Fn(usize) -> f64,
         unknown: f64,
-    ) -> Result<usize> {
+    ) -> Result<Val> {
         let code = |category: &Option<usize>| category.map_or(unknown, &code);
         let values = category.by_position.iter().map(code).collect();
-        let table = Map::Table { values, beyond: unknown, missing: code(&category.of_null) };
-        self.assembly.map(category.slot, [table])
+        let table = Unary::take(values, unknown, code(&category.of_null));
+        self.graph.map(category.val, [table])
     }
 
-    /// The slot that holds 1 for one category, and 0 for any other value.
-    pub fn indicator(&mut self, category: &Category, which: usize) -> Result<usize> {
+    /// The value that holds 1 for one category, and 0 for any other value.
+    pub fn indicator(&mut self, category: &Category, which: usize) -> Result<Val> {
         let Some(position) = category.only_positions[which] else {
             return self.coded(category, |it| f64::from(it == which), 0.0);
         };
         let missing = f64::from(category.of_null == Some(which));
-        self.assembly.map(category.slot, [Map::Indicator { position, missing }])
+        self.graph.map(category.val, [Unary::indicator(position, missing)])
     }
 }
 
 fn both_kinds(name: &str) -> Error {
     let what = format_args!("the column {} as both a number and text", quote(name));
     Error::unsupported(what, "encode it before any step that computes with it")
-}
-
-pub(super) fn encoded_twice(name: &str) -> Error {
-    let what = format_args!("the category {}, which two parts encode apart,", quote(name));
-    Error::unsupported(what, "encode it once, before the models")
 }

@@ -1,11 +1,12 @@
 //! The indicators that `pandas.get_dummies` made, which only their names tie to a raw column.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::Unary;
+use scoredata_model::{Feature, FeatureKind, Model, NumberType};
 
 use super::frame::{Column, Reader};
 use super::table::key;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Feature, FeatureKind, Map, Model, NumberType};
 
 /// The option `dummies`, and the indicators that a reading has met.
 #[derive(Default)]
@@ -55,7 +56,7 @@ impl<'a> Reader<'a> {
         };
         let level = &name[raw.len() + 1..];
         let is_declared = declared.iter().any(|it| it.0 == raw && it.1.as_deref() == Some(level));
-        let (position, slot) = (*names, self.add_raw(&raw)?);
+        let (position, val) = (*names, self.add_raw(&raw)?);
         self.dummies.met.push(Indicator {
             name: name.into(),
             raw,
@@ -63,9 +64,9 @@ impl<'a> Reader<'a> {
             is_declared,
             fits_splits: None,
         });
-        let (position, missing) = (self.add_level(slot, level)?, f64::from(level == "nan"));
-        let indicator = self.assembly.map(slot, [Map::Indicator { position, missing }])?;
-        let raw = Column::raw(slot, name.into(), NumberType::Bool);
+        let (position, missing) = (self.add_level(val, level)?, f64::from(level == "nan"));
+        let indicator = self.graph.map(val, [Unary::indicator(position, missing)])?;
+        let raw = Column::raw(val, name.into(), NumberType::Bool);
         Ok(Some(raw.coded(indicator, NumberType::Bool)))
     }
 
@@ -74,14 +75,22 @@ impl<'a> Reader<'a> {
         if self.dummies.met.is_empty() {
             return;
         }
-        let plain = columns.iter().zip(model.thresholds());
+        let mut thresholds = vec![Vec::new(); columns.len()];
+        for (forest, features) in model.forests_with_features() {
+            let known = features.into_iter().zip(forest.thresholds());
+            known.for_each(|(it, own)| it.into_iter().for_each(|it| thresholds[it].extend(&own)));
+        }
+        let plain = columns.iter().zip(thresholds);
         let plain =
             plain.filter(|(column, all)| column.number_type == NumberType::Bool && !all.is_empty());
         // XGBoost parts present values from missing ones just above 2.
         let fits = |&it: &f64| (-1e-4..1.0).contains(&it) || (2.0..2.0001).contains(&it);
-        let verdicts: foldhash::HashMap<_, _> =
-            plain.map(|(column, all)| (&column.name, all.iter().all(fits))).collect();
-        self.dummies.met.iter_mut().for_each(|it| it.fits_splits = verdicts.get(&it.name).copied());
+        let verdicts: HashMap<_, _> =
+            plain.map(|(column, all)| (&*column.name, all.iter().all(fits))).collect();
+        self.dummies
+            .met
+            .iter_mut()
+            .for_each(|it| it.fits_splits = verdicts.get(&*it.name).copied());
     }
 
     /// Adds the levels that `drop_first` dropped, once every indicator is known.
@@ -89,22 +98,22 @@ impl<'a> Reader<'a> {
         let Dummies { declared, met, .. } = std::mem::take(&mut self.dummies);
         for (name, dropped) in declared {
             check_indicators(&Vec::from_iter(met.iter().filter(|it| it.raw == name)))?;
-            let slot = self.raw_slot(&name);
-            let feature = slot.and_then(|slot| self.assembly.feature_mut(slot));
-            let (Some(slot), Some(Feature { kind: FeatureKind::Levels(_), .. })) = (slot, feature)
+            let val = self.raw_val(&name);
+            let feature = val.and_then(|val| self.graph.feature_mut(val));
+            let (Some(val), Some(Feature { kind: FeatureKind::Levels(_), .. })) = (val, feature)
             else {
                 let (name, like) = (quote(&name), quote(format!("{name}_LEVEL")));
                 return Err(Error::Option(format!(
                     "the option dummies names {name}, but the model has no feature like {like}"
                 )));
             };
-            dropped.map(|level| self.add_level(slot, &level)).transpose()?;
+            dropped.map(|level| self.add_level(val, &level)).transpose()?;
             if let Some(Feature {
                 kind: FeatureKind::Levels(levels),
                 has_typed_levels,
                 unseen_apart,
                 ..
-            }) = self.assembly.feature_mut(slot)
+            }) = self.graph.feature_mut(val)
             {
                 let is_typed =
                     |it: &String| it.parse::<f64>().is_ok() || it == "True" || it == "False";
@@ -112,7 +121,7 @@ impl<'a> Reader<'a> {
             }
         }
         let guessed = met.into_iter().filter(|it| !it.is_declared);
-        self.assembly.schema_mut().indicators = guessed.map(|it| (it.name, it.raw)).collect();
+        self.graph.schema_mut().indicators = guessed.map(|it| (it.name, it.raw)).collect();
         Ok(())
     }
 }

@@ -4,14 +4,17 @@
 //! computes makes it a number, and an encoder a category. So an imputer's work on a raw column waits
 //! for that step.
 
-use foldhash::HashSet;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{TO_F32, Unary};
+use scoredata_model::{Builder, Check, FeatureKind, Gap, NumberType, Origin, Val};
 
 use super::estimators::check_attributes;
 use super::member::Members;
 use super::typing::{Slack, Survey, Typing};
 use crate::pickle::{Object, Scalar};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Assembly, Check, Derived, FeatureKind, Gap, Map, NumberType, Origin};
 
 /// Which zeros of a column a sparse matrix leaves out. XGBoost takes those for missing values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,11 +28,11 @@ pub(super) enum Absent {
 
 #[derive(Clone, Debug)]
 pub(super) struct Column<'a> {
-    pub slot: usize,
+    pub val: Val,
     /// What scikit-learn would call it, without the prefixes of a `ColumnTransformer`.
-    pub name: String,
-    /// The slot of the raw column that it comes from, or of one of them.
-    pub origin: usize,
+    pub name: Rc<str>,
+    /// The value of the raw column that it comes from, or of one of them.
+    pub origin: Val,
     /// What imputers replace in a raw column, with the replacement. `None` stands for NULL.
     pub fills: Vec<(Scalar<'a>, Scalar<'a>)>,
     /// Whether the last replacement is a constant, so that it is a level only if training had gaps.
@@ -54,13 +57,13 @@ pub(super) struct Frame<'a> {
 }
 
 impl<'a> Column<'a> {
-    pub fn raw(slot: usize, name: String, number_type: NumberType) -> Self {
+    pub fn raw(val: Val, name: Rc<str>, number_type: NumberType) -> Self {
         let (fills, absent, slack) = (Vec::new(), Absent::None, Slack::default());
         let (is_open, is_pristine, has_own_fill) = (true, true, false);
         Self {
-            slot,
+            val,
             name,
-            origin: slot,
+            origin: val,
             fills,
             has_own_fill,
             absent,
@@ -73,13 +76,13 @@ impl<'a> Column<'a> {
     }
 
     /// Codes or predictions that a step has made of this column, in a type of the step's own.
-    pub fn coded(&self, slot: usize, number_type: NumberType) -> Self {
-        Self { number_type, is_open: false, slack: Slack::default(), ..self.to(slot) }
+    pub fn coded(&self, val: Val, number_type: NumberType) -> Self {
+        Self { number_type, is_open: false, slack: Slack::default(), ..self.to(val) }
     }
 
     /// What a step has made of this column.
-    pub fn to(&self, slot: usize) -> Self {
-        Self { slot, fills: Vec::new(), ..self.clone() }
+    pub fn to(&self, val: Val) -> Self {
+        Self { val, fills: Vec::new(), ..self.clone() }
     }
 }
 
@@ -122,8 +125,8 @@ impl<'a> Frame<'a> {
         Ok(Self { columns, ..*self })
     }
 
-    pub fn slots(&self) -> Vec<usize> {
-        self.columns.iter().map(|column| column.slot).collect()
+    pub fn vals(&self) -> Vec<Val> {
+        self.columns.iter().map(|column| column.val).collect()
     }
 }
 
@@ -147,7 +150,7 @@ pub(super) struct Hindsight {
 
 /// One reading of a pipeline.
 pub(super) struct Reader<'a> {
-    pub assembly: Assembly,
+    pub graph: Builder,
     pub hindsight: Hindsight,
     pub typing: Typing,
     pub survey: Survey,
@@ -159,17 +162,22 @@ pub(super) struct Reader<'a> {
     /// Whether an estimator that is read only prepares a feature, and so does not name the model.
     pub is_quiet: bool,
     /// The raw columns whose gaps are marked, so that they count even if nothing else reads them.
-    pub watched: Vec<usize>,
-    /// The raw columns that a model takes as categories of its own.
-    pub adopted: Vec<usize>,
+    pub watched: Vec<Val>,
+    /// Each model that takes a raw column as a category of its own gets a feature for it, which is
+    /// joined with that column in the end. This holds the raw column of each such feature.
+    pub twins: HashMap<Val, Val>,
+    /// For each raw column that is a category, the position of each level.
+    pub levels: HashMap<Val, HashMap<String, usize>>,
+    /// Whether a step that prepares features has been read.
+    pub has_steps: bool,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(assembly: Assembly, hindsight: Hindsight, typing: Typing, members: Members) -> Self {
-        let (survey, dummies, table, watched, adopted) = Default::default();
+    pub fn new(graph: Builder, hindsight: Hindsight, typing: Typing, members: Members) -> Self {
+        let (survey, dummies, table, watched, twins, levels, has_steps) = Default::default();
         let (step, is_quiet) = ("", false);
         Self {
-            assembly,
+            graph,
             hindsight,
             typing,
             survey,
@@ -179,7 +187,9 @@ impl<'a> Reader<'a> {
             step,
             is_quiet,
             watched,
-            adopted,
+            twins,
+            levels,
+            has_steps,
         }
     }
 
@@ -193,7 +203,7 @@ impl<'a> Reader<'a> {
 
     /// Names the model after an estimator. The outermost is read last, and so has the last word.
     pub fn name_origin(&mut self, Origin { algorithm, objective, .. }: Origin) {
-        let origin = self.assembly.origin_mut();
+        let origin = self.graph.origin_mut();
         (origin.algorithm, origin.objective) = (algorithm, objective);
     }
 
@@ -203,48 +213,43 @@ impl<'a> Reader<'a> {
         check_attributes(step, known)
     }
 
-    pub fn require(&mut self, slot: usize, range: [f64; 2], gap: Gap) -> Result<()> {
-        self.assembly.require(Check { slot, range, gap, step: self.step.into() })
+    pub fn require(&mut self, val: Val, range: [f64; 2], gap: Gap) -> Result<()> {
+        self.graph.require(val, Check::new(range, gap, self.step))
     }
 
-    /// The slot of a column as a number.
-    pub fn number(&mut self, column: &Column<'a>) -> Result<usize> {
-        let mut slot = column.slot;
-        if let Some(feature) = self.assembly.feature_mut(slot) {
+    /// The value of a column as a number.
+    pub fn number(&mut self, column: &Column<'a>) -> Result<Val> {
+        let mut val = column.val;
+        if let Some(feature) = self.graph.feature_mut(val) {
             if !matches!(feature.kind, FeatureKind::Unused | FeatureKind::Numeric) {
                 self.hindsight.numeric.insert(feature.name.clone());
             }
             feature.kind = FeatureKind::Numeric;
-            let types = [self.typing.of(slot).stored, column.number_type];
+            let types = [self.typing.of(val).stored, column.number_type];
             let is_single = types.contains(&NumberType::SINGLE);
-            slot = self.assembly.map(slot, is_single.then_some(Map::ToSingle))?;
+            val = self.graph.map(val, is_single.then_some(TO_F32.alone()))?;
         }
         for &(marker, fill) in &column.fills {
             let text = || {
-                let what = format_args!("text in the numeric column {}", quote(&column.name));
+                let what = format_args!("text in the numeric column {}", quote(&*column.name));
                 Error::unsupported(what, "give its imputer numbers")
             };
             let fill = as_number(fill).ok_or_else(text)?;
             let (map, gap) = match as_number(marker).ok_or_else(text)? {
-                marker if marker.is_nan() => (Map::Fill(fill), Gap::Taken),
-                marker => (Map::Replace(marker, fill), Gap::Optional),
+                marker if marker.is_nan() => (Unary::fill(fill), Gap::Taken),
+                marker => (Unary::replace(marker, fill), Gap::Optional),
             };
-            self.assembly.require(Check {
-                slot,
-                range: Check::FINITE,
-                gap,
-                step: "SimpleImputer".into(),
-            })?;
-            slot = self.assembly.map(slot, [map])?;
+            self.graph.require(val, Check::new(Check::FINITE, gap, "SimpleImputer"))?;
+            val = self.graph.map(val, [map])?;
         }
-        Ok(slot)
+        Ok(val)
     }
 
     /// The frame as numbers, for a step that takes no infinity, and a missing value as `gap` says.
     pub fn numbers(&mut self, mut frame: Frame<'a>, gap: Gap) -> Result<Frame<'a>> {
         for column in &mut frame.columns {
             *column = column.to(self.number(column)?);
-            self.require(column.slot, Check::FINITE, gap)?;
+            self.require(column.val, Check::FINITE, gap)?;
         }
         Ok(frame)
     }
@@ -253,36 +258,30 @@ impl<'a> Reader<'a> {
     pub fn mapped(
         &mut self,
         column: &Column<'a>,
-        maps: impl IntoIterator<Item = Map>,
+        maps: impl IntoIterator<Item = Unary>,
     ) -> Result<Column<'a>> {
-        let slot = self.number(column)?;
-        Ok(column.to(self.assembly.map(slot, maps)?))
+        let val = self.number(column)?;
+        Ok(column.to(self.graph.map(val, maps)?))
     }
 
     /// Chains functions onto a column, and rounds each result to the column's type.
     pub fn computed(
         &mut self,
         column: &Column<'a>,
-        maps: impl IntoIterator<Item = Map>,
+        maps: impl IntoIterator<Item = Unary>,
     ) -> Result<Column<'a>> {
         let mut column = self.mapped(column, [])?;
         for map in maps {
             column.slack = column.slack.after(&map, column.number_type);
             let cast = column.number_type.cast();
-            column.slot = self.assembly.map(column.slot, [map].into_iter().chain(cast))?;
+            column.val = self.graph.map(column.val, [map].into_iter().chain(cast))?;
         }
         Ok(Column { is_pristine: false, ..column })
     }
 
-    /// The slot of a linear function of `slots`.
-    pub fn linear(
-        &mut self,
-        slots: &[usize],
-        coefficients: &[f64],
-        constant: f64,
-    ) -> Result<usize> {
-        let terms = slots.iter().copied().zip(coefficients.iter().copied());
-        self.assembly.prepare(Derived::Linear(terms.collect(), constant))
+    /// A name that a step makes for a column, which is charged to the budget.
+    pub fn name(&mut self, name: String) -> Result<Rc<str>> {
+        self.graph.spend_name(&name).map(|()| name.into())
     }
 }
 

@@ -1,11 +1,16 @@
 //! Linear models.
 
-use super::estimators::{Release, classification};
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{NORMALIZE, Unary};
+use scoredata_model::limits;
+use scoredata_model::{Builder, Gap, Task, Unit, Val};
+
+use super::estimators::{Release, class_labels};
 use super::frame::{Input, Reader, unknown_setting, word};
 use super::member::{Methods, Predicted};
+use crate::link::Link;
+use crate::outputs::of_task;
 use crate::pickle::Object;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Decision, Gap, Map, Output, Step, Target};
 
 const REGRESSORS: &str = "LinearRegression Ridge RidgeCV Lasso LassoCV ElasticNet ElasticNetCV Lars \
     LarsCV LassoLars LassoLarsCV LassoLarsIC MultiTaskLasso MultiTaskElasticNet BayesianRidge \
@@ -24,16 +29,17 @@ pub(super) fn knows(estimator: Object<'_>) -> bool {
     estimator.class().is_some_and(|class| class.package() == "sklearn" && is_among(class.name))
 }
 
-pub(super) struct Linear {
+struct Linear {
     /// For each margin, one coefficient per column and then the intercept.
-    pub rows: Vec<Vec<f64>>,
-    /// That of a classifier, or that of each of a regression's targets.
-    pub output: Output,
-    pub methods: Methods,
+    rows: Vec<Vec<f64>>,
+    /// The classes; none for a regression, which has an output for each margin.
+    labels: Vec<String>,
+    link: Link,
+    methods: Methods,
 }
 
 impl Linear {
-    pub fn of(estimator: Object<'_>) -> Result<Self> {
+    fn of(estimator: Object<'_>) -> Result<Self> {
         let coefficients = estimator.attribute("coef_")?;
         let (&[width @ (1..)] | &[_, width @ (1..)]) = coefficients.shape()? else {
             return Err(coefficients.is_not("a dense matrix"));
@@ -48,12 +54,8 @@ impl Linear {
         let rows = rows.map(|(row, &intercept)| [row, &[intercept]].concat()).collect();
         let name = estimator.class_name();
         if !CLASSIFIERS.split(' ').any(|it| it == name) {
-            let link = Vec::from_iter(has_log_link(estimator, name)?.then_some(Step::Exp));
-            return Ok(Self {
-                rows,
-                output: Output { link, ..Output::regression() },
-                methods: Methods::Probabilities,
-            });
+            let link = if has_log_link(estimator, name)? { Link::new().exp() } else { Link::new() };
+            return Ok(Self { rows, labels: Vec::new(), link, methods: Methods::Probabilities });
         }
         let classes = match estimator.optional("_label_binarizer") {
             Some(it) if word(it, "y_type_").starts_with("multilabel") => {
@@ -61,12 +63,11 @@ impl Linear {
             }
             binarizer => binarizer.unwrap_or(estimator).attribute("classes_")?,
         };
-        let (link, methods) = class_link(estimator, name, count == 1)?;
-        let output = Output { decision: Decision::LargestMargin, ..classification(classes, link)? };
-        Ok(Self { rows, output, methods })
+        let (link, methods) = class_link(estimator, name, count == 1);
+        Ok(Self { rows, labels: class_labels(classes)?, link, methods })
     }
 
-    pub fn width(&self) -> usize {
+    fn width(&self) -> usize {
         self.rows[0].len() - 1
     }
 }
@@ -85,21 +86,22 @@ fn has_log_link(estimator: Object<'_>, name: &str) -> Result<bool> {
     })
 }
 
-fn class_link(estimator: Object<'_>, name: &str, is_binary: bool) -> Result<(Vec<Step>, Methods)> {
-    let rest = if is_binary { vec![Step::Complement] } else { shares() };
-    let each = |steps: &[Step]| Ok(([steps, &rest].concat(), Methods::Both));
+fn class_link(estimator: Object<'_>, name: &str, is_binary: bool) -> (Link, Methods) {
+    let each =
+        |link: Link| (if is_binary { link.both_classes() } else { shares(link) }, Methods::Both);
+    let link = Link::new();
     match (name, word(estimator, "loss"), word(estimator, "multi_class")) {
-        ("SGDClassifier", "log" | "log_loss", _) => each(&[Step::Sigmoid]),
+        ("SGDClassifier", "log" | "log_loss", _) => each(link.sigmoid()),
         ("SGDClassifier", "modified_huber", _) => {
-            each(&[Step::Clamp(-1.0, 1.0), Step::Map(Map::Add(1.0)), Step::Divide(2.0)])
+            each(link.clamp(-1.0, 1.0).map([Unary::plus(1.0), Unary::over(2.0)]).of(Unit::Decision))
         }
         ("LogisticRegression" | "LogisticRegressionCV", _, scheme) => match scheme {
-            "multinomial" if is_binary => each(&[Step::Multiply(vec![2.0]), Step::Sigmoid]),
-            "ovr" | "warn" => each(&[Step::Sigmoid]),
-            _ if is_binary || is_one_vs_rest(estimator) => each(&[Step::Sigmoid]),
-            _ => Ok((vec![Step::Softmax], Methods::Both)),
+            "multinomial" if is_binary => each(link.times(2.0).sigmoid()),
+            "ovr" | "warn" => each(link.sigmoid()),
+            _ if is_binary || is_one_vs_rest(estimator) => each(link.sigmoid()),
+            _ => (link.softmax(), Methods::Both),
         },
-        _ => Ok((decided(is_binary), Methods::Decision)),
+        _ => (decided(is_binary), Methods::Decision),
     }
 }
 
@@ -112,14 +114,16 @@ fn is_one_vs_rest(estimator: Object<'_>) -> bool {
 }
 
 /// The link of a classifier without probabilities.
-pub(super) fn decided(is_binary: bool) -> Vec<Step> {
-    if is_binary { vec![Step::IsPositive, Step::Complement] } else { vec![Step::Winner] }
+pub(super) fn decided(is_binary: bool) -> Link {
+    let winner =
+        |g: &mut Builder, all: &[Val]| g.argmax(all).and_then(|it| g.one_hot(it, all.len(), 0.0));
+    if is_binary { Link::new().by_sign().both_classes() } else { Link::new().then(winner) }
 }
 
 /// Divides the classes' values by their sum; if all are zero, they share alike. The tiny term that
 /// sees to that changes no other value that matters.
-pub(super) fn shares() -> Vec<Step> {
-    vec![Step::Map(Map::Add(f64::MIN_POSITIVE)), Step::Normalize]
+pub(super) fn shares(link: Link) -> Link {
+    link.map([Unary::plus(f64::MIN_POSITIVE)]).all(&NORMALIZE)
 }
 
 pub(super) fn read<'a>(
@@ -129,16 +133,17 @@ pub(super) fn read<'a>(
 ) -> Result<Predicted> {
     let linear = Linear::of(estimator)?;
     let frame = it.given(input, linear.width())?;
-    let (slots, first) = (it.numbers(frame, Gap::Refused)?.slots(), it.assembly.sum_count());
-    for row in &linear.rows {
-        let margin = it.linear(&slots, row, row[slots.len()])?;
-        it.assembly.add_sum(margin)?;
+    let (vals, g) = (it.numbers(frame, Gap::Refused)?.vals(), &mut it.graph);
+    let Linear { rows, labels, link, methods } = linear;
+    limits::CLASSES.check(rows.len())?;
+    let margin =
+        |row: &Vec<f64>| g.linear(vals.iter().copied().zip(row.iter().copied()), row[vals.len()]);
+    let margins = rows.iter().map(margin).collect::<Result<Vec<_>>>()?;
+    if labels.is_empty() {
+        let outputs = of_task(g, (Task::Regression, link), &margins, Vec::new())?;
+        return Ok(Predicted { outputs, methods });
     }
-    let Linear { rows, output, methods } = linear;
-    let width = if output.labels.is_empty() { 1 } else { rows.len() };
-    let target = |position: usize| {
-        let sums = first + position..first + position + width;
-        Target { name: position.to_string(), sums, output: output.clone() }
-    };
-    Ok(Predicted { targets: (0..rows.len() / width).map(target).collect(), methods })
+    let mut output = link.output(g, labels, margins)?;
+    output.set_class(g.largest_margin(&output.margins)?);
+    Ok(Predicted::of(output, methods))
 }

@@ -1,17 +1,17 @@
 //! A model that predicts, as a part of a pipeline: what it gives, and how a forest becomes one.
 
 use std::cell::RefCell;
-use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
+
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{TO_F32, Unary};
+use scoredata_model::{Check, Feature, FeatureKind, Gap, Model, NULL, Output, Task, Val, Zeros};
 
 use super::estimators;
 use super::frame::{Absent, Column, Frame, Input, Reader, is_null};
 use super::typing::{Use, snap};
 use crate::pickle::{Object, Scalar};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{
-    Check, Feature, FeatureKind, Gap, Map, Member, Model, Output, Step, Target, Task, Zeros,
-};
 
 /// The forests of a pipeline, in the order in which a reading meets them. The first reading makes
 /// them, and the final one uses them up.
@@ -43,32 +43,30 @@ pub(super) enum Methods {
 /// What an estimator predicts.
 #[derive(Clone, Debug)]
 pub(super) struct Predicted {
-    pub targets: Vec<Target>,
+    pub outputs: Vec<Output>,
     pub methods: Methods,
 }
 
 impl Predicted {
-    /// The prediction of an estimator whose output is made of some members' results.
-    pub fn of(members: Vec<Member>, mut output: Output, methods: Methods) -> Self {
-        let (sums, each) = side_by_side(members);
-        output.margin.insert(0, each);
-        Self { targets: vec![Target { name: String::new(), sums, output }], methods }
+    /// The prediction of an estimator that has one output.
+    pub fn of(output: Output, methods: Methods) -> Self {
+        Self { outputs: vec![output], methods }
     }
 
     /// The one thing that it predicts.
-    pub fn only(self) -> Result<Target> {
+    pub fn only(self) -> Result<Output> {
         let several =
             |_| Error::unsupported("a member with several outputs", "fit a model for each");
-        <[Target; 1]>::try_from(self.targets).map(|[only]| only).map_err(several)
+        <[Output; 1]>::try_from(self.outputs).map(|[only]| only).map_err(several)
     }
 
     /// What a calibrator or a one-vs-rest classifier reads: the decision function if there is one,
     /// or else the probabilities. Of two classes only the second counts.
-    pub fn response(self) -> Result<Member> {
-        let (methods, target) = (self.methods, self.only()?);
+    pub fn response(self) -> Result<Vec<Val>> {
+        let (methods, output) = (self.methods, self.only()?);
         match methods {
-            Methods::Both | Methods::Decision => Ok(target.margins()),
-            Methods::Probabilities => Ok(target.telling_values()),
+            Methods::Both | Methods::Decision => Ok(output.margins),
+            Methods::Probabilities => Ok(telling_values(output)),
             Methods::Unclear => {
                 let what = "the decision function of an ensemble of classifiers";
                 Err(Error::unsupported(what, "use its members, or use it by itself"))
@@ -77,32 +75,9 @@ impl Predicted {
     }
 }
 
-pub(super) trait Steps {
-    fn values(&self) -> Vec<Step>;
-    fn with(&self, steps: Vec<Step>) -> Member;
-    fn margins(&self) -> Member;
-    fn telling_values(&self) -> Member;
-}
-
-impl Steps for Target {
-    /// The steps from its sums to its value, or its probabilities.
-    fn values(&self) -> Vec<Step> {
-        [&self.output.margin[..], &self.output.link].concat()
-    }
-
-    fn with(&self, steps: Vec<Step>) -> Member {
-        Member { sums: self.sums.clone(), steps }
-    }
-
-    fn margins(&self) -> Member {
-        self.with(self.output.margin.clone())
-    }
-
-    /// Its values, without the first of two probabilities.
-    fn telling_values(&self) -> Member {
-        let second = (self.output.task == Task::Binary).then_some(Step::Keep(1..2));
-        self.with(self.values().into_iter().chain(second).collect())
-    }
+/// An output's values, without the first of two probabilities.
+pub(super) fn telling_values(mut output: Output) -> Vec<Val> {
+    output.values.split_off(usize::from(output.task == Task::Binary))
 }
 
 /// Whether an estimator raises an error for a number that no float32 holds.
@@ -111,14 +86,6 @@ pub(super) fn minds_size(estimator: Object<'_>) -> bool {
         matches!(class.package(), "sklearn" | "imblearn" | "xgboost")
             && !class.name.starts_with("Hist")
     })
-}
-
-/// The sums of all members, and the step that joins their results.
-fn side_by_side(mut members: Vec<Member>) -> (Range<usize>, Step) {
-    let start = members.iter().map(|it| it.sums.start).min().unwrap_or(0);
-    let end = members.iter().map(|it| it.sums.end).max().unwrap_or(0);
-    members.iter_mut().for_each(|it| it.sums = it.sums.start - start..it.sums.end - start);
-    (start..end, Step::Each(members))
 }
 
 impl<'a> Reader<'a> {
@@ -142,7 +109,7 @@ impl<'a> Reader<'a> {
             _ => Methods::Probabilities,
         };
         let frame = self.frame_for(&model, input)?;
-        Ok(Some(Predicted { targets: self.graft(model, &frame, minds_size(estimator))?, methods }))
+        Ok(Some(Predicted { outputs: self.graft(model, &frame, minds_size(estimator))?, methods }))
     }
 
     /// The next forest, which `read` makes unless an earlier reading has.
@@ -157,12 +124,15 @@ impl<'a> Reader<'a> {
         }
         let place = &mut all.borrow_mut()[*met];
         *met += 1;
-        Ok(if *is_final { place.take() } else { place.clone() })
+        let model = if *is_final { place.take() } else { place.clone() };
+        // The trees are charged once they join the graph.
+        model.iter().try_for_each(|it| self.graph.spend_size(it.graph().size().without_trees()))?;
+        Ok(model)
     }
 
     fn frame_for(&mut self, model: &Model, input: Input<'_, 'a>) -> Result<Frame<'a>> {
         let schema = model.schema();
-        if schema.offset.is_some() {
+        if schema.input_count() > schema.features.len() {
             return Err(Error::unsupported(
                 "preparing the columns of a model with an offset",
                 "do it in SQL",
@@ -177,20 +147,19 @@ impl<'a> Reader<'a> {
 
     /// Adds a model that was saved apart from its steps. The user's code may have made their
     /// result dense or sparse on the way, so the model's thresholds decide which it was.
-    pub fn graft_apart(&mut self, model: Rc<Model>) -> Result<Vec<Target>> {
+    pub fn graft_apart(&mut self, model: Rc<Model>) -> Result<Vec<Output>> {
         let mut frame = self.frame_for(&model, None)?;
         self.weigh_indicators(&model, &frame.columns);
-        let columns = || frame.columns.iter().zip(&model.schema().features);
-        let encoded = |zeros| columns().any(|it| !it.0.is_open && it.1.zeros == zeros);
-        let is_dense =
-            columns().any(|it| it.0.absent != Absent::None && it.1.zeros == Zeros::Present);
-        let is_sparse = encoded(Zeros::Absent) && model.schema().missing_marker.is_none();
+        let zeros = zeros(&model);
+        let columns = || frame.columns.iter().zip(zeros.iter().copied());
+        let is_dense = columns().any(|it| it.0.absent != Absent::None && it.1 == Zeros::Present);
+        let is_sparse = columns().any(|it| !it.0.is_open && it.1 == Zeros::Absent)
+            && model.schema().missing_marker.is_none();
         if is_dense && !is_sparse {
             frame = Frame::dense(frame.columns);
         } else if is_sparse {
-            for (column, feature) in frame.columns.iter_mut().zip(&model.schema().features) {
-                let is_stored = feature.zeros == Zeros::Present;
-                column.absent = if is_stored { Absent::None } else { Absent::Zeros };
+            for (column, zeros) in frame.columns.iter_mut().zip(zeros) {
+                column.absent = if zeros == Zeros::Present { Absent::None } else { Absent::Zeros };
             }
         }
         self.graft(model, &frame, false)
@@ -202,70 +171,93 @@ impl<'a> Reader<'a> {
         model: Rc<Model>,
         frame: &Frame<'a>,
         minds_size: bool,
-    ) -> Result<Vec<Target>> {
-        let schema = model.schema();
-        if frame.is_sparse && !schema.absent_is_missing && model.holds_sparse_member() {
-            let what = "a sparse matrix on its way into a pipeline that was saved apart";
-            return Err(Error::unsupported(what, "save all steps as one Pipeline"));
-        }
-        let (mut slots, mut numbers) = (Vec::new(), Vec::new());
+    ) -> Result<Vec<Output>> {
+        let (schema, forests) = (model.schema(), model.forests_with_features());
+        let minds_gaps = forests.iter().any(|(forest, _)| forest.training.absent_is_missing);
+        let (mut vals, mut numbers) = (Vec::new(), Vec::new());
         for (position, (column, feature)) in frame.columns.iter().zip(&schema.features).enumerate()
         {
-            if let Some(slot) = self.pass_as_it_is(column, feature)? {
-                slots.push(slot);
-                numbers.push(slot);
+            if let Some(val) = self.pass_as_it_is(column, feature)? {
+                vals.push(self.graph.encode_code(val, &model)?);
+                numbers.push(None);
                 continue;
             }
-            let mut slot = self.number(column)?;
+            let mut val = self.number(column)?;
             // LightGBM converts an array of integers to float32, and a table of them to float64.
             if frame.is_array && model.origin().format.name.starts_with("lightgbm") {
                 self.note_integers(column);
-                slot = self
-                    .assembly
-                    .map(slot, column.number_type.is_whole().then_some(Map::ToSingle))?;
+                val = self.graph.map(val, column.number_type.is_whole().then(|| TO_F32.alone()))?;
             }
             self.pass_on_evidence(column, feature, schema.missing_marker.is_none());
-            if column.is_open && !self.members.is_final {
-                let Column { origin, slack, .. } = *column;
-                let member = Rc::clone(&model);
-                self.survey.uses.push(Use { origin, slot, slack, member, feature: position });
-            }
-            numbers.push(slot);
+            numbers.push(Some(val));
             if minds_size {
-                self.require(slot, Check::SINGLE, Gap::Taken)?;
+                self.require(val, Check::SINGLE, Gap::Taken)?;
             }
-            slots.push(match column.absent {
+            match column.absent {
                 Absent::Zeros if schema.absent_is_missing => {
-                    self.assembly.map(slot, [Map::Replace(0.0, f64::NAN)])?
+                    val = self.graph.apply(val, Unary::replace(0.0, NULL))?
                 }
-                Absent::Unknown if schema.absent_is_missing => {
+                Absent::Unknown if minds_gaps => {
                     let what =
                         "a sparse matrix that stores some of a column's zeros, given to XGBoost,";
                     return Err(Error::unsupported(what, "make it dense, with sparse_threshold=0"));
                 }
-                _ => slot,
-            });
+                _ => {}
+            }
+            vals.push(self.graph.encode_number(val, &model, position)?);
         }
         if !self.is_quiet {
             self.name_origin(model.origin().clone());
         }
-        if !self.members.is_final {
-            return self.assembly.add_member(model.without_trees(), &slots);
+        for (forest, features) in forests.into_iter().filter(|_| !self.members.is_final) {
+            for (place, feature) in features.into_iter().enumerate() {
+                let column = feature.and_then(|it| Some((&frame.columns[it], numbers[it]?)));
+                if let Some((&Column { origin, slack, is_open: true, .. }, val)) = column {
+                    self.survey.uses.push(Use {
+                        origin,
+                        val,
+                        slack,
+                        forest: Arc::clone(forest),
+                        place,
+                    });
+                }
+            }
         }
+        let lacks_zeros: Vec<_> =
+            frame.columns.iter().map(|it| it.absent == Absent::Zeros).collect();
+        let holds_sparse = minds_gaps && !schema.absent_is_missing && lacks_zeros.contains(&true);
         let mut model = Rc::unwrap_or_clone(model);
-        snap(&mut model, |feature| {
+        if self.members.is_final {
+            self.settle(&mut model, frame, &numbers)?;
+        }
+        match holds_sparse {
+            true => self.graph.import_sparse(model, &vals, &lacks_zeros),
+            false => self.graph.import(model, &vals),
+        }
+    }
+
+    /// Makes the changes to a model's trees, which only the final reading needs.
+    fn settle(&self, model: &mut Model, frame: &Frame<'a>, numbers: &[Option<Val>]) -> Result<()> {
+        snap(model, |feature| {
             let column = &frame.columns[feature];
-            (column.slack, self.assembly.function_of(numbers[feature], column.origin))
+            (
+                column.slack,
+                numbers[feature].and_then(|it| self.graph.function_of(it, column.origin)),
+            )
         });
-        self.assembly.add_member(model, &slots)
+        let is_bare = model.schema().absent_is_missing;
+        if let Some(forest) = model.lone_forest_mut().filter(|_| is_bare) {
+            forest.training.follows_steps = self.has_steps;
+        }
+        if self.is_quiet { model.settle_rounds() } else { Ok(()) }
     }
 
     /// Gives a raw column what a model's thresholds show of it.
     fn pass_on_evidence(&mut self, column: &Column<'a>, feature: &Feature, may_be_sparse: bool) {
-        let Some(raw) = self.assembly.feature_mut(column.origin).filter(|_| column.is_open) else {
+        let Some(raw) = self.graph.feature_mut(column.origin).filter(|_| column.is_open) else {
             return;
         };
-        raw.was_single |= feature.was_single && column.slot == column.origin;
+        raw.was_single |= feature.was_single && column.val == column.origin;
         let is_dense = column.absent == Absent::None && column.is_pristine;
         if may_be_sparse && is_dense && matches!(feature.zeros, Zeros::Absent | Zeros::Doubtful) {
             raw.zeros = Zeros::Doubtful;
@@ -273,10 +265,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Lets a model's own category be a raw column, unless a step has made a number of that.
-    fn pass_as_it_is(&mut self, column: &Column<'a>, wanted: &Feature) -> Result<Option<usize>> {
-        let Some(raw) = self.assembly.feature_mut(column.slot) else { return Ok(None) };
+    fn pass_as_it_is(&mut self, column: &Column<'a>, wanted: &Feature) -> Result<Option<Val>> {
+        let Some(raw) = self.graph.feature_mut(column.val) else { return Ok(None) };
         let fill = match (&wanted.kind, &column.fills[..]) {
-            (FeatureKind::Unused, _) => return Ok(Some(column.slot)),
+            (FeatureKind::Unused, _) => return Ok(Some(column.val)),
             (FeatureKind::Numeric, _) => return Ok(None),
             (FeatureKind::Unnamed { .. }, _) if matches!(raw.kind, FeatureKind::Numeric) => {
                 let what = format_args!(
@@ -293,28 +285,35 @@ impl<'a> Reader<'a> {
             (FeatureKind::Hashed { hash, .. }, &[(marker, Scalar::Text(fill))])
                 if is_null(marker) =>
             {
-                Some(Map::Replace(hash(b"nan").into(), hash(fill.as_bytes()).into()))
+                Some(Unary::replace(hash(b"nan").into(), hash(fill.as_bytes()).into()))
             }
             (FeatureKind::Levels(levels), &[(marker, Scalar::Text(fill))]) if is_null(marker) => {
                 let position = levels.iter().position(|level| level == fill);
-                Some(Map::Fill(
+                Some(Unary::fill(
                     position.or(wanted.unseen_position()).map_or(f64::NAN, |it| it as f64),
                 ))
             }
             _ => return Ok(None),
         };
-        match (&raw.kind, &wanted.kind) {
-            (FeatureKind::Unused, _) => {
-                let refuses_null = wanted.refuses_null.filter(|_| fill.is_none());
-                *raw = Feature { name: raw.name.clone(), refuses_null, ..wanted.clone() };
-            }
-            (FeatureKind::Levels(known), FeatureKind::Levels(levels)) if known == levels => {}
-            (FeatureKind::Hashed { .. }, FeatureKind::Hashed { .. }) => {}
-            (FeatureKind::Codes { count }, FeatureKind::Codes { count: other })
-                if count == other => {}
-            _ => return Err(super::category::encoded_twice(&raw.name)),
-        }
-        self.adopted.push(column.slot);
-        self.assembly.map(column.slot, fill).map(Some)
+        let refuses_null = wanted.refuses_null.filter(|_| fill.is_none());
+        let twin = Feature { name: raw.name.clone(), refuses_null, ..wanted.clone() };
+        let twin = self.graph.add_feature(twin)?;
+        self.twins.insert(twin, column.val);
+        self.graph.map(twin, fill).map(Some)
     }
+}
+
+/// What the splits of a model's forests show of the zeros of each of its features.
+fn zeros(model: &Model) -> Vec<Zeros> {
+    let mut all = vec![Zeros::Unknown; model.schema().features.len()];
+    for (forest, features) in model.forests_with_features() {
+        let own = features.into_iter().zip(&forest.training.zeros);
+        for (feature, &zeros) in own.filter(|_| !forest.training.follows_steps) {
+            if let Some(known @ (Zeros::Unknown | Zeros::Doubtful)) = feature.map(|it| &mut all[it])
+            {
+                *known = zeros;
+            }
+        }
+    }
+    all
 }

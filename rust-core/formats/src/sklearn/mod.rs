@@ -5,6 +5,7 @@ mod category;
 mod dummies;
 mod estimators;
 mod frame;
+mod group;
 mod linear;
 mod member;
 mod parts;
@@ -15,13 +16,18 @@ mod wrappers;
 
 use std::cell::RefCell;
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::{
+    Builder, Check, FeatureKind, Gap, Minds, Model, Origin, Output, Schema, Val,
+};
+
 use self::frame::{Hindsight, Reader};
 use self::member::Members;
 use self::typing::Typing;
-pub(super) use self::typing::{Declared, named_type};
 use super::pickle::Object;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Assembly, FeatureKind, Minds, Model, Origin, Precision, Schema, Target};
+
+pub(super) use self::group::{Grouping, Read};
+pub(super) use self::typing::{Declared, named_type};
 
 const ADVICE: &str =
     "a pickle must hold fitted estimators of the classes that docs/pipelines.md lists";
@@ -31,7 +37,12 @@ pub(super) type Part<'a> = (String, Object<'a>);
 
 /// The model in a file. `keys` name the parts that run, if it holds several.
 pub(super) fn read(file: Object<'_>, keys: &[String], declared: &Declared) -> Result<Model> {
-    let (mut parts, beside) = parts::choose(file, keys)?;
+    let (parts, beside) = parts::choose(file, keys)?;
+    beside.apply(read_parts(file, parts, declared)?)
+}
+
+/// The model that some parts of a file make, one after the other.
+fn read_parts(file: Object<'_>, mut parts: Vec<Part<'_>>, declared: &Declared) -> Result<Model> {
     let labels = match parts[..] {
         [.., _, (_, last)] if parts::is_label_encoder(last) => {
             parts.pop();
@@ -44,20 +55,27 @@ pub(super) fn read(file: Object<'_>, keys: &[String], declared: &Declared) -> Re
     let own = if parts.is_empty() { declared } else { &inner };
     let mut model = read_estimator(last, own).map_err(|error| at(error, &place))?;
     labels.iter().try_for_each(|labels| model.set_labels(labels))?;
-    let mut model = prepared(&parts, &[], model, declared)?;
-    beside.apply(&mut model).map(|()| model)
+    prepared(&parts, &[], model, declared)
 }
 
 fn read_estimator(estimator: Object<'_>, declared: &Declared) -> Result<Model> {
     let estimator = wrappers::unwrapped(estimator)?;
-    if let Some(mut model) = estimators::read(estimator)? {
-        if member::minds_size(estimator) {
-            model.require_singles();
-        }
-        return Ok(model);
+    if let Some(model) = estimators::read(estimator)? {
+        return if member::minds_size(estimator) { with_singles(model) } else { Ok(model) };
     }
     let origin = estimators::origin(estimator);
-    assemble(origin, declared, |it| Ok(it.predict(estimator, None)?.targets))
+    assemble(origin, declared, |it| Ok(it.predict(estimator, None)?.outputs))
+}
+
+/// Makes a row an error if a numeric feature is one that no float32 holds.
+fn with_singles(model: Model) -> Result<Model> {
+    let check = Check::new(Check::SINGLE, Gap::Taken, &*model.origin().algorithm);
+    model.amended(|g, _| {
+        let inputs = g.inputs().iter().zip(&g.schema().features);
+        let numeric = inputs.filter(|(_, feature)| matches!(feature.kind, FeatureKind::Numeric));
+        let numeric: Vec<Val> = numeric.map(|(&input, _)| input).collect();
+        numeric.into_iter().try_for_each(|input| g.require(input, check.clone()))
+    })
 }
 
 /// A model of any format, behind fitted steps and the indicators that `pandas.get_dummies` made.
@@ -80,16 +98,16 @@ pub(super) fn prepared(
                 false => it.transform(*step, None),
             };
             it.put_back(made.map_err(|error| at(error, place))?);
-            known.get_or_insert(it.assembly.schema().features.len());
+            known.get_or_insert(it.raw_count());
         }
         it.step = "the model";
         let member = it.member(|| Ok(model.take()))?.expect("the first reading keeps the model");
-        let targets = it.graft_apart(member)?;
+        let outputs = it.graft_apart(member)?;
         it.finish_dummies()?;
-        if known.is_some_and(|known| known < it.assembly.schema().features.len()) {
+        if known.is_some_and(|known| known < it.raw_count()) {
             it.learn_order();
         }
-        Ok(targets)
+        Ok(outputs)
     })
 }
 
@@ -97,15 +115,17 @@ pub(super) fn prepared(
 fn assemble<'a>(
     origin: Origin,
     declared: &Declared,
-    read: impl Fn(&mut Reader<'a>) -> Result<Vec<Target>>,
+    read: impl Fn(&mut Reader<'a>) -> Result<Vec<Output>>,
 ) -> Result<Model> {
     let members = Members::default();
     let attempt = |hindsight: &Hindsight, typing: &Typing, is_final| {
-        let assembly = Assembly::new(origin.clone(), Schema::new(Vec::new(), Precision::Double));
+        let graph = Builder::new(origin.clone(), Schema::default())?;
         let members = members.for_reading(is_final);
-        let mut it = Reader::new(assembly, hindsight.clone(), typing.clone(), members);
+        let mut it = Reader::new(graph, hindsight.clone(), typing.clone(), members);
         hindsight.order.iter().try_for_each(|name| it.add_raw(name).map(drop))?;
-        read(&mut it).map(|targets| (it, targets))
+        let outputs = read(&mut it)?;
+        it.note_numeric_twins();
+        Result::Ok((it, outputs))
     };
     let (mut first, _) = attempt(&Hindsight::default(), &Typing::default(), false)?;
     if first.hindsight != Hindsight::default() {
@@ -116,26 +136,26 @@ fn assemble<'a>(
     let settled = typing::settle(&mut first, declared, probe)?;
     drop(first);
 
-    let (mut it, targets) = attempt(&hindsight, &settled.typing, true)?;
-    for slot in std::mem::take(&mut it.watched) {
-        let unused =
-            it.assembly.feature_mut(slot).filter(|it| matches!(it.kind, FeatureKind::Unused));
+    let (mut it, outputs) = attempt(&hindsight, &settled.typing, true)?;
+    let adopted: foldhash::HashSet<Val> = it.twins.values().copied().collect();
+    for val in std::mem::take(&mut it.watched).into_iter().filter(|it| !adopted.contains(it)) {
+        let unused = it.graph.feature_mut(val).filter(|it| matches!(it.kind, FeatureKind::Unused));
         unused.into_iter().for_each(|feature| feature.kind = FeatureKind::Numeric);
     }
-    for (slot, minds) in settled.minds {
+    for (val, minds) in settled.minds {
         let numeric =
-            it.assembly.feature_mut(slot).filter(|it| matches!(it.kind, FeatureKind::Numeric));
+            it.graph.feature_mut(val).filter(|it| matches!(it.kind, FeatureKind::Numeric));
         numeric.into_iter().for_each(|feature| feature.minds = minds);
     }
-    for slot in settled.likely_single {
-        it.assembly.feature_mut(slot).into_iter().for_each(|feature| feature.was_single = true);
+    for val in settled.likely_single {
+        it.graph.feature_mut(val).into_iter().for_each(|feature| feature.was_single = true);
     }
-    for (slot, values) in settled.doubts.into_iter().filter(|it| !it.1.is_empty()) {
-        if let Some(feature) = it.assembly.feature_mut(slot) {
+    for (val, values) in settled.doubts.into_iter().filter(|it| !it.1.is_empty()) {
+        if let Some(feature) = it.graph.feature_mut(val) {
             (feature.doubtful_values, feature.minds) = (values, Minds::All);
         }
     }
-    it.assembly.finish(targets)
+    it.finish(outputs)
 }
 
 fn at(error: Error, place: &str) -> Error {

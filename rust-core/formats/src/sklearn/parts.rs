@@ -1,10 +1,11 @@
 //! A pickled dict, list or tuple, and which of its parts run.
 
+use scoredata_model::error::list;
+use scoredata_model::error::{Error, Result, quote};
+
 use super::beside::Beside;
 use super::{Part, steps, wrappers};
 use crate::pickle::{Object, Scalar};
-use scoredata_model::error::list;
-use scoredata_model::error::{Error, Result, quote};
 
 /// Whether an object is a dict with a `LabelEncoder` for each of some columns.
 pub(super) fn is_dict_of_encoders(object: Object<'_>) -> bool {
@@ -33,7 +34,7 @@ pub(super) fn contents(container: Object<'_>) -> Result<Option<Vec<(String, Obje
 }
 
 /// Whether a part may be, or hold, something that was fitted. Names, numbers and tables are not.
-fn may_be_fitted(part: Object<'_>) -> bool {
+pub(super) fn may_be_fitted(part: Object<'_>) -> bool {
     const DATA: [&str; 6] = ["numpy", "pandas", "builtins", "datetime", "collections", "pathlib"];
     match contents(part) {
         Ok(Some(parts)) => parts.into_iter().any(|(_, part)| may_be_fitted(part)),
@@ -81,6 +82,13 @@ pub(super) fn choose<'a>(file: Object<'a>, keys: &[String]) -> Result<(Vec<Part<
         )),
         [only] if !steps::knows(only.1) || wrappers::predicts(only.1) => {
             Ok((vec![placed(only)], Beside::of(plain, Some(&only.0))?))
+        }
+        [_, _, ..] if fitted.iter().all(|it| wrappers::predicts(it.1)) => {
+            Err(Error::Option(format!(
+                "the file holds {}; name the one that runs in the option steps, or take their mean with \
+             the option combine, or name the column that picks one in the option segment",
+                shown(&fitted)
+            )))
         }
         _ => Err(Error::Option(format!(
             "the file holds {}; name those that run, in order and with the model last, in the option \

@@ -1,13 +1,13 @@
 //! The user's table, from which the first step of each part takes its columns.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
+use scoredata_model::{Feature, FeatureKind, Model, Output, Val};
 
 use super::estimators::labels;
 use super::frame::{Column, Frame, Input, Reader};
 use crate::pickle::Object;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Feature, FeatureKind};
 
 #[derive(Default)]
 pub(super) struct Table<'a> {
@@ -15,8 +15,8 @@ pub(super) struct Table<'a> {
     columns: Vec<Column<'a>>,
     /// Whether a part without names has taken the whole row, so that there is no other column.
     is_closed: bool,
-    /// The slots of the raw columns, by name.
-    raw: HashMap<String, usize>,
+    /// The values of the raw columns, by name.
+    raw: HashMap<String, Val>,
     /// What the part that is being read has taken, with the positions in `columns`.
     taken: Option<(Vec<usize>, Frame<'a>)>,
     /// Whether the raw columns got stand-ins for names.
@@ -77,21 +77,26 @@ impl<'a> Reader<'a> {
     /// Takes the whole row. If it has no columns yet, they get these stand-ins for names.
     pub fn take_unnamed(&mut self, names: impl IntoIterator<Item = String>) -> Result<Frame<'a>> {
         self.table.is_nameless |= self.table.columns.is_empty();
-        self.assembly.schema_mut().has_names = !self.table.is_nameless;
+        self.graph.schema_mut().has_names = !self.table.is_nameless;
         self.take_all(names)
     }
 
-    /// The slot of each raw column, in order, with its name unless that is a stand-in.
-    pub fn raw_columns(&self) -> Vec<(usize, Option<String>)> {
+    /// The value of each raw column, in order, with its name unless that is a stand-in.
+    pub fn raw_columns(&self) -> Vec<(Val, Option<String>)> {
         let named =
-            |(name, &slot): (&String, _)| (slot, (!self.table.is_nameless).then(|| name.clone()));
+            |(name, &val): (&String, _)| (val, (!self.table.is_nameless).then(|| name.clone()));
         let mut columns: Vec<_> = self.table.raw.iter().map(named).collect();
         columns.sort_unstable();
         columns
     }
 
-    /// The slot of a raw column that has been met.
-    pub fn raw_slot(&self, name: &str) -> Option<usize> {
+    /// The number of raw columns that have been met.
+    pub fn raw_count(&self) -> usize {
+        self.table.raw.len()
+    }
+
+    /// The value of a raw column that has been met.
+    pub fn raw_val(&self, name: &str) -> Option<Val> {
         self.table.raw.get(name).copied()
     }
 
@@ -102,8 +107,8 @@ impl<'a> Reader<'a> {
         }
         if self.table.columns.is_empty() {
             for name in names {
-                let slot = self.add_raw(&name)?;
-                let column = Column::raw(slot, name, self.typing.of(slot).stored);
+                let val = self.add_raw(&name)?;
+                let column = Column::raw(val, name.into(), self.typing.of(val).stored);
                 self.table.columns.push(column);
             }
         }
@@ -124,12 +129,15 @@ impl<'a> Reader<'a> {
         if *is_closed || taken.is_some() || is_foreign {
             return self.take_all(names);
         }
+        let origin_of_made = |it: &Column<'a>| (it.val != it.origin).then_some(it.origin);
+        let mut replaced: HashSet<Val> = columns.iter().filter_map(origin_of_made).collect();
         let mut positions = Vec::new();
         for name in names {
             positions.push(match find(&name) {
                 Some(position) => position,
                 None => {
-                    let column = self.meet(name)?;
+                    let column = self.meet(name, &replaced)?;
+                    replaced.extend(origin_of_made(&column));
                     self.table.columns.push(column);
                     self.table.columns.len() - 1
                 }
@@ -153,39 +161,58 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The slot of a raw column, which is added if it is new.
-    pub fn add_raw(&mut self, name: &str) -> Result<usize> {
-        if let Some(&slot) = self.table.raw.get(name) {
-            return Ok(slot);
+    /// The value of a raw column, which is added if it is new.
+    pub fn add_raw(&mut self, name: &str) -> Result<Val> {
+        if let Some(&val) = self.table.raw.get(name) {
+            return Ok(val);
         }
         let is_numeric = self.hindsight.numeric.contains(name);
         let kind = if is_numeric { FeatureKind::Numeric } else { FeatureKind::Unused };
-        let slot = self.assembly.add_feature(Feature::new(name, kind))?;
-        self.table.raw.insert(name.to_owned(), slot);
-        Ok(slot)
+        let val = self.graph.add_feature(Feature::new(name, kind))?;
+        self.table.raw.insert(name.to_owned(), val);
+        Ok(val)
     }
 
     /// The column of a name that no part has made: a raw one, or an indicator of one's level.
-    fn meet(&mut self, name: String) -> Result<Column<'a>> {
+    fn meet(&mut self, name: String, replaced: &HashSet<Val>) -> Result<Column<'a>> {
         if let Some(indicator) = self.meet_indicator(&name)? {
             return Ok(indicator);
         }
-        let slot = self.add_raw(&name)?;
-        if self.table.columns.iter().any(|column| column.origin == slot && column.slot != slot) {
+        let val = self.add_raw(&name)?;
+        if replaced.contains(&val) {
             let what = format_args!("taking {} after a step has replaced it", quote(&name));
             return Err(Error::unsupported(what, "save the steps and the model as one Pipeline"));
         }
-        Ok(Column::raw(slot, name, self.typing.of(slot).stored))
+        Ok(Column::raw(val, name.into(), self.typing.of(val).stored))
+    }
+
+    /// Records the raw columns that a model takes as a category and a step as a number, for a second
+    /// reading.
+    pub fn note_numeric_twins(&mut self) {
+        let features = self.twins.values().filter_map(|&raw| self.graph.feature_position(raw));
+        let features = features.map(|position| &self.graph.schema().features[position]);
+        let numeric = features.filter(|feature| matches!(feature.kind, FeatureKind::Numeric));
+        self.hindsight.numeric.extend(numeric.map(|feature| feature.name.clone()));
+    }
+
+    /// Completes the model, with one feature for each raw column.
+    pub fn finish(self, outputs: Vec<Output>) -> Result<Model> {
+        let raw: HashMap<Val, usize> =
+            self.raw_columns().into_iter().map(|it| it.0).zip(0..).collect();
+        let places =
+            self.graph.inputs().iter().map(|it| raw[self.twins.get(it).unwrap_or(it)]).collect();
+        let model = self.graph.finish(outputs)?;
+        if self.twins.is_empty() { Ok(model) } else { model.with_features_joined(places) }
     }
 
     /// Records the order in which the model reads the raw columns, for a second reading.
     pub fn learn_order(&mut self) {
         let columns = self.table.taken().into_iter().flat_map(|frame| &frame.columns);
-        let mut slots: Vec<usize> = columns.map(|column| column.origin).collect();
-        let mut met = foldhash::HashSet::default();
-        slots.retain(|&slot| met.insert(slot));
-        let mut name = |slot| self.assembly.feature_mut(slot).map(|it| it.name.clone());
-        self.hindsight.order = slots.into_iter().filter_map(&mut name).collect();
+        let mut vals: Vec<Val> = columns.map(|column| column.origin).collect();
+        let mut met = HashSet::default();
+        vals.retain(|&val| met.insert(val));
+        let mut name = |val| self.graph.feature_mut(val).map(|it| it.name.clone());
+        self.hindsight.order = vals.into_iter().filter_map(&mut name).collect();
     }
 }
 

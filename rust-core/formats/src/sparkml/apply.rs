@@ -1,19 +1,21 @@
-//! Restates a transformer's rule as slots, and its errors as checks.
+//! Restates a transformer's rule as values, and its errors as checks.
+
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{ABS, EQUAL, FLOOR, IDENTICAL, Unary};
+use scoredata_model::limits;
+use scoredata_model::{CastFill, Check, Gap, Val};
 
 use super::frame::{Cell, Column, Filled, Frame, Missing, vector_input};
 use super::stage::{Invalid, bad_param};
 use super::transformer::{Action, Rule};
 use crate::levels::{Codes, code_numbers};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{CastFill, Check, Derived, Feature, Gap, Map, Operator};
 
 /// What stands for -0 where that differs from 0.
 const BELOW_ZERO: f64 = 0_f64.next_down();
 
 /// 1 for a number above the threshold, else 0.
-fn above(threshold: f64) -> Map {
-    Map::Bucket(Vec::from_iter((threshold < f64::INFINITY).then(|| threshold.next_up())))
+fn above(threshold: f64) -> Unary {
+    Unary::bucket(Vec::from_iter((threshold < f64::INFINITY).then(|| threshold.next_up())))
 }
 
 impl Frame<'_> {
@@ -21,9 +23,9 @@ impl Frame<'_> {
         let vector = |cells: Result<Vec<Cell>>| cells.map(|cells| Column::Vector(cells.into()));
         if !matches!(rule.action, Action::Assemble) {
             for input in inputs {
-                self.computed_on.extend(input.cells().iter().map(|cell| cell.slot));
+                self.computed_on.extend(input.cells().iter().map(|cell| cell.val));
                 if let Some(null) = input.null_vector() {
-                    self.require(rule, null.slot, Check::ANY, self.gap)?;
+                    self.require(rule, null.val, Check::ANY, self.gap)?;
                 }
             }
         }
@@ -51,10 +53,10 @@ impl Frame<'_> {
                 self.impute(cell, fill).map(Column::Scalar)
             }
             (&Action::Binarize { threshold, major }, [Column::Scalar(cell)]) => {
-                let slot = self.assembly.map(cell.slot, [above(threshold)])?;
+                let val = self.graph.map(cell.val, [above(threshold)])?;
                 Ok(Column::Scalar(match major < 4 {
-                    true => self.fill_nan(cell, slot, 0.0)?,
-                    false => Cell::number(self.assembly.map(slot, [Map::Fill(0.0)])?),
+                    true => self.fill_nan(cell, val, 0.0)?,
+                    false => Cell::number(self.graph.map(val, [Unary::fill(0.0)])?),
                 }))
             }
             (&Action::Binarize { threshold, major }, [Column::Vector(cells)]) => {
@@ -63,7 +65,7 @@ impl Frame<'_> {
                     let what = "a negative threshold on a vector in Spark 2";
                     return Err(Error::unsupported(what, "train the pipeline with Spark 3"));
                 }
-                let maps = [above(threshold), Map::Fill((threshold < 0.0).into())];
+                let maps = [above(threshold), Unary::fill((threshold < 0.0).into())];
                 vector(cells.iter().map(|cell| self.map(cell, &maps)).collect())
             }
             (Action::Scale(each), [Column::Vector(cells)]) => {
@@ -71,7 +73,7 @@ impl Frame<'_> {
             }
             (Action::IndexVector(each), [Column::Vector(cells)]) => {
                 let index = |(cell, listed): (&Cell, &Option<Vec<_>>)| match listed {
-                    Some(listed) => self.index_in_vector(rule, cell.slot, listed),
+                    Some(listed) => self.index_in_vector(rule, cell.val, listed),
                     None => Ok(*cell),
                 };
                 vector(cells.iter().zip(each).map(index).collect())
@@ -82,8 +84,8 @@ impl Frame<'_> {
             }
             (Action::Project(rows), [Column::Vector(cells)]) => {
                 let project = |row: &Vec<f64>| {
-                    let terms = cells.iter().map(|cell| cell.slot).zip(row.iter().copied());
-                    self.assembly.prepare(Derived::Linear(terms.collect(), 0.0)).map(Cell::number)
+                    let terms = cells.iter().map(|cell| cell.val).zip(row.iter().copied());
+                    self.graph.linear(terms, 0.0).map(Cell::number)
                 };
                 vector(rows.iter().map(project).collect())
             }
@@ -94,40 +96,38 @@ impl Frame<'_> {
         }
     }
 
-    fn map(&mut self, cell: &Cell, maps: &[Map]) -> Result<Cell> {
-        self.assembly.map(cell.slot, maps.iter().cloned()).map(Cell::number)
+    fn map(&mut self, cell: &Cell, maps: &[Unary]) -> Result<Cell> {
+        self.graph.map(cell.val, maps.iter().cloned()).map(Cell::number)
     }
 
-    fn require(&mut self, rule: &Rule, slot: usize, range: [f64; 2], gap: Gap) -> Result<()> {
-        let step = format!("Spark's {}", rule.kind).into();
-        self.assembly.require(Check { slot, range, gap, step })
+    fn require(&mut self, rule: &Rule, val: Val, range: [f64; 2], gap: Gap) -> Result<()> {
+        self.graph.require(val, Check::new(range, gap, format!("Spark's {}", rule.kind)))
     }
 
-    /// A slot that is 1 where a raw column is NaN rather than NULL, and else 0.
-    fn is_nan(&mut self, cell: &Cell) -> Result<usize> {
-        self.assembly.feature_mut(cell.slot).into_iter().for_each(|raw| raw.tells_nan = true);
-        self.assembly.prepare(Derived::Identical(cell.slot, Feature::NAN))
+    /// A value that is 1 where a raw column is NaN rather than NULL, and else 0.
+    fn is_nan(&mut self, cell: &Cell) -> Result<Val> {
+        self.graph.feature_mut(cell.val).into_iter().for_each(|raw| raw.tells_nan = true);
+        self.graph.binary(&IDENTICAL, cell.val, scoredata_model::NAN)
     }
 
-    /// Fills the gaps of `slot` with the first number where `cell` is NULL, and the second for NaN.
-    fn fill(&mut self, cell: &Cell, slot: usize, [null, nan]: [f64; 2]) -> Result<usize> {
+    /// Fills the gaps of `val` with the first number where `cell` is NULL, and the second for NaN.
+    fn fill(&mut self, cell: &Cell, val: Val, [null, nan]: [f64; 2]) -> Result<Val> {
         match cell.missing {
-            Missing::Handled => Ok(slot),
-            Missing::Null => self.assembly.map(slot, [Map::Fill(null)]),
-            Missing::Nan => self.assembly.map(slot, [Map::Fill(nan)]),
+            Missing::Handled => Ok(val),
+            Missing::Null => self.graph.map(val, [Unary::fill(null)]),
+            Missing::Nan => self.graph.map(val, [Unary::fill(nan)]),
             Missing::Either => {
                 let is_nan = self.is_nan(cell)?;
-                let choice = Map::Table { values: vec![null], beyond: nan, missing: nan };
-                let chosen = self.assembly.map(is_nan, [choice])?;
-                self.assembly.prepare(Derived::Joined(slot, Operator::Else, chosen))
+                let chosen = self.graph.case(is_nan, nan, null)?;
+                self.graph.coalesce(val, chosen)
             }
         }
     }
 
-    /// The result of a stage that gives `value` for NaN, `slot` for a number, and NULL for NULL.
-    fn fill_nan(&mut self, cell: &Cell, slot: usize, value: f64) -> Result<Cell> {
-        let slot = self.fill(cell, slot, [f64::NAN, value])?;
-        Ok(Cell { slot, levels: None, missing: cell.missing.without_nan() })
+    /// The result of a stage that gives `value` for NaN, `val` for a number, and NULL for NULL.
+    fn fill_nan(&mut self, cell: &Cell, val: Val, value: f64) -> Result<Cell> {
+        let val = self.fill(cell, val, [f64::NAN, value])?;
+        Ok(Cell { val, levels: None, missing: cell.missing.without_nan() })
     }
 
     /// Raises an error for NaN. NULL goes on to an assembler, unless none of them would take it.
@@ -135,10 +135,10 @@ impl Frame<'_> {
         let missing = if self.takes_null { cell.missing.without_nan() } else { Missing::Handled };
         match (cell.missing, missing) {
             (Missing::Handled, _) | (Missing::Null, Missing::Null) => {}
-            (_, Missing::Handled) => self.require(rule, cell.slot, Check::ANY, self.gap)?,
+            (_, Missing::Handled) => self.require(rule, cell.val, Check::ANY, self.gap)?,
             _ => {
                 let is_nan = self.is_nan(cell)?;
-                let gap = self.assembly.map(is_nan, [Map::Replace(1.0, f64::NAN)])?;
+                let gap = self.graph.map(is_nan, [Unary::replace(1.0, f64::NAN)])?;
                 self.require(rule, gap, Check::ANY, Gap::Refused)?;
             }
         }
@@ -146,9 +146,9 @@ impl Frame<'_> {
     }
 
     /// The same numbers, but with -0 just below 0, where Java's order has it.
-    fn with_zeros_apart(&mut self, slot: usize) -> Result<usize> {
-        let is_negative = self.assembly.prepare(Derived::Identical(slot, -0.0))?;
-        self.assembly.prepare(Derived::Linear(vec![(slot, 1.0), (is_negative, BELOW_ZERO)], 0.0))
+    fn with_zeros_apart(&mut self, val: Val) -> Result<Val> {
+        let is_negative = self.graph.binary(&IDENTICAL, val, -0.0)?;
+        self.graph.case(is_negative, BELOW_ZERO, val)
     }
 
     /// Applies `handleInvalid` to a cell in which an invalid value is missing.
@@ -159,44 +159,44 @@ impl Frame<'_> {
             (_, Invalid::Error) => self.gap,
             (_, Invalid::Skip) => Gap::Dropped,
         };
-        self.require(rule, cell.slot, Check::ANY, gap)?;
+        self.require(rule, cell.val, Check::ANY, gap)?;
         // No later stage meets a dropped row, so none may complain of it.
-        let slot = self.assembly.map(cell.slot, (gap == Gap::Dropped).then_some(Map::Fill(0.0)))?;
-        Ok(Cell { slot, missing: Missing::Handled, ..cell })
+        let val = self.graph.map(cell.val, (gap == Gap::Dropped).then_some(Unary::fill(0.0)))?;
+        Ok(Cell { val, missing: Missing::Handled, ..cell })
     }
 
-    /// A slot of positions below `count`, to which `keep` has added one.
-    fn category(&mut self, rule: &Rule, slot: usize, count: usize) -> Result<Cell> {
+    /// A value of positions below `count`, to which `keep` has added one.
+    fn category(&mut self, rule: &Rule, val: Val, count: usize) -> Result<Cell> {
         let levels = count + usize::from(rule.invalid == Invalid::Keep);
-        let slot = self.handle_invalid(rule, Cell::number(slot))?.slot;
-        let slot = self.assembly.map(slot, [Map::Code(levels)])?;
-        Ok(Cell { slot, levels: Some(levels), missing: Missing::Handled })
+        let val = self.handle_invalid(rule, Cell::number(val))?.val;
+        let val = self.graph.map(val, [Unary::to_code(levels)])?;
+        Ok(Cell { val, levels: Some(levels), missing: Missing::Handled })
     }
 
     fn impute(&mut self, cell: &Cell, fill: CastFill) -> Result<Cell> {
         // The result has the type of the input, which is DOUBLE unless it comes from a raw column.
-        let earlier = self.filled.get(&cell.slot).map(|it| it.raw);
-        let raw = earlier.or((cell.missing == Missing::Either).then_some(cell.slot));
+        let earlier = self.filled.get(&cell.val).map(|it| it.raw);
+        let raw = earlier.or((cell.missing == Missing::Either).then_some(cell.val));
         let CastFill { marker, value, .. } = fill;
         let value = match raw.and_then(|raw| self.types.get(&raw)) {
             Some(whole) if whole.is_whole() => value.trunc(),
             other => other.map_or(value, |it| it.round(value)),
         };
         let result = if marker.is_nan() {
-            let slot = self.assembly.map(cell.slot, [Map::Fill(value)])?;
-            Cell { slot, levels: None, missing: Missing::Handled }
+            let val = self.graph.map(cell.val, [Unary::fill(value)])?;
+            Cell { val, levels: None, missing: Missing::Handled }
         } else {
-            let marked = self.assembly.map(cell.slot, [Map::Replace(marker, value)])?;
-            let slot = self.fill(cell, marked, [value, f64::NAN])?;
+            let marked = self.graph.map(cell.val, [Unary::replace(marker, value)])?;
+            let val = self.fill(cell, marked, [value, f64::NAN])?;
             let has_nan = matches!(cell.missing, Missing::Nan | Missing::Either);
             Cell {
-                slot,
+                val,
                 levels: None,
                 missing: if has_nan { Missing::Nan } else { Missing::Handled },
             }
         };
         if let Some(raw) = raw {
-            self.filled.insert(result.slot, Filled { raw, fill });
+            self.filled.insert(result.val, Filled { raw, fill });
         }
         Ok(result)
     }
@@ -204,11 +204,11 @@ impl Frame<'_> {
     fn index(&mut self, rule: &Rule, cell: &Cell, labels: &[String]) -> Result<Cell> {
         let invalid = if rule.invalid == Invalid::Keep { labels.len() as f64 } else { f64::NAN };
         let listed = labels.iter().map(String::as_str).zip((0..).map(f64::from));
-        let code = if self.is_text(&rule.inputs[0], cell.slot) {
-            self.assembly.feature_mut(cell.slot).into_iter().for_each(|raw| raw.tells_nan = true);
+        let code = if self.is_text(&rule.inputs[0], cell.val) {
+            self.graph.feature_mut(cell.val).into_iter().for_each(|raw| raw.tells_nan = true);
             let other = (rule.invalid != Invalid::Error).then_some(invalid);
             Codes { listed: listed.collect(), other, missing: invalid }
-                .add(cell.slot, &mut self.assembly)?
+                .add(cell.val, &mut self.graph)?
         } else {
             self.index_numbers(cell, listed, invalid)?
         };
@@ -221,7 +221,7 @@ impl Frame<'_> {
         cell: &Cell,
         labels: impl Iterator<Item = (&'l str, f64)>,
         invalid: f64,
-    ) -> Result<usize> {
+    ) -> Result<Val> {
         let (mut listed, mut singles) = (Vec::new(), Vec::new());
         let (mut has_zero, mut for_nan) = (false, None);
         for (label, code) in labels {
@@ -238,31 +238,26 @@ impl Frame<'_> {
                 .extend((is_single && f64::from(single) != number).then(|| (single.into(), code)));
         }
         listed.extend(singles);
-        let slot = if has_zero { self.with_zeros_apart(cell.slot)? } else { cell.slot };
+        let val = if has_zero { self.with_zeros_apart(cell.val)? } else { cell.val };
         let Some(for_nan) = for_nan else {
-            return code_numbers(slot, listed, [invalid; 2], &mut self.assembly);
+            return code_numbers(val, listed, [invalid; 2], &mut self.graph);
         };
-        let code = code_numbers(slot, listed, [invalid, f64::NAN], &mut self.assembly)?;
+        let code = code_numbers(val, listed, [invalid, f64::NAN], &mut self.graph)?;
         self.fill(cell, code, [invalid, for_nan])
     }
 
-    fn index_in_vector(&mut self, rule: &Rule, slot: usize, listed: &[(f64, f64)]) -> Result<Cell> {
+    fn index_in_vector(&mut self, rule: &Rule, val: Val, listed: &[(f64, f64)]) -> Result<Cell> {
         let invalid = if rule.invalid == Invalid::Keep { listed.len() as f64 } else { f64::NAN };
         if rule.invalid != Invalid::Error && listed.iter().all(|pair| pair.0 != 0.0) {
             // Spark passes over the zeros of a sparse vector, and a row's other values decide on that.
-            let is_zero = self.assembly.prepare(Derived::Equals { feature: slot, value: 0.0 })?;
-            let step = "Spark's VectorIndexer has no one answer, so scoredata".into();
-            self.assembly.require(Check {
-                slot: is_zero,
-                range: [0.0; 2],
-                gap: Gap::Taken,
-                step,
-            })?;
+            let is_zero = self.graph.binary(&EQUAL, val, 0.0)?;
+            let step = "Spark's VectorIndexer has no one answer, so scoredata";
+            self.graph.require(is_zero, Check::new([0.0; 2], Gap::Taken, step))?;
         }
         // Such a row has to reach that error, so it is not dropped.
         let zero = (rule.invalid == Invalid::Skip).then_some((0.0, 0.0));
         let known = listed.iter().copied().chain(zero).collect();
-        let code = code_numbers(slot, known, [invalid; 2], &mut self.assembly)?;
+        let code = code_numbers(val, known, [invalid; 2], &mut self.graph)?;
         let cell = self.category(rule, code, listed.len())?;
         // Spark marks a pair of values as binary, which later stages take for a number.
         let is_binary = listed.len() == 2 && rule.invalid != Invalid::Keep;
@@ -274,13 +269,13 @@ impl Frame<'_> {
             return Err(bad_param("splits"));
         };
         let starts_at_zero = edges[..=inner.len()].iter().any(|edge| edge.to_bits() == 0);
-        let slot = if starts_at_zero { self.with_zeros_apart(cell.slot)? } else { cell.slot };
-        self.require(rule, slot, [*first, *last], Gap::Taken)?;
-        let slot = self.assembly.map(slot, [Map::Bucket(inner.to_vec())])?;
+        let val = if starts_at_zero { self.with_zeros_apart(cell.val)? } else { cell.val };
+        self.require(rule, val, [*first, *last], Gap::Taken)?;
+        let val = self.graph.map(val, [Unary::bucket(inner.to_vec())])?;
         let bucket = match rule.invalid {
-            Invalid::Keep => self.fill_nan(cell, slot, inner.len() as f64 + 1.0)?,
-            Invalid::Error => Cell { slot, missing: self.refuse_nan(rule, cell)?, ..*cell },
-            Invalid::Skip => self.handle_invalid(rule, Cell { slot, ..*cell })?,
+            Invalid::Keep => self.fill_nan(cell, val, inner.len() as f64 + 1.0)?,
+            Invalid::Error => Cell { val, missing: self.refuse_nan(rule, cell)?, ..*cell },
+            Invalid::Skip => self.handle_invalid(rule, Cell { val, ..*cell })?,
         };
         // Spark does not count the extra bucket.
         Ok(Cell { levels: Some(inner.len() + 1), ..bucket })
@@ -296,22 +291,21 @@ impl Frame<'_> {
         let keeps = rule.invalid == Invalid::Keep;
         let size = limits::FEATURES.check(size)?;
         let cell = if keeps {
-            self.fill_nan(&cell, cell.slot, size as f64)?
+            self.fill_nan(&cell, cell.val, size as f64)?
         } else {
-            self.require(rule, cell.slot, [0.0, (size as f64).next_down()], Gap::Taken)?;
+            self.require(rule, cell.val, [0.0, (size as f64).next_down()], Gap::Taken)?;
             cell
         };
         let missing = self.refuse_nan(rule, &cell)?;
-        let slot = self.assembly.map(cell.slot, [Map::Floor, Map::Code(size)])?;
+        let val = self.graph.map(cell.val, [FLOOR.alone(), Unary::to_code(size)])?;
         let count = (size + usize::from(keeps)).saturating_sub(drops_last.into());
         let for_null = if missing == Missing::Null { f64::NAN } else { 0.0 };
-        let cells = self.indicators(slot, count, for_null)?;
+        let cells = self.indicators(val, count, for_null)?;
         Ok(cells.into_iter().map(|cell| Cell { missing, ..cell }).collect())
     }
 
-    fn indicators(&mut self, slot: usize, count: usize, missing: f64) -> Result<Vec<Cell>> {
-        let each = |position| self.assembly.map(slot, [Map::Indicator { position, missing }]);
-        (0..count).map(each).map(|slot| slot.map(Cell::number)).collect()
+    fn indicators(&mut self, val: Val, count: usize, missing: f64) -> Result<Vec<Cell>> {
+        Ok(self.graph.one_hot(val, count, missing)?.into_iter().map(Cell::number).collect())
     }
 
     fn assemble(&mut self, rule: &Rule, inputs: &[Column]) -> Result<Vec<Cell>> {
@@ -339,18 +333,18 @@ impl Frame<'_> {
         for input in inputs.iter().rev() {
             let mut factors = Vec::new();
             for cell in input.cells() {
-                self.require(rule, cell.slot, range, Gap::Refused)?;
+                self.require(rule, cell.val, range, Gap::Refused)?;
                 match cell.levels.filter(|&count| count > 1) {
                     Some(count) => {
-                        self.require(rule, cell.slot, [0.0, count as f64 - 1.0], Gap::Taken)?;
-                        factors.extend(self.indicators(cell.slot, count, 0.0)?);
+                        self.require(rule, cell.val, [0.0, count as f64 - 1.0], Gap::Taken)?;
+                        factors.extend(self.indicators(cell.val, count, 0.0)?);
                     }
                     None => factors.push(*cell),
                 }
             }
             let Some(later) = products.replace(factors.clone()) else { continue };
-            let pairs = factors.iter().flat_map(|a| later.iter().map(move |b| (a.slot, b.slot)));
-            let times = |(a, b)| self.assembly.prepare(Derived::Joined(a, Operator::Times, b));
+            let pairs = factors.iter().flat_map(|a| later.iter().map(move |b| (a.val, b.val)));
+            let times = |(a, b)| self.graph.mul(a, b);
             products =
                 Some(pairs.map(times).map(|it| it.map(Cell::number)).collect::<Result<_>>()?);
         }
@@ -361,13 +355,13 @@ impl Frame<'_> {
         if !order.is_finite() {
             return Err(Error::unsupported("the maximum norm", "give a finite p"));
         }
-        let assembly = &mut self.assembly;
-        let term = |cell: &Cell| Ok((assembly.map(cell.slot, [Map::Abs, Map::Power(order)])?, 1.0));
-        let terms = cells.iter().map(term).collect::<Result<_>>()?;
-        let total = assembly.prepare(Derived::Linear(terms, 0.0))?;
-        let norm = assembly.map(total, [Map::Power(1.0 / order), Map::Replace(0.0, 1.0)])?;
-        let share =
-            |cell: &Cell| assembly.prepare(Derived::Joined(cell.slot, Operator::Over, norm));
-        cells.iter().map(share).map(|slot| slot.map(Cell::number)).collect()
+        let graph = &mut self.graph;
+        let term =
+            |cell: &Cell| Ok((graph.map(cell.val, [ABS.alone(), Unary::power(order)])?, 1.0));
+        let terms = cells.iter().map(term).collect::<Result<Vec<_>>>()?;
+        let total = graph.linear(terms, 0.0)?;
+        let norm = graph.map(total, [Unary::power(1.0 / order), Unary::replace(0.0, 1.0)])?;
+        let share = |cell: &Cell| graph.div(cell.val, norm);
+        cells.iter().map(share).map(|val| val.map(Cell::number)).collect()
     }
 }

@@ -1,30 +1,30 @@
-//! The columns of a pipeline's data frame, as slots. Only those that the model needs are made, so a
+//! The columns of a pipeline's data frame, as values. Only those that the model needs are made, so a
 //! label's indexer asks for no input, and the raw columns come in the order of the model's vector.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-
-use super::stage::Invalid;
-use super::transformer::{Action, Rule};
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::limits;
 use scoredata_model::{
-    Assembly, CastFill, Feature, FeatureKind, Gap, Minds, Model, NumberType, Origin, Precision,
-    Schema, Target,
+    Builder, CastFill, Feature, FeatureKind, Gap, Minds, Model, NumberType, Origin, Output, Schema,
+    Val,
 };
+
+use super::stage::Invalid;
+use super::transformer::{Action, Rule};
 
 /// One number of a row.
 #[derive(Clone, Copy)]
 pub struct Cell {
-    pub slot: usize,
+    pub val: Val,
     /// How many positions it can hold, if Spark knows it for a category.
     pub levels: Option<usize>,
     pub missing: Missing,
 }
 
-/// What a cell is to Spark where its slot is missing.
+/// What a cell is to Spark where its value is missing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Missing {
     /// Nothing: a stage has filled the gap, dropped the row or raised an error.
@@ -38,7 +38,7 @@ pub enum Missing {
 
 /// A raw column that an `Imputer` has filled.
 pub struct Filled {
-    pub raw: usize,
+    pub raw: Val,
     pub fill: CastFill,
 }
 
@@ -49,8 +49,8 @@ pub enum Column {
 }
 
 impl Cell {
-    pub fn number(slot: usize) -> Self {
-        Self { slot, levels: None, missing: Missing::Nan }
+    pub fn number(val: Val) -> Self {
+        Self { val, levels: None, missing: Missing::Nan }
     }
 }
 
@@ -77,17 +77,17 @@ impl Column {
 }
 
 pub struct Frame<'a> {
-    pub assembly: Assembly,
+    pub graph: Builder,
     /// What a stage that raises an error makes of a missing value.
     pub gap: Gap,
     /// Whether an assembler keeps or skips NULL, instead of raising an error.
     pub takes_null: bool,
-    /// By the slot of the result.
-    pub filled: BTreeMap<usize, Filled>,
-    /// The slots of which a stage makes other numbers.
-    pub computed_on: HashSet<usize>,
-    /// The type of each raw column's slot, where the table gives one that a fill can be cast to.
-    pub types: HashMap<usize, NumberType>,
+    /// By the value of the result.
+    pub filled: BTreeMap<Val, Filled>,
+    /// The values of which a stage makes other numbers.
+    pub computed_on: HashSet<Val>,
+    /// The type of each raw column's value, where the table gives one that a fill can be cast to.
+    pub types: HashMap<Val, NumberType>,
     column_types: &'a [Option<NumberType>],
     rules: &'a [Rule],
     /// The positions of the rules that write a column, in order.
@@ -106,7 +106,7 @@ impl<'a> Frame<'a> {
         rules: &'a [Rule],
         is_for_trees: bool,
         column_types: &'a [Option<NumberType>],
-    ) -> Self {
+    ) -> Result<Self> {
         let mut writers = HashMap::<_, Vec<_>>::default();
         for (position, rule) in rules.iter().enumerate() {
             writers.entry(rule.output.as_str()).or_default().push(position);
@@ -114,8 +114,8 @@ impl<'a> Frame<'a> {
         let numeric = rules.iter().filter(|rule| !matches!(rule.action, Action::Index(_)));
         let takes_null =
             |it: &Rule| matches!(it.action, Action::Assemble) && it.invalid != Invalid::Error;
-        Self {
-            assembly: Assembly::new(origin, Schema::new(Vec::new(), Precision::Double)),
+        Ok(Self {
+            graph: Builder::new(origin, Schema::default())?,
             gap: if is_for_trees { Gap::Optional } else { Gap::Refused },
             takes_null: rules.iter().any(takes_null),
             filled: BTreeMap::new(),
@@ -129,29 +129,29 @@ impl<'a> Frame<'a> {
             made: vec![None; rules.len()],
             cells: 0,
             depth: 0,
-        }
+        })
     }
 
-    /// The slots of a column that the model reads: a vector of `width` values, or else a number.
-    pub fn slots(&mut self, name: &str, width: Option<usize>) -> Result<Vec<usize>> {
+    /// The values of a column that the model reads: a vector of `width` values, or else a number.
+    pub fn vals(&mut self, name: &str, width: Option<usize>) -> Result<Vec<Val>> {
         let column = self.column(name, self.rules.len(), width)?;
         check_width(&column, width.unwrap_or(1))?;
-        Ok(column.cells().iter().map(|cell| cell.slot).collect())
+        Ok(column.cells().iter().map(|cell| cell.val).collect())
     }
 
-    pub fn finish(mut self, target: Target) -> Result<Model> {
+    pub fn finish(mut self, output: Output) -> Result<Model> {
         for Filled { raw, fill } in self.filled.into_values() {
-            if let Some(feature) = self.assembly.feature_mut(raw) {
+            if let Some(feature) = self.graph.feature_mut(raw) {
                 feature.cast_fills.extend((!self.types.contains_key(&raw)).then_some(fill));
                 feature.minds = Minds::All;
             }
         }
-        self.assembly.finish(vec![target])
+        self.graph.finish(vec![output])
     }
 
     /// Whether a raw column is read as text alone.
-    pub fn is_text(&mut self, name: &str, slot: usize) -> bool {
-        !self.numbers.contains(name) && self.assembly.feature_mut(slot).is_some()
+    pub fn is_text(&mut self, name: &str, val: Val) -> bool {
+        !self.numbers.contains(name) && self.graph.feature_mut(val).is_some()
     }
 
     fn spend(&mut self, cells: usize) -> Result<()> {
@@ -195,13 +195,13 @@ impl<'a> Frame<'a> {
         if let Some(column) = self.raw.get(name) {
             return Ok(column.clone());
         }
-        self.assembly.schema_mut().has_names &= width.is_none();
+        self.graph.schema_mut().has_names &= width.is_none();
         let mut add = |name| {
-            let given = self.column_types.get(self.assembly.schema().features.len());
+            let given = self.column_types.get(self.graph.schema().features.len());
             let given = given.copied().flatten().filter(|&it| it != NumberType::Object);
-            let slot = self.assembly.add_feature(Feature::new(name, FeatureKind::Numeric))?;
-            self.types.extend(given.map(|given| (slot, given)));
-            Result::<_>::Ok(Cell::number(slot))
+            let val = self.graph.add_feature(Feature::new(name, FeatureKind::Numeric))?;
+            self.types.extend(given.map(|given| (val, given)));
+            Result::<_>::Ok(Cell::number(val))
         };
         let column = match width {
             None => Column::Scalar(Cell { missing: Missing::Either, ..add(name.to_owned())? }),

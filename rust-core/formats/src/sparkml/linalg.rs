@@ -1,8 +1,9 @@
 //! Spark's vectors and matrices, dense or sparse, as they lie in a table of one row.
 
-use super::parquet::{Table, wrong_column};
 use scoredata_model::error::Result;
 use scoredata_model::limits;
+
+use super::parquet::{Table, wrong_column};
 
 const DENSE: f64 = 1.0;
 

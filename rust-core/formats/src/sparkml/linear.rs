@@ -1,12 +1,15 @@
 //! Spark's linear, logistic and generalized linear regressions.
 
-use super::classifier;
+use scoredata_model::Output;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{NORMAL_SHARE, RECIPROCAL, SQUARE, Unary};
+
 use super::frame::Frame;
 use super::linalg::{is_dense, matrix, vector};
 use super::parquet::{Table, wrong_column};
 use super::stage::{Number, Saved, Stage};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Decision, Derived, Map, Output, Step, Target};
+use super::{classifier, thresholds};
+use crate::link::Link;
 
 const LOGISTIC: &str = "LogisticRegressionModel";
 const GENERALIZED: &str = "GeneralizedLinearRegressionModel";
@@ -17,38 +20,36 @@ pub fn is_one(stage: &Stage) -> bool {
     matches!(stage.kind(), "LinearRegressionModel" | LOGISTIC | GENERALIZED)
 }
 
-pub fn add(stage: &Stage, saved: &mut Saved<'_>, frame: &mut Frame<'_>) -> Result<Target> {
+pub fn add(stage: &Stage, saved: &mut Saved<'_>, frame: &mut Frame<'_>) -> Result<Output> {
     let (margins, stores_zeros) = saved.table(stage, "data", |table| {
         let name = if table.has("intercept") { "coefficients" } else { "coefficientMatrix" };
         Ok((margins(table)?, is_dense(table, name)?))
     })?;
-    let output = match (stage.kind(), margins.len()) {
-        (LOGISTIC, 1) => {
-            let mut output = classifier(stage, 2, vec![Step::Sigmoid, Step::Complement])?;
-            let threshold = match output.decision {
-                Decision::Scaled(both) => 1.0 / (1.0 + both[0] / both[1]),
-                _ => stage.get::<Number>("threshold")?.0,
-            };
-            output.decision = Decision::AtLeast(threshold.next_up());
-            output
-        }
-        (LOGISTIC, classes) => classifier(stage, classes, vec![Step::Softmax])?,
-        (GENERALIZED, _) => Output { link: link(stage)?, ..Output::regression() },
-        _ => Output::regression(),
-    };
     let width = margins.first().map_or(0, |margin| margin.0.len());
-    let mut slots = frame.slots(&stage.get::<String>("featuresCol")?, Some(width))?;
+    let mut vals = frame.vals(&stage.get::<String>("featuresCol")?, Some(width))?;
     if let Some(offset) = stage.optional::<String>("offsetCol")?.filter(|it| !it.is_empty()) {
-        slots.extend(frame.slots(&offset, None)?);
+        vals.extend(frame.vals(&offset, None)?);
     }
+    let (g, mut values) = (&mut frame.graph, Vec::new());
     for (weights, intercept) in margins {
-        let terms = slots.iter().copied().zip(weights.into_iter().chain([1.0]));
+        let terms = vals.iter().copied().zip(weights.into_iter().chain([1.0]));
         // A NaN does no harm where its coefficient is not stored.
         let terms = terms.filter(|term| stores_zeros || term.1 != 0.0);
-        let margin = frame.assembly.prepare(Derived::Linear(terms.collect(), intercept))?;
-        frame.assembly.add_sum(margin)?;
+        values.push(g.linear(terms, intercept)?);
     }
-    Ok(Target { name: String::new(), sums: 0..frame.assembly.sum_count(), output })
+    match (stage.kind(), values.len()) {
+        (LOGISTIC, 1) => {
+            let mut output = classifier(stage, g, 2, Link::new().sigmoid().both_classes(), values)?;
+            let threshold = match thresholds(stage, 2)? {
+                Some(both) => 1.0 / (1.0 + both[0] / both[1]),
+                None => stage.get::<Number>("threshold")?.0,
+            };
+            g.set_threshold(&mut output, threshold.next_up()).map(|()| output)
+        }
+        (LOGISTIC, classes) => classifier(stage, g, classes, Link::new().softmax(), values),
+        (GENERALIZED, _) => link(stage)?.output(g, Vec::new(), values),
+        _ => g.output(Vec::new(), values),
+    }
 }
 
 /// The coefficients and the intercept of each margin.
@@ -65,7 +66,7 @@ fn margins(table: &mut Table<'_>) -> Result<Vec<(Vec<f64>, f64)>> {
 }
 
 /// The inverse of the link, and the range that the family keeps a mean in.
-fn link(stage: &Stage) -> Result<Vec<Step>> {
+fn link(stage: &Stage) -> Result<Link> {
     let number = |name| Result::Ok(stage.optional(name)?.map(|Number(it)| it));
     let family = stage.get::<String>("family")?.to_lowercase();
     let variance_power = number("variancePower")?.unwrap_or(0.0);
@@ -79,20 +80,20 @@ fn link(stage: &Stage) -> Result<Vec<Step>> {
     };
     let stated = stage.optional::<String>("link")?.filter(|_| usual != "power");
     let power = number("linkPower")?.unwrap_or(1.0 - variance_power);
-    let mut steps = match stated.map_or(usual.into(), |name| name.to_lowercase()).as_str() {
-        "identity" => Vec::new(),
-        "log" => vec![Step::Exp],
-        "power" if power == 0.0 => vec![Step::Exp],
-        "power" => vec![Step::Power(1.0 / power)],
-        "inverse" => vec![Step::Reciprocal],
-        "sqrt" => vec![Step::Power(2.0)],
-        "logit" => vec![Step::Sigmoid],
-        "probit" => vec![Step::Map(Map::NormalShare)],
-        "cloglog" => vec![Step::Exp, Step::Multiply(vec![-1.0]), Step::Exp, Step::OneMinus],
+    let link = Link::new();
+    let link = match stated.map_or(usual.into(), |name| name.to_lowercase()).as_str() {
+        "identity" => link,
+        "log" => link.exp(),
+        "power" if power == 0.0 => link.exp(),
+        "power" => link.map([Unary::power(1.0 / power)]),
+        "inverse" => link.map([RECIPROCAL.alone()]),
+        "sqrt" => link.map([SQUARE.alone()]),
+        "logit" => link.sigmoid(),
+        "probit" => link.map([NORMAL_SHARE.alone()]),
+        "cloglog" => link.exp().times(-1.0).exp().one_minus(),
         other => return Err(unknown("link", other)),
     };
-    steps.push(Step::Clamp(low, high));
-    Ok(steps)
+    Ok(link.clamp(low, high))
 }
 
 fn unknown(kind: &str, name: &str) -> Error {

@@ -12,14 +12,18 @@ mod stage;
 mod transformer;
 mod trees;
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::Unary;
+use scoredata_model::limits;
+use scoredata_model::{Builder, Format, Model, NULL, NumberType, Origin, Output, Val};
+
 use self::frame::Frame;
-pub(super) use self::stage::enter;
 use self::stage::{Number, Saved, Stage, bad_param};
 use super::folder::Folder;
 use super::outputs::numbered_labels;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Decision, Format, Model, NumberType, Origin, Output, Step, Task};
+use crate::link::Link;
+
+pub(super) use self::stage::enter;
 
 pub(super) fn read(folder: Folder<'_>, column_types: &[Option<NumberType>]) -> Result<Model> {
     let mut saved = Saved::new(folder);
@@ -41,16 +45,16 @@ pub(super) fn read(folder: Folder<'_>, column_types: &[Option<NumberType>]) -> R
         objective: model.optional("lossType")?.or(model.optional("family")?),
         version: Some(model.spark_version.clone()),
     };
-    let mut frame = Frame::new(origin.clone(), &rules, is_forest, column_types);
-    let mut target = match is_forest {
+    let mut frame = Frame::new(origin.clone(), &rules, is_forest, column_types)?;
+    let mut output = match is_forest {
         true => trees::add(&model, origin, &mut saved, &mut frame),
         false => linear::add(&model, &mut saved, &mut frame),
     }
     .map_err(|error| error.at(model.place()))?;
     for stage in stages {
-        name_classes(&stage, &model, &mut target.output).map_err(|it| it.at(stage.place()))?;
+        name_classes(&stage, &model, &mut output).map_err(|it| it.at(stage.place()))?;
     }
-    frame.finish(target)
+    frame.finish(output)
 }
 
 /// The stages in the order in which they run, without the pipelines and searches around them.
@@ -97,13 +101,29 @@ fn name_classes(stage: &Stage, model: &Stage, output: &mut Output) -> Result<()>
 }
 
 /// The output of a classifier whose `link` gives the probabilities.
-fn classifier(stage: &Stage, classes: usize, link: Vec<Step>) -> Result<Output> {
-    let decision = match stage.optional::<Vec<Number>>("thresholds")? {
-        None => Decision::MostProbable,
-        Some(all) if all.len() == classes => Decision::Scaled(all.iter().map(|it| it.0).collect()),
-        Some(_) => return Err(bad_param("thresholds")),
-    };
-    let task = if classes == 2 { Task::Binary } else { Task::Multiclass };
-    let labels = numbered_labels(limits::CLASSES.check(classes)?);
-    Ok(Output { task, labels, link, decision, ..Output::regression() })
+fn classifier(
+    stage: &Stage,
+    g: &mut Builder,
+    classes: usize,
+    link: Link,
+    margins: Vec<Val>,
+) -> Result<Output> {
+    let mut output = link.output(g, numbered_labels(limits::CLASSES.check(classes)?), margins)?;
+    if let Some(thresholds) = thresholds(stage, classes)? {
+        // The class is the first whose probability, divided by its threshold, is the largest.
+        let scaled = |(&it, by): (&Val, f64)| {
+            g.map(it, [Unary::over(by), Unary::fill(0.0), Unary::clamp(0.0, NULL)])
+        };
+        let scaled =
+            output.values.iter().zip(thresholds).map(scaled).collect::<Result<Vec<_>>>()?;
+        output.set_class(g.argmax(&scaled)?);
+    }
+    Ok(output)
+}
+
+fn thresholds(stage: &Stage, classes: usize) -> Result<Option<Vec<f64>>> {
+    match stage.optional::<Vec<Number>>("thresholds")? {
+        Some(all) if all.len() != classes => Err(bad_param("thresholds")),
+        all => Ok(all.map(|all| all.iter().map(|it| it.0).collect())),
+    }
 }

@@ -1,14 +1,14 @@
 //! The folder of one stage: its parameters, and its data.
 
 use foldhash::HashMap;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::parquet::{Spent, Table};
 use crate::folder::{Folder, several_models};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
 
 /// The start of the path of a stage's description.
 const METADATA: &str = "metadata/part-";

@@ -1,12 +1,12 @@
 //! What each kind of transformer does, as its parameters and data state it.
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::Unary;
 use serde::Deserialize;
 
 use super::linalg::{matrix, vector};
 use super::parquet::{Table, wrong_column};
 use super::stage::{Invalid, Number, Saved, Stage, bad_param};
-use scoredata_model::Map;
-use scoredata_model::error::{Error, Result, quote};
 
 /// How a stage makes one column.
 pub struct Rule {
@@ -30,7 +30,7 @@ pub enum Action {
     /// `value` for NULL and for the marker. It is a value of the column, unless it is a mean.
     Impute { marker: f64, value: f64, is_mean: bool },
     /// Maps of its own for each value of a vector.
-    Scale(Vec<Vec<Map>>),
+    Scale(Vec<Vec<Unary>>),
     /// For each value of a vector, the positions of its numbers if it is a category.
     IndexVector(Vec<Option<Vec<(f64, f64)>>>),
     /// All inputs in one vector.
@@ -112,7 +112,7 @@ fn unfitted(stage: &Stage) -> Result<Vec<Action>> {
         }
         "ElementwiseProduct" => match stage.get("scalingVec")? {
             DenseVector { values, indices: None } => {
-                vec![Action::Scale(values.iter().map(|by| vec![Map::Multiply(by.0)]).collect())]
+                vec![Action::Scale(values.iter().map(|by| vec![Unary::times(by.0)]).collect())]
             }
             _ => return Err(Error::unsupported("a sparse scalingVec", "give a dense one")),
         },
@@ -174,7 +174,7 @@ fn fitted(stage: &Stage, table: &mut Table<'_>) -> Result<Vec<Action>> {
 }
 
 /// Spark 3 multiplies where Spark 2 divided, and each release is followed.
-fn scaler(stage: &Stage, table: &mut Table<'_>) -> Result<Vec<Vec<Map>>> {
+fn scaler(stage: &Stage, table: &mut Table<'_>) -> Result<Vec<Vec<Unary>>> {
     let mut pairs = |first, second| {
         let (firsts, seconds) = (vector(table, first)?, vector(table, second)?);
         let is_paired = firsts.len() == seconds.len();
@@ -183,8 +183,12 @@ fn scaler(stage: &Stage, table: &mut Table<'_>) -> Result<Vec<Vec<Map>>> {
     let mut standard = |centre, spread, [shifts, scales]: [&str; 2]| {
         let (shifts, scales): (bool, bool) = (stage.get(shifts)?, stage.get(scales)?);
         let maps = |(centre, spread): (f64, f64)| {
-            let scale = Map::Multiply(if spread == 0.0 { 0.0 } else { 1.0 / spread });
-            shifts.then_some(Map::Add(-centre)).into_iter().chain(scales.then_some(scale)).collect()
+            let scale = Unary::times(if spread == 0.0 { 0.0 } else { 1.0 / spread });
+            shifts
+                .then_some(Unary::plus(-centre))
+                .into_iter()
+                .chain(scales.then_some(scale))
+                .collect()
         };
         Ok(pairs(centre, spread)?.map(maps).collect())
     };
@@ -195,21 +199,21 @@ fn scaler(stage: &Stage, table: &mut Table<'_>) -> Result<Vec<Vec<Map>>> {
         "MinMaxScalerModel" => {
             let (Number(low), Number(high)) = (stage.get("min")?, stage.get("max")?);
             let (span, middle) = (high - low, (low + high) / 2.0);
-            let maps = |(least, most): (f64, f64)| match (most - least, Map::Add(-least)) {
-                (0.0, _) => vec![Map::Clamp(middle, middle)],
+            let maps = |(least, most): (f64, f64)| match (most - least, Unary::plus(-least)) {
+                (0.0, _) => vec![Unary::clamp(middle, middle)],
                 (range, shift) if divides => {
-                    vec![shift, Map::Divide(range), Map::Multiply(span), Map::Add(low)]
+                    vec![shift, Unary::over(range), Unary::times(span), Unary::plus(low)]
                 }
-                (range, _) if span / range == 0.0 => vec![Map::Clamp(middle, middle)],
-                (range, shift) => vec![shift, Map::Multiply(span / range), Map::Add(low)],
+                (range, _) if span / range == 0.0 => vec![Unary::clamp(middle, middle)],
+                (range, shift) => vec![shift, Unary::times(span / range), Unary::plus(low)],
             };
             Ok(pairs("originalMin", "originalMax")?.map(maps).collect())
         }
         _ => {
             let maps = |most: f64| match most {
                 0.0 => Vec::new(),
-                _ if divides => vec![Map::Divide(most)],
-                _ => vec![Map::Multiply(1.0 / most)],
+                _ if divides => vec![Unary::over(most)],
+                _ => vec![Unary::times(1.0 / most)],
             };
             Ok(vector(table, "maxAbs")?.into_iter().map(maps).collect())
         }

@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{NORMALIZE, Unary};
+use scoredata_model::limits;
+use scoredata_model::{
+    Check, Feature, FeatureKind, ForestBuilder, Leaf, LeafValue, LevelSet, Origin, Output,
+    Precision, Rule, Schema, TreeNode, TreePlan, Val,
+};
+
 use super::classifier;
 use super::frame::{Filled, Frame};
 use super::parquet::{Lists, Table, wrong_column};
 use super::stage::{Saved, Stage, absent_param};
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
-use scoredata_model::{
-    Check, Derived, Feature, FeatureKind, Leaf, LeafValue, LevelSet, ModelBuilder, Node, Origin,
-    Output, Precision, Rule, Schema, Step, Target, TreePlan,
-};
+use crate::link::Link;
 
 const FAMILIES: [&str; 3] = ["DecisionTree", "RandomForest", "GBT"];
 
@@ -40,7 +43,7 @@ pub fn add(
     origin: Origin,
     saved: &mut Saved<'_>,
     frame: &mut Frame<'_>,
-) -> Result<Target> {
+) -> Result<Output> {
     let kind = stage.kind();
     let (is_lone, is_boosted) = (kind.starts_with("DecisionTree"), kind.starts_with("GBT"));
     let is_classifier = kind.ends_with("ClassificationModel");
@@ -53,7 +56,7 @@ pub fn add(
         }
         false => None,
     };
-    let mut builder = ModelBuilder::new(origin, nodes.schema(width)?)?;
+    let mut builder = ForestBuilder::new(origin, nodes.schema(width)?)?;
     for _ in 0..classes.unwrap_or(1) {
         builder.add_sum(0.0, Precision::Double)?;
     }
@@ -80,26 +83,28 @@ pub fn add(
         })?;
     }
 
-    let mean = Vec::from_iter((!is_lone && !is_boosted).then_some(Step::DivideByRounds));
+    let (mut g, mut margins) = builder.finish()?;
+    if !is_lone && !is_boosted {
+        margins = Link::new().per_round().apply(&mut g, &margins)?;
+    }
     let output = match classes {
-        Some(classes) => classifier(stage, classes, vec![Step::Normalize])?,
+        Some(classes) => classifier(stage, &mut g, classes, Link::new().all(&NORMALIZE), margins),
         None if is_classifier => {
-            classifier(stage, 2, vec![Step::Multiply(vec![2.0]), Step::Sigmoid, Step::Complement])?
+            classifier(stage, &mut g, 2, Link::new().times(2.0).sigmoid().both_classes(), margins)
         }
-        None => Output::regression(),
+        None => g.output(Vec::new(), margins),
     };
-    let forest = builder.finish(Output { margin: mean, ..output })?;
-    let mut slots = frame.slots(&stage.get::<String>("featuresCol")?, Some(width))?;
-    nodes.settle_fills(&slots, frame);
-    for (slot, feature) in slots.iter_mut().zip(&forest.schema().features) {
+    let forest = g.finish(vec![output?])?;
+    let mut vals = frame.vals(&stage.get::<String>("featuresCol")?, Some(width))?;
+    nodes.settle_fills(&vals, frame);
+    for (val, feature) in vals.iter_mut().zip(&forest.schema().features) {
         // To Spark a fraction is no category's code, where other trainers truncate it.
         if let FeatureKind::Codes { count } = feature.kind {
-            let (values, precision) = ((0..count).map(|it| it as f64).collect(), Precision::Double);
-            let position = Derived::ValuePosition { feature: *slot, values, precision };
-            *slot = frame.assembly.prepare(position)?;
+            let codes = (0..count).map(|code| code as f64).collect();
+            *val = frame.graph.apply(*val, Unary::position(codes, Precision::Double))?;
         }
     }
-    Ok(frame.assembly.add_member(forest, &slots)?.swap_remove(0))
+    Ok(frame.graph.import(forest, &vals)?.swap_remove(0))
 }
 
 /// The weight of each tree, in order.
@@ -149,15 +154,15 @@ impl Nodes {
     }
 
     /// Notes what the splits show of each imputed column that they read as it is.
-    fn settle_fills(&self, slots: &[usize], frame: &mut Frame<'_>) {
-        for (slot, Filled { fill, .. }) in &mut frame.filled {
-            if !frame.computed_on.contains(slot) {
+    fn settle_fills(&self, vals: &[Val], frame: &mut Frame<'_>) {
+        for (val, Filled { fill, .. }) in &mut frame.filled {
+            if !frame.computed_on.contains(val) {
                 fill.alike = Check::ANY;
             }
         }
         for node in (0..self.ids.len()).filter(|&node| self.children[0][node] >= 0.0) {
-            let slot = slots.get(self.features[node] as usize);
-            let Some(Filled { fill, .. }) = slot.and_then(|it| frame.filled.get_mut(it)) else {
+            let val = vals.get(self.features[node] as usize);
+            let Some(Filled { fill, .. }) = val.and_then(|it| frame.filled.get_mut(it)) else {
                 continue;
             };
             let [low, high] = fill.alike;
@@ -181,7 +186,7 @@ impl Nodes {
         scale: f64,
         classes: Option<usize>,
         leaves: &mut Range<i32>,
-    ) -> Result<Node<usize>> {
+    ) -> Result<TreeNode<usize>> {
         let statistics = self.statistics.get(node);
         let weight = classes.map_or(statistics.first().copied(), |_| Some(statistics.iter().sum()));
         if self.children[0][node] < 0.0 {
@@ -193,7 +198,7 @@ impl Nodes {
                 }
                 _ => return Err(wrong_column("impurityStats")),
             };
-            return Ok(Node::Leaf(Leaf { number: leaves.next().unwrap_or(0), value, weight }));
+            return Ok(TreeNode::Leaf(Leaf { number: leaves.next().unwrap_or(0), value, weight }));
         }
         let (rule, missing_left) = match (self.left.get(node), self.categories[node]) {
             (&[threshold], ..0.0) => (Rule::AtMost(threshold), false),
@@ -210,6 +215,6 @@ impl Nodes {
         };
         let (column, children) = (self.features[node] as usize, &self.children);
         let children = children.each_ref().map(|side| side[node] as usize);
-        Ok(Node::Split { column, rule, missing_left, children, weight })
+        Ok(TreeNode::Split { column, rule, missing_left, children, weight })
     }
 }

@@ -1,11 +1,12 @@
 //! The binary format that XGBoost wrote by default until 2.0. It stores C structs as they are.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::limits;
+
 use super::document::{self, Attributes, File, Forest, ForestParameters, Learner, List, Loss};
 use super::document::{Parameters, TreeParameters};
 use crate::bytes::Bytes;
 use crate::numbers::{Numbers, field};
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
 
 /// A pickled booster of 1.0 to 1.5 has this and the place of its settings before the model.
 const SNAPSHOT: &[u8] = b"CONFIG-offset:";

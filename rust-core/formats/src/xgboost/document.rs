@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
+use scoredata_model::error::{Error, Result, quote};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Deserializer};
 
 use super::ubjson;
 use crate::json::{self, Name};
 use crate::numbers::Numbers;
-use scoredata_model::error::{Error, Result, quote};
 
 #[derive(Deserialize)]
 pub(super) struct File<'a> {

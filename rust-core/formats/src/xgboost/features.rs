@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::document::{Forest, Learner, StoredLevels, count};
-use super::tree::Nodes;
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
 use scoredata_model::{Feature, FeatureKind};
+
+use super::document::{Forest, Learner, StoredLevels, count};
+use super::tree::Nodes;
 
 /// Before this release the offsets of names from pandas count characters, but index bytes. The
 /// damage can look like valid text, so no name beyond ASCII is trusted.

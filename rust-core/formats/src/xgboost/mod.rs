@@ -9,20 +9,21 @@ mod tree;
 mod ubjson;
 mod zeros;
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
+use scoredata_model::{
+    Cuts, ForestBuilder, Format, Model, OffsetRule, Origin, Precision, Schema, TreePlan,
+};
 use serde::Deserialize;
 
 use self::document::{Booster, Estimator, File, Forest, Parameters, count};
 use self::objective::Objective;
 use self::rounds::Rounds;
 use self::tree::Nodes;
-pub(super) use self::ubjson::is_ubjson;
 use self::zeros::Signs;
 use super::json::{self, Document};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{
-    Cuts, Format, Model, ModelBuilder, OffsetRule, Origin, Precision, Schema, Target, TreePlan,
-};
+
+pub(super) use self::ubjson::is_ubjson;
 
 const NEWEST_MAJOR: u32 = 3;
 
@@ -92,12 +93,6 @@ fn build(File { mut learner, version }: File<'_>, format: Format) -> Result<Mode
         estimator.map(|it| Document::new(it)?.parse()).transpose()?;
     let rounds = Rounds::new(&forest, &learner.attributes, estimator.as_ref(), version)?;
     let estimator = estimator.unwrap_or_default();
-    let mut targets = objective.targets(sums, &learner.objective);
-    if let [Target { output, .. }] = &mut targets[..]
-        && estimator.classes.len() == output.labels.len()
-    {
-        output.labels = estimator.classes.into_iter().map(|name| name.0).collect();
-    }
     let origin = Origin {
         format,
         algorithm: if forest.weight_drop.len > 0 { "dart" } else { "gbtree" }.to_owned(),
@@ -115,18 +110,25 @@ fn build(File { mut learner, version }: File<'_>, format: Format) -> Result<Mode
         marks_codes: true,
         absent_is_missing: true,
         has_names: !learner.feature_names.is_empty(),
-        // From 2.0 on the default method is `hist`. Before, it is `exact` on all but huge data.
-        cuts: if version[0] >= 2 { Cuts::BelowValues } else { Cuts::Midpoints },
         ..Schema::new(features, Precision::Single)
     };
-    let mut builder = ModelBuilder::new(origin, schema)?;
+    let mut builder = ForestBuilder::new(origin, schema)?;
+    // From 2.0 on the default method is `hist`. Before, it is `exact` on all but huge data.
+    builder.training_mut().cuts = if version[0] >= 2 { Cuts::BelowValues } else { Cuts::Midpoints };
     for start in objective.starts(&learner.learner_model_param.base_score, sums)? {
         builder.add_sum(start.into(), Precision::Single)?;
     }
-    builder.set_counting_rounds(objective::counting_rounds(&learner.objective));
+    builder.rounds_mut().counting = objective::counting_rounds(&learner.objective);
     builder.set_offset_rule(OffsetRule { precision: Precision::Single, replaces_start: true });
     add_trees(&mut builder, &forest, &rounds, version)?;
-    builder.finish_several(targets)
+    let (mut g, sums) = builder.finish()?;
+    let mut outputs = objective.outputs(&mut g, sums, &learner.objective)?;
+    if let [output] = &mut outputs[..]
+        && estimator.classes.len() == output.labels.len()
+    {
+        output.labels = estimator.classes.into_iter().map(|name| name.0).collect();
+    }
+    g.finish(outputs)
 }
 
 fn forest_of<'a>(booster: &mut Booster<'a>) -> Result<Forest<'a>> {
@@ -161,7 +163,7 @@ fn count_sums(parameters: &Parameters) -> Result<usize> {
 }
 
 fn add_trees(
-    builder: &mut ModelBuilder,
+    builder: &mut ForestBuilder,
     forest: &Forest<'_>,
     rounds: &Rounds,
     version: [u32; 3],
@@ -176,8 +178,7 @@ fn add_trees(
         builder.add_tree(plan, 0, |node| nodes.describe(node, scale))?;
         nodes.thresholds().for_each(|(feature, threshold)| signs.add(feature, threshold));
     }
-    let verdicts = signs.verdicts(builder.schema());
-    verdicts.into_iter().enumerate().for_each(|(feature, zeros)| builder.set_zeros(feature, zeros));
+    builder.set_zeros(signs.verdicts(builder.schema()));
     if let Some((best, stopping)) = rounds.best {
         builder.set_best_rounds(best, stopping);
     }

@@ -1,9 +1,12 @@
 //! What each of XGBoost's objectives does to the base score and to the margin.
 
-use super::document::Loss;
-use crate::outputs;
 use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Step, Target, Task};
+use scoredata_model::kernels::{RISE_F32, SORT};
+use scoredata_model::{Builder, Output, Task, Val};
+
+use super::document::Loss;
+use crate::link::Link;
+use crate::outputs;
 
 /// From this release on, `binary:logitraw` stores its base score as a margin.
 const RAW_BASE_SINCE: [u32; 3] = [1, 3, 1];
@@ -13,6 +16,8 @@ const BOUNDED_BASE_SINCE: ([u32; 3], f32) = ([3, 2, 0], 1e-6);
 const SORTED_SINCE: [u32; 3] = [3, 4, 0];
 /// Neighbouring expectiles lie at least this far apart.
 const LEAST_GAP: f32 = 1e-6;
+
+const MADE_FROM_OTHERS: &str = "its trainer makes each quantile or expectile from several margins; train a model for that one alone";
 
 /// The scale on which a file stores its base score.
 #[derive(Clone, Copy)]
@@ -28,20 +33,18 @@ enum Scale {
 
 pub(super) struct Objective {
     task: Task,
-    link: Vec<Step>,
+    link: Link,
     base_scale: Scale,
     sorts: bool,
 }
 
 impl Objective {
     pub fn named(name: &str, version: [u32; 3]) -> Result<Self> {
-        use Step::{Exp, IsPositive, SigmoidSingle, Softmax, SoftmaxSingle, ToSingle};
+        let link = Link::new();
         let (since, least) = BOUNDED_BASE_SINCE;
         let probability = Scale::Probability { least: if version >= since { least } else { 0.0 } };
         let (task, link, base_scale) = match name {
-            "binary:logitraw" if version < RAW_BASE_SINCE => {
-                (Task::Regression, vec![], probability)
-            }
+            "binary:logitraw" if version < RAW_BASE_SINCE => (Task::Regression, link, probability),
             "reg:squarederror"
             | "reg:linear"
             | "reg:squaredlogerror"
@@ -51,17 +54,17 @@ impl Objective {
             | "binary:logitraw"
             | "rank:pairwise"
             | "rank:ndcg"
-            | "rank:map" => (Task::Regression, vec![], Scale::Margin),
-            "reg:expectileerror" => (Task::Regression, vec![], Scale::Rising),
-            "reg:logistic" => (Task::Regression, vec![SigmoidSingle], probability),
+            | "rank:map" => (Task::Regression, link, Scale::Margin),
+            "reg:expectileerror" => (Task::Regression, link, Scale::Rising),
+            "reg:logistic" => (Task::Regression, link.sigmoid_single(), probability),
             "count:poisson" | "reg:gamma" | "reg:tweedie" | "survival:cox" | "survival:aft" => {
-                (Task::Regression, vec![Exp, ToSingle], Scale::Positive)
+                (Task::Regression, link.exp().single(), Scale::Positive)
             }
-            "binary:logistic" => (Task::Binary, vec![SigmoidSingle], probability),
-            "binary:hinge" => (Task::Binary, vec![IsPositive], Scale::Margin),
-            "multi:softprob" => (Task::Multiclass, vec![SoftmaxSingle], Scale::Margin),
+            "binary:logistic" => (Task::Binary, link.sigmoid_single(), probability),
+            "binary:hinge" => (Task::Binary, link.by_sign(), Scale::Margin),
+            "multi:softprob" => (Task::Multiclass, link.softmax_single(), Scale::Margin),
             // Its class is that of the largest margin, which rounding must not turn into a tie.
-            "multi:softmax" => (Task::Multiclass, vec![Softmax], Scale::Margin),
+            "multi:softmax" => (Task::Multiclass, link.softmax(), Scale::Margin),
             _ => {
                 return Err(Error::unsupported(
                     format_args!("XGBoost's objective {}", quote(name)),
@@ -98,21 +101,27 @@ impl Objective {
     }
 
     /// Quantiles are named by their shares.
-    pub fn targets(&self, sums: usize, loss: &Loss) -> Vec<Target> {
+    pub fn outputs(&self, g: &mut Builder, mut sums: Vec<Val>, loss: &Loss) -> Result<Vec<Output>> {
         let shares = loss.quantile_loss_param.as_ref().map_or("", |it| &it.quantile_alpha);
-        let shares = shares.trim_matches(['[', ']', '(', ')']).split(',').take(sums + 1);
+        let shares = shares.trim_matches(['[', ']', '(', ')']).split(',').take(sums.len() + 1);
         let names = shares.filter_map(|it| Some(it.trim().parse::<f32>().ok()?.to_string()));
-        let mut targets = outputs::of_task(self.task, &self.link, sums, names.collect());
-        for (own, target) in targets.iter_mut().enumerate() {
-            let (step, end) = match self.base_scale {
-                Scale::Rising if own > 0 => (Step::RiseSingle(LEAST_GAP), own + 1),
-                _ if self.sorts && sums > 1 => (Step::Sort, sums),
-                _ => continue,
-            };
-            target.sums = 0..end;
-            target.output.margin = vec![step, Step::Keep(own..own + 1)];
+        // The outputs before this one keep a margin of their own.
+        let mut plain = sums.len();
+        if let Scale::Rising = self.base_scale {
+            let least = g.constant(f64::from(LEAST_GAP))?;
+            for own in 1..sums.len() {
+                sums[own] = g.call(&RISE_F32, &[sums[own - 1], sums[own], least])?;
+            }
+            plain = 1;
+        } else if self.sorts && sums.len() > 1 {
+            (sums, plain) = (g.call_all(&SORT, &sums)?, 0);
         }
-        targets
+        let mut outputs =
+            outputs::of_task(g, (self.task, self.link.clone()), &sums, names.collect())?;
+        for output in outputs.iter_mut().skip(plain) {
+            (output.margins, output.lacks_margins) = (Vec::new(), Some(MADE_FROM_OTHERS));
+        }
+        Ok(outputs)
     }
 
     fn margin(&self, base: f32) -> f32 {

@@ -1,9 +1,10 @@
 //! Which trees make a round, and how many rounds XGBoost's own prediction uses.
 
-use super::document::{Attributes, Estimator, Forest, count};
 use scoredata_model::Stopping;
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
+
+use super::document::{Attributes, Estimator, Forest, count};
 
 /// Before this release an estimator stops at a limit of its own, and ignores the booster's mark.
 const ESTIMATOR_HEEDS_MARK_SINCE: [u32; 3] = [1, 4, 0];

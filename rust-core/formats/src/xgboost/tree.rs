@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::document::{self, List, count};
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
-use scoredata_model::{Leaf, LeafValue, LevelSet, Node, Rule};
+use scoredata_model::{Leaf, LeafValue, LevelSet, Rule, TreeNode};
+
+use super::document::{self, List, count};
 
 const NO_CHILD: i32 = -1;
 /// These releases send a code that lies past a split's bit set the way of a missing value.
@@ -97,12 +98,16 @@ impl Nodes {
     }
 
     /// Describes a node. `scale` is the tree's weight, which is 1 unless trees were dropped.
-    pub fn describe(&self, key: i32, scale: f32) -> Result<Node<i32>> {
+    pub fn describe(&self, key: i32, scale: f32) -> Result<TreeNode<i32>> {
         let node = usize::try_from(key).ok().filter(|&node| node < self.left.len());
         let node = node.ok_or_else(|| Error::malformed("a child does not exist"))?;
         let weight = self.hessians.get(node).map(|&hessian| hessian.into());
         if self.left[node] == NO_CHILD {
-            return Ok(Node::Leaf(Leaf { number: key, value: self.leaf(node, scale)?, weight }));
+            return Ok(TreeNode::Leaf(Leaf {
+                number: key,
+                value: self.leaf(node, scale)?,
+                weight,
+            }));
         }
         let rule = match self.is_categorical.get(node) {
             None | Some(0) => Rule::below_f32(self.conditions[node]),
@@ -117,7 +122,7 @@ impl Nodes {
                 })
             }
         };
-        Ok(Node::Split {
+        Ok(TreeNode::Split {
             column: self.features[node] as usize,
             rule,
             missing_left: self.default_left[node] != 0,

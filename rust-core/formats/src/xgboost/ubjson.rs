@@ -1,10 +1,9 @@
 //! Universal Binary JSON as a `serde` data format, so that it fills the same structs as JSON.
 
+use scoredata_model::limits;
 use serde::de::value::{BorrowedStrDeserializer, Error};
 use serde::de::{DeserializeSeed, Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
-
-use scoredata_model::limits;
 
 type Result<T> = std::result::Result<T, Error>;
 

@@ -13,8 +13,8 @@ pub const FUNCTION: Function = Function::new(
 );
 
 impl Scalar for Explainer {
-    fn write(&mut self, given: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
-        let Some(explanation) = self.explain(given.row) else {
+    fn write(&mut self, mut given: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
+        let Some(explanation) = self.explain(given.scored.row(0)) else {
             reply.null();
             return Ok(());
         };

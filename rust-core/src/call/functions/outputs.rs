@@ -3,27 +3,21 @@
 use crate::call::Reply;
 use crate::call::function::{Function, Given, Kind, Scalar};
 use crate::error::Result;
-use crate::predictor::Scratch;
 
 pub const FUNCTION: Function = Function::new(
     "scoredata_outputs",
     "map<string,double>",
-    Kind::Scalar(|scorer| Ok(Box::new(Outputs(scorer.scratch())))),
+    Kind::Scalar(|_| Ok(Box::new(Outputs))),
 );
 
-struct Outputs(Scratch);
+struct Outputs;
 
 impl Scalar for Outputs {
-    fn write(&mut self, Given { scorer, row, .. }: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
-        if scorer.predict(row, &mut self.0).is_none() {
-            reply.null();
-            return Ok(());
-        }
-        let targets = scorer.model().targets();
-        reply.items(targets.len());
-        for (position, target) in targets.iter().enumerate() {
-            let it = scorer.predictor().predict_target(position, 1, row.values(), &mut self.0);
-            reply.put(&target.name).put(scorer.score_of_target(position, &it, 0));
+    fn write(&mut self, mut given: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
+        let outputs = given.scorer.model().outputs();
+        reply.items(outputs.len());
+        for (position, output) in outputs.iter().enumerate() {
+            reply.put(&output.name).put(given.scored.scores(position)[0]);
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! The files of a MOJO, within the limits on its text.
 
-use crate::folder::Folder;
 use scoredata_model::error::Result;
 use scoredata_model::limits::{self, Limit};
+
+use crate::folder::Folder;
 
 /// The file that describes a model.
 pub const MANIFEST: &str = "model.ini";

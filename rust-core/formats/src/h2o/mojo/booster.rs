@@ -4,17 +4,20 @@
 
 use std::iter::repeat_n;
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::Unary;
+use scoredata_model::limits;
+use scoredata_model::{Precision, TreePlan};
+
 use super::super::columns::{Content, Source};
 use super::super::forest::{Forest, RawSplit, Test, View, leaf};
-use super::super::output::Arithmetic;
+use super::super::output::{Arithmetic, plus_offset};
 use super::super::unsupported_algorithm;
 use super::archive::Archive;
 use super::manifest::{Manifest, bad_setting};
 use crate::bytes::Bytes;
+use crate::link::Link;
 use crate::xgboost::binary::{Booster, Tree};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Precision, Step, TreePlan};
 
 /// The largest float64 that rounds to a float32 zero.
 const SINGLE_ZERO: f64 = f32::from_bits(1) as f64 / 2.0;
@@ -53,16 +56,16 @@ pub fn add(
     let width = if classes == 2 { 1 } else { classes };
     // A node's cover is a sum of second derivatives, which count rows only while they are equal.
     if !matches!(booster.objective, b"reg:linear" | b"reg:squarederror") {
-        forest.builder.set_counting_rounds(usize::from(classes > 1));
+        forest.builder.rounds_mut().counting = usize::from(classes > 1);
     }
     let start = match booster.version {
         // An offset replaces the base score.
         _ if has_offset => {
-            arithmetic.margin = vec![Step::AddOffset(Precision::Double), Step::ToSingle];
+            arithmetic.margin = Link::new().each(plus_offset).single();
             0.0
         }
         version if version < (1, 3) => {
-            arithmetic.margin = vec![Step::Add(vec![base; width]), Step::ToSingle];
+            arithmetic.margin = Link::new().map([Unary::plus(base)]).single();
             0.0
         }
         _ => base,

@@ -1,13 +1,13 @@
 //! `modelDetails.json`: what a manifest leaves out. Older releases do not state an offset there,
 //! and no XGBoost model states how its categories were encoded.
 
+use scoredata_model::error::{Error, Result, quote};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::super::columns::{Field, Layout};
 use super::archive::{Archive, MANIFEST};
 use super::manifest::Manifest;
-use scoredata_model::error::{Error, Result, quote};
 
 const OFFSET: &str = "offset_column";
 const ENCODING: &str = "categorical_encoding";

@@ -1,18 +1,18 @@
 //! A stacked ensemble: models in folders of their own, whose predictions a metalearner combines.
 
 use foldhash::HashMap;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{LOGIT, Unary};
+use scoredata_model::limits;
+use scoredata_model::{Builder, FeatureKind, Model, Output, Precision, Val};
 
 use super::super::columns::{self, Field, Layout};
-use super::super::output::{self, Arithmetic};
+use super::super::output;
 use super::archive::Archive;
 use super::details::Details;
 use super::manifest::{Manifest, bad_setting};
 use super::{glm, origin, part};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{
-    Assembly, Decision, Derived, FeatureKind, Member, Model, Precision, Step, Target,
-};
+use crate::outputs::numbered_labels;
 
 /// H2O's short name for the algorithm.
 pub const ID: &str = "stackedensemble";
@@ -30,7 +30,7 @@ struct Ensemble<'a> {
     width: usize,
     takes_logits: bool,
     positions: HashMap<String, usize>,
-    assembly: Assembly,
+    graph: Builder,
 }
 
 pub fn read(archive: &mut Archive, manifest: &Manifest) -> Result<Model> {
@@ -39,17 +39,15 @@ pub fn read(archive: &mut Archive, manifest: &Manifest) -> Result<Model> {
     let mut ensemble = Ensemble::new(archive, manifest)?;
     let metalearner = ensemble.part(archive, "metalearner")?;
     let metalearner = metalearner.ok_or_else(|| bad_setting("metalearner"))?;
-    let arithmetic = match metalearner.algorithm()? {
+    let mut output = match metalearner.algorithm()? {
         glm::ID => ensemble.weigh(archive, &metalearner)?,
         _ => ensemble.stack(archive, &metalearner)?,
     };
-    let decision = match ensemble.classes {
-        2 => Decision::AtLeast(metalearner.get("default_threshold")?),
-        _ => Decision::MostProbable,
-    };
-    let labels = output::labels(ensemble.classes, manifest.response_domain(archive)?)?;
-    let (output, sums) = (arithmetic.output(labels, decision, None), ensemble.assembly.sum_count());
-    ensemble.assembly.finish(vec![Target { name: String::new(), sums: 0..sums, output }])
+    if ensemble.classes == 2 {
+        ensemble.graph.set_threshold(&mut output, metalearner.get("default_threshold")?)?;
+    }
+    output.labels = output::labels(ensemble.classes, manifest.response_domain(archive)?)?;
+    ensemble.graph.finish(vec![output])
 }
 
 impl<'a> Ensemble<'a> {
@@ -81,7 +79,7 @@ impl<'a> Ensemble<'a> {
             width: if classes > 2 { classes } else { 1 },
             takes_logits,
             positions,
-            assembly: Assembly::new(origin(manifest)?, schema),
+            graph: Builder::new(origin(manifest)?, schema)?,
         })
     }
 
@@ -91,8 +89,8 @@ impl<'a> Ensemble<'a> {
         self.manifest.text(key).map(|id| Manifest::read(archive, folder(id)?)).transpose()
     }
 
-    /// Under a GLM the members are weighed by output steps, and those of no weight are left out.
-    fn weigh(&mut self, archive: &mut Archive, glm: &Manifest) -> Result<Arithmetic> {
+    /// Under a GLM the members of no weight are left out.
+    fn weigh(&mut self, archive: &mut Archive, glm: &Manifest) -> Result<Output> {
         glm.version(glm::NEWEST_VERSION)?;
         let (width, terms) = (self.width, self.count * self.width);
         let all = glm.list::<f64>("beta")?.unwrap_or_default();
@@ -107,7 +105,7 @@ impl<'a> Ensemble<'a> {
                 continue;
             }
             if let Some(member) = self.add_member(archive, position)? {
-                members.push(member);
+                members.extend(member);
                 rows.iter_mut().zip(weights).for_each(|(row, own)| row.extend(own));
             } else if self.takes_logits {
                 // A member that H2O left out predicts zero.
@@ -116,17 +114,16 @@ impl<'a> Ensemble<'a> {
                 }
             }
         }
-        if members.is_empty() {
-            let zero = self.assembly.prepare(Derived::Linear(Vec::new(), 0.0))?;
-            self.assembly.add_sum(zero)?;
-        }
-        rows.iter_mut().zip(intercepts).for_each(|(row, intercept)| row.push(intercept));
-        let margin = vec![Step::Each(members), Step::Linear(rows)];
-        Ok(Arithmetic { margin, link: glm::link(glm, self.classes)? })
+        let margin = |(row, intercept): (Vec<f64>, f64)| {
+            self.graph.linear(members.iter().copied().zip(row), intercept)
+        };
+        let margins = rows.into_iter().zip(intercepts).map(margin).collect::<Result<_>>()?;
+        let labels = numbered_labels(if self.classes == 1 { 0 } else { self.classes });
+        glm::link(glm, self.classes)?.output(&mut self.graph, labels, margins)
     }
 
     /// Any other metalearner reads the members' predictions as its features.
-    fn stack(&mut self, archive: &mut Archive, metalearner: &Manifest) -> Result<Arithmetic> {
+    fn stack(&mut self, archive: &mut Archive, metalearner: &Manifest) -> Result<Output> {
         if metalearner.algorithm()? == "drf" && self.classes > 2 {
             return Err(Error::unsupported(
                 "an ensemble of several classes with a DRF as its metalearner",
@@ -135,17 +132,17 @@ impl<'a> Ensemble<'a> {
         }
         let members = (0..self.count)
             .map(|position| self.add_member(archive, position)?.ok_or_else(other_columns))
-            .collect::<Result<_>>()?;
-        let slots = Vec::from_iter(self.assembly.stage(0, vec![Step::Each(members)])?);
+            .collect::<Result<Vec<_>>>()?;
+        let vals = members.concat();
         let fields = metalearner.fields(archive)?;
-        if fields.len() != slots.len() || fields.iter().any(|field| field.domain.is_some()) {
+        if fields.len() != vals.len() || fields.iter().any(|field| field.domain.is_some()) {
             return Err(other_columns());
         }
-        Ok(part::add(archive, metalearner, fields, &slots, &mut self.assembly)?.1)
+        part::add(archive, metalearner, fields, &vals, &mut self.graph)
     }
 
-    /// Adds a member, unless H2O left it out of the file.
-    fn add_member(&mut self, archive: &mut Archive, position: usize) -> Result<Option<Member>> {
+    /// Adds a member and returns what the metalearner reads of it, unless H2O left it out of the file.
+    fn add_member(&mut self, archive: &mut Archive, position: usize) -> Result<Option<Vec<Val>>> {
         let Some(member) = self.part(archive, &format!("base_model{position}"))? else {
             return Ok(None);
         };
@@ -155,31 +152,31 @@ impl<'a> Ensemble<'a> {
         if member.classes()? != self.classes {
             return Err(Error::malformed("its members differ in their classes"));
         }
-        let slot = |field: &Field| {
+        let val = |field: &Field| {
             let feature = *self.positions.get(&field.name)?;
-            let levels = match &self.assembly.schema().features[feature].kind {
+            let levels = match &self.graph.schema().features[feature].kind {
                 FeatureKind::Levels(levels) => Some(levels),
                 _ => None,
             };
             // h2o-genmodel hands a member the ensemble's positions of levels, whatever its own are.
-            (levels == field.domain.as_ref()).then_some(feature)
+            (levels == field.domain.as_ref()).then_some(self.graph.inputs()[feature])
         };
-        let slots = fields.iter().map(slot).collect::<Option<Vec<_>>>().ok_or_else(|| {
+        let vals = fields.iter().map(val).collect::<Option<Vec<_>>>().ok_or_else(|| {
             Error::unsupported(
                 "an ensemble with a member whose columns or levels are not the ensemble's own",
                 "train all members on one frame, with categorical_encoding set to AUTO",
             )
         })?;
-        let added = part::add(archive, &member, fields, &slots, &mut self.assembly);
-        let (sums, Arithmetic { margin: mut steps, link }) =
-            added.map_err(|error| error.at(format_args!("member {position}")))?;
-        steps.extend(link);
-        steps.extend((self.classes == 2).then_some(Step::Keep(1..2)));
-        if self.takes_logits {
-            let at_least = Step::Clamp(LOWEST_LOGIT, f64::INFINITY);
-            steps.extend([Step::Clamp(1e-9, 1.0 - 1e-9), Step::Logit, at_least]);
+        let added = part::add(archive, &member, fields, &vals, &mut self.graph);
+        let mut values = added.map_err(|error| error.at(format_args!("member {position}")))?.values;
+        values.drain(..usize::from(self.classes == 2));
+        for value in values.iter_mut().filter(|_| self.takes_logits) {
+            let at_least = Unary::clamp(LOWEST_LOGIT, f64::INFINITY);
+            *value = self
+                .graph
+                .map(*value, [Unary::clamp(1e-9, 1.0 - 1e-9), LOGIT.alone(), at_least])?;
         }
-        Ok(Some(Member { sums, steps }))
+        Ok(Some(values))
     }
 }
 

@@ -1,9 +1,12 @@
 //! A generalized linear model, whose columns are the categories and then the numbers.
 
-use super::super::output::Arithmetic;
-use super::manifest::{Manifest, bad_setting};
 use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Assembly, Check, Derived, Gap, Map, Precision, Step};
+use scoredata_model::kernels::{RECIPROCAL, Unary};
+use scoredata_model::{Builder, Check, Gap, Val};
+
+use super::super::output::{Arithmetic, plus_offset};
+use super::manifest::{Manifest, bad_setting};
+use crate::link::Link;
 
 /// H2O's short name for the algorithm.
 pub const ID: &str = "glm";
@@ -11,20 +14,20 @@ pub const NEWEST_VERSION: u32 = 100;
 
 /// How a linear function reads a row: with a weight for each level, and one for each number.
 pub struct Design<'a> {
-    /// The slot of each category, with its number of levels.
-    pub categories: Vec<(usize, usize)>,
-    pub numbers: &'a [usize],
+    /// The value of each category, with its number of levels.
+    pub categories: Vec<(Val, usize)>,
+    pub numbers: &'a [Val],
     /// The first weight of each category, and that of the numbers.
     starts: Vec<usize>,
     skips_first_level: bool,
 }
 
 impl<'a> Design<'a> {
-    /// `levels` is the number of levels of each of the `slots`, if it holds a category.
-    pub fn new(manifest: &Manifest, slots: &'a [usize], levels: &[Option<usize>]) -> Result<Self> {
+    /// `levels` is the number of levels of each of the `vals`, if it holds a category.
+    pub fn new(manifest: &Manifest, vals: &'a [Val], levels: &[Option<usize>]) -> Result<Self> {
         let categories: Vec<_> =
-            slots.iter().zip(levels).map_while(|it| Some((*it.0, (*it.1)?))).collect();
-        let numbers = &slots[categories.len()..];
+            vals.iter().zip(levels).map_while(|it| Some((*it.0, (*it.1)?))).collect();
+        let numbers = &vals[categories.len()..];
         let starts: Vec<usize> = manifest.list("cat_offsets")?.unwrap_or(vec![0]);
         if (manifest.get("cats")?, manifest.get("nums")?) != (categories.len(), numbers.len())
             || levels[categories.len()..].iter().any(Option::is_some)
@@ -59,52 +62,52 @@ impl<'a> Design<'a> {
     }
 }
 
-/// Adds a sum for each of the model's margins.
+/// Adds the model's linear functions, and returns them with what follows them.
 pub fn add(
     manifest: &Manifest,
-    slots: &[usize],
+    vals: &[Val],
     levels: &[Option<usize>],
-    assembly: &mut Assembly,
-) -> Result<Arithmetic> {
-    let design = Design::new(manifest, slots, levels)?;
-    let (modes, numbers) = fill_gaps(manifest, &design, assembly)?;
+    graph: &mut Builder,
+) -> Result<(Vec<Val>, Arithmetic)> {
+    let design = Design::new(manifest, vals, levels)?;
+    let (modes, numbers) = fill_gaps(manifest, &design, graph)?;
     let (classes, family) = (manifest.classes()?, manifest.text("family").unwrap_or_default());
     let margins = if matches!(family, "multinomial" | "ordinal") { classes } else { 1 };
     let all = manifest.list::<f64>("beta")?.unwrap_or_default();
     if all.len() != margins * (design.width() + 1) {
         return Err(bad_setting("beta"));
     }
+    let mut sums = Vec::new();
     for weights in all.chunks(design.width() + 1) {
         let mut terms = Vec::new();
-        for (category, &(slot, count)) in design.categories.iter().enumerate() {
+        for (category, &(val, count)) in design.categories.iter().enumerate() {
             let own = design.part(category, weights);
             let weight =
                 |level| design.place(level).and_then(|at| own.get(at)).map_or(0.0, |it| *it);
             let missing = modes.get(category).map_or(f64::NAN, |&mode| weight(mode));
-            let table =
-                Map::Table { values: (0..count).map(weight).collect(), beyond: 0.0, missing };
-            terms.push((assembly.map(slot, [table])?, 1.0));
+            let table = Unary::take((0..count).map(weight).collect(), 0.0, missing);
+            terms.push((graph.map(val, [table])?, 1.0));
         }
         let own = design.part(design.categories.len(), weights);
         terms.extend(numbers.iter().copied().zip(own.iter().copied()));
-        let margin = assembly.prepare(Derived::Linear(terms, weights[design.width()]))?;
-        assembly.add_sum(margin)?;
+        sums.push(graph.linear(terms, weights[design.width()])?);
     }
-    let adds_offset = assembly.schema().offset.is_some() && family != "multinomial";
-    let margin = Vec::from_iter(adds_offset.then_some(Step::AddOffset(Precision::Double)));
-    Ok(Arithmetic { margin, link: link(manifest, classes)? })
+    let margin = if family == "multinomial" { Link::new() } else { Link::new().each(plus_offset) };
+    Ok((sums, Arithmetic { margin, link: link(manifest, classes)? }))
 }
 
 /// The level that stands in for each missing category, and the numbers with their gaps filled.
 fn fill_gaps(
     manifest: &Manifest,
     design: &Design<'_>,
-    assembly: &mut Assembly,
-) -> Result<(Vec<usize>, Vec<usize>)> {
+    graph: &mut Builder,
+) -> Result<(Vec<usize>, Vec<Val>)> {
     if !manifest.flag("mean_imputation")? {
-        for slot in design.categories.iter().map(|it| it.0).chain(design.numbers.iter().copied()) {
-            let step = "a GLM that skipped incomplete rows".into();
-            assembly.require(Check { slot, range: Check::ANY, gap: Gap::Refused, step })?;
+        for val in design.categories.iter().map(|it| it.0).chain(design.numbers.iter().copied()) {
+            graph.require(
+                val,
+                Check::new(Check::ANY, Gap::Refused, "a GLM that skipped incomplete rows"),
+            )?;
         }
         return Ok((Vec::new(), design.numbers.to_vec()));
     }
@@ -113,23 +116,24 @@ fn fill_gaps(
     if modes.len() < design.categories.len() || means.len() < design.numbers.len() {
         return Err(bad_setting("num_means or cat_modes"));
     }
-    let fill = |(&slot, mean)| assembly.map(slot, [Map::Fill(mean)]);
+    let fill = |(&val, mean)| graph.map(val, [Unary::fill(mean)]);
     Ok((modes, design.numbers.iter().zip(means).map(fill).collect::<Result<_>>()?))
 }
 
 /// The inverse of the link.
-pub fn link(glm: &Manifest, classes: usize) -> Result<Vec<Step>> {
+pub fn link(glm: &Manifest, classes: usize) -> Result<Link> {
     let [family, name] = ["family", "link"].map(|key| glm.text(key).unwrap_or_default());
     let power = glm.optional("tweedie_link_power")?.unwrap_or(0.0);
+    let link = Link::new();
     Ok(match (family, name, classes) {
-        ("multinomial", _, 2..) => vec![Step::Softmax],
-        ("ordinal", _, 3..=MOST_GRADES) => vec![Step::Sigmoid, differences(classes)],
-        (_, "logit", 2) => vec![Step::Sigmoid, Step::Complement],
-        (_, "identity", 1) => Vec::new(),
-        (_, "log", 1) => vec![Step::Exp],
-        (_, "inverse", 1) => vec![Step::Reciprocal, Step::Clamp(1.0 / -1e-5, 1.0 / 1e-5)],
-        (_, "tweedie", 1) if power == 0.0 => vec![Step::Exp, Step::Clamp(2e-16, f64::INFINITY)],
-        (_, "tweedie", 1) => vec![Step::Power(1.0 / power)],
+        ("multinomial", _, 2..) => link.softmax(),
+        ("ordinal", _, 3..) => link.sigmoid().then(differences),
+        (_, "logit", 2) => link.sigmoid().both_classes(),
+        (_, "identity", 1) => link,
+        (_, "log", 1) => link.exp(),
+        (_, "inverse", 1) => link.map([RECIPROCAL.alone()]).clamp(1.0 / -1e-5, 1.0 / 1e-5),
+        (_, "tweedie", 1) if power == 0.0 => link.exp().clamp(2e-16, f64::INFINITY),
+        (_, "tweedie", 1) => link.map([Unary::power(1.0 / power)]),
         _ => {
             return Err(Error::unsupported(
                 format_args!("a GLM of family {} with link {}", quote(family), quote(name)),
@@ -139,18 +143,10 @@ pub fn link(glm: &Manifest, classes: usize) -> Result<Vec<Step>> {
     })
 }
 
-/// The classes of an ordinal model. Its output takes their square.
-const MOST_GRADES: usize = 1000;
-
 /// Turns the probabilities of being at most each class into those of being it.
-fn differences(classes: usize) -> Step {
-    let row = |class: usize| {
-        let mut row = vec![0.0; classes + 1];
-        row[if class + 1 < classes { class } else { classes }] = 1.0;
-        if let Some(lower) = class.checked_sub(1) {
-            row[lower] = -1.0;
-        }
-        row
-    };
-    Step::Linear((0..classes).map(row).collect())
+fn differences(g: &mut Builder, at_most: &[Val]) -> Result<Vec<Val>> {
+    let bounds =
+        [&[g.constant(0.0)?], &at_most[..at_most.len().saturating_sub(1)], &[g.constant(1.0)?]]
+            .concat();
+    bounds.windows(2).map(|pair| g.sub(pair[1], pair[0])).collect()
 }

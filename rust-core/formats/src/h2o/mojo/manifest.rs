@@ -3,11 +3,11 @@
 use std::str::FromStr;
 
 use foldhash::HashMap;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
 
 use super::super::columns::{Encoding, Field};
 use super::archive::{Archive, MANIFEST};
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
 
 pub struct Manifest {
     /// Where the model's files lie. Only the members of an ensemble have a folder.

@@ -11,21 +11,23 @@ mod network;
 mod part;
 mod tree_bytes;
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{ISOTONIC, Points, SIGMOID, Unary};
+use scoredata_model::limits;
+use scoredata_model::{
+    Builder, ForestBuilder, Format, Model, Origin, Output, Precision, Task, Val,
+};
+
 use self::archive::Archive;
 use self::details::Details;
 use self::manifest::{Manifest, bad_setting};
 use super::columns::{self, Layout, Source};
 use super::forest::Forest;
-use super::output::{self, Arithmetic};
+use super::output::{self, Arithmetic, Decision};
 use super::unsupported_algorithm;
 use crate::bytes::Bytes;
 use crate::folder::Folder;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
-use scoredata_model::{
-    Assembly, Calibration, Decision, Format, Model, ModelBuilder, Origin, Precision, Step, Target,
-    Task,
-};
+use crate::link::both_classes;
 
 /// The algorithms whose models are one forest.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +64,7 @@ impl Algorithm {
     ) -> Result<Arithmetic> {
         match self {
             Self::Xgboost => booster::add(archive, manifest, sources, has_offset, forest),
-            _ => native::add(self, archive, manifest, sources, has_offset, forest),
+            _ => native::add(self, archive, manifest, sources, forest),
         }
     }
 }
@@ -97,19 +99,20 @@ fn read_forest(algorithm: Algorithm, archive: &mut Archive, manifest: &Manifest)
     let is_single = algorithm == Algorithm::Xgboost;
     let precision = if is_single { Precision::Single } else { Precision::Double };
     let schema = columns::schema(layout.features, offset, precision);
-    let mut forest = Forest::new(ModelBuilder::new(origin(manifest)?, schema)?);
+    let mut forest = Forest::new(ForestBuilder::new(origin(manifest)?, schema)?);
     let arithmetic =
         algorithm.add_forest(archive, manifest, &layout.sources, has_offset, &mut forest)?;
 
-    let mut output = arithmetic.output(labels, decision, calibration(archive, manifest)?);
-    if algorithm == Algorithm::Drf {
-        forest.builder.set_deals_out_shift();
-    }
+    forest.builder.training_mut().deals_out_shift = algorithm == Algorithm::Drf;
+    forest.builder.rounds_mut().are_all_needed = algorithm == Algorithm::IsolationForest;
+    let (mut g, sums) = forest.builder.finish()?;
+    let mut output = arithmetic.output(&mut g, labels, &sums)?;
+    decision.apply(&mut g, &mut output)?;
+    output.calibrated = calibrated(archive, manifest, &mut g, &output.values)?;
     if algorithm == Algorithm::IsolationForest {
         output.task = Task::Anomaly;
-        forest.builder.set_needs_all_rounds();
     }
-    forest.builder.finish(output)
+    g.finish(vec![output])
 }
 
 fn read_without_trees(archive: &mut Archive, manifest: &Manifest) -> Result<Model> {
@@ -123,13 +126,14 @@ fn read_without_trees(archive: &mut Archive, manifest: &Manifest) -> Result<Mode
             output::decision(classes, threshold, manifest.list(native::PRIORS)?, &layout)
         }
     };
-    let slots = Vec::from_iter(0..fields.len());
+
     let schema = columns::schema(layout.features, details.offset, Precision::Double);
-    let mut assembly = Assembly::new(origin(manifest)?, schema);
-    let (sums, arithmetic) = part::add(archive, manifest, fields, &slots, &mut assembly)?;
-    let labels = output::labels(classes, manifest.response_domain(archive)?)?;
-    let output = arithmetic.output(labels, decision, None);
-    assembly.finish(vec![Target { name: String::new(), sums, output }])
+    let mut g = Builder::new(origin(manifest)?, schema)?;
+    let inputs = g.inputs()[..fields.len()].to_vec();
+    let mut output = part::add(archive, manifest, fields, &inputs, &mut g)?;
+    output.labels = output::labels(classes, manifest.response_domain(archive)?)?;
+    decision.apply(&mut g, &mut output)?;
+    g.finish(vec![output])
 }
 
 fn origin(manifest: &Manifest) -> Result<Origin> {
@@ -144,33 +148,37 @@ fn origin(manifest: &Manifest) -> Result<Origin> {
     })
 }
 
-fn calibration(archive: &mut Archive, manifest: &Manifest) -> Result<Option<Calibration>> {
+/// The calibrated probability of each class, or none if the model has no calibration.
+fn calibrated(
+    archive: &mut Archive,
+    manifest: &Manifest,
+    g: &mut Builder,
+    probabilities: &[Val],
+) -> Result<Vec<Val>> {
     const METHOD: &str = "calib_method";
     const COEFFICIENTS: &str = "calib_glm_beta";
-    Ok(Some(match manifest.text(METHOD) {
-        None => return Ok(None),
-        Some("platt") => {
+    let positive = match (manifest.text(METHOD), probabilities) {
+        (None, _) => return Ok(Vec::new()),
+        (Some("platt"), &[first, _]) => {
             let Some(&[slope, intercept]) = manifest.list(COEFFICIENTS)?.as_deref() else {
                 return Err(bad_setting(COEFFICIENTS));
             };
             // H2O fits the curve to the probability of the first class.
-            Calibration::Steps(vec![
-                Step::Keep(0..1),
-                Step::Multiply(vec![slope]),
-                Step::Add(vec![intercept]),
-                Step::Sigmoid,
-            ])
+            g.map(first, [Unary::times(slope), Unary::plus(intercept), SIGMOID.alone()])?
         }
-        Some("isotonic") => {
+        (Some("isotonic"), &[_, second]) => {
             let xs = big_endian_numbers(archive, &manifest.path("calib/thresholds_x"))?;
             let ys = big_endian_numbers(archive, &manifest.path("calib/thresholds_y"))?;
-            if xs.len() != ys.len() {
+            if xs.is_empty() || !xs.is_sorted() {
+                return Err(Output::misfit());
+            } else if xs.len() != ys.len() {
                 return Err(Error::malformed("its calibration has unpaired thresholds"));
             }
-            Calibration::Isotonic(xs.into_iter().zip(ys).collect())
+            g.apply(second, ISOTONIC.given(Points(xs.into_iter().zip(ys).collect())))?
         }
-        Some(_) => return Err(bad_setting(METHOD)),
-    }))
+        _ => return Err(bad_setting(METHOD)),
+    };
+    both_classes(g, &[positive])
 }
 
 /// A file of a count, and so many float64s.

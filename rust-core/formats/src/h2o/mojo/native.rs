@@ -2,6 +2,11 @@
 
 use std::iter::repeat_n;
 
+use scoredata_model::Precision;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::RECIPROCAL;
+use scoredata_model::limits;
+
 use super::super::columns::Source;
 use super::super::forest::Forest;
 use super::super::output::{Arithmetic, capped_exp};
@@ -9,9 +14,7 @@ use super::Algorithm;
 use super::archive::Archive;
 use super::manifest::{Manifest, bad_setting};
 use super::tree_bytes::TreeBytes;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
-use scoredata_model::{Precision, Step};
+use crate::link::Link;
 
 /// The setting that holds each class's share of the training data.
 pub const PRIORS: &str = "prior_class_distrib";
@@ -21,7 +24,6 @@ pub fn add(
     archive: &mut Archive,
     manifest: &Manifest,
     sources: &[Source],
-    has_offset: bool,
     forest: &mut Forest,
 ) -> Result<Arithmetic> {
     let version = algorithm.version(manifest)?;
@@ -36,7 +38,7 @@ pub fn add(
     }
 
     let mut arithmetic = match algorithm {
-        Algorithm::Gbm => boosted(manifest, classes, has_offset)?,
+        Algorithm::Gbm => boosted(manifest, classes)?,
         Algorithm::IsolationForest => {
             let length = |key| manifest.get(key);
             Arithmetic::isolation(rounds, length("min_path_length")?, length("max_path_length")?)
@@ -47,7 +49,7 @@ pub fn add(
     if classes > 1 && manifest.flag("balance_classes")? {
         let sampled = manifest.list("model_class_distrib")?;
         arithmetic.unbalance(manifest.list(PRIORS)?.as_deref(), sampled.as_deref())?;
-        forest.builder.set_counting_rounds(0);
+        forest.builder.rounds_mut().counting = 0;
     }
 
     let sums = forest.add_sums(repeat_n(0.0, width), Precision::Double)?;
@@ -70,11 +72,11 @@ pub fn add(
     Ok(arithmetic)
 }
 
-fn boosted(manifest: &Manifest, classes: usize, has_offset: bool) -> Result<Arithmetic> {
+fn boosted(manifest: &Manifest, classes: usize) -> Result<Arithmetic> {
     let family = manifest.text("distribution").ok_or_else(|| bad_setting("distribution"))?;
     let start = manifest.get("init_f")?;
     let usual_link = match (family, classes) {
-        ("multinomial", 2) => return Ok(Arithmetic::mirrored(start, has_offset)),
+        ("multinomial", 2) => return Ok(Arithmetic::mirrored(start)),
         ("multinomial", 3..) => return Ok(Arithmetic::softmax()),
         ("bernoulli" | "quasibinomial" | "modified_huber", 2) => "logit",
         ("poisson" | "gamma" | "tweedie", 1) => "log",
@@ -86,12 +88,12 @@ fn boosted(manifest: &Manifest, classes: usize, has_offset: bool) -> Result<Arit
             ));
         }
     };
-    let mut link = match manifest.text("link_function").unwrap_or(usual_link) {
-        "identity" => Vec::new(),
+    let link = match manifest.text("link_function").unwrap_or(usual_link) {
+        "identity" => Link::new(),
         "log" => capped_exp(),
-        "logit" | "ologit" => vec![Step::Sigmoid],
+        "logit" | "ologit" => Link::new().sigmoid(),
         // H2O keeps only negative margins away from zero.
-        "inverse" => vec![Step::Reciprocal, Step::Clamp(1.0 / -1e-5, f64::INFINITY)],
+        "inverse" => Link::new().map([RECIPROCAL.alone()]).clamp(1.0 / -1e-5, f64::INFINITY),
         other => {
             return Err(Error::unsupported(
                 format_args!("the link function {}", quote(other)),
@@ -99,6 +101,5 @@ fn boosted(manifest: &Manifest, classes: usize, has_offset: bool) -> Result<Arit
             ));
         }
     };
-    link.extend((classes == 2).then_some(Step::Complement));
-    Ok(Arithmetic::boosted(start, has_offset, link))
+    Ok(Arithmetic::boosted(start, if classes == 2 { link.both_classes() } else { link }))
 }

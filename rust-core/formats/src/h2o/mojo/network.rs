@@ -1,25 +1,28 @@
 //! A deep learning model: layers of neurons, the first of which reads a row as a GLM does.
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{ADD, LARGER, TANH, Unary};
+use scoredata_model::{Builder, Precision, Val};
+
 use super::super::output::{Arithmetic, capped_exp};
 use super::glm::Design;
 use super::manifest::{Manifest, bad_setting};
 use super::native::PRIORS;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Assembly, Derived, Map, Operator, Precision, Step};
+use crate::link::Link;
 
 /// H2O's short name for the algorithm.
 pub const ID: &str = "deeplearning";
 pub const NEWEST_VERSION: u32 = 110;
 
-/// Adds a sum for each neuron of the last layer.
+/// Adds the layers, and returns the neurons of the last one with what follows them.
 pub fn add(
     manifest: &Manifest,
-    slots: &[usize],
+    vals: &[Val],
     levels: &[Option<usize>],
-    assembly: &mut Assembly,
-) -> Result<Arithmetic> {
-    let arithmetic = arithmetic(manifest, assembly.schema().offset.is_some())?;
-    let design = Design::new(manifest, slots, levels)?;
+    graph: &mut Builder,
+) -> Result<(Vec<Val>, Arithmetic)> {
+    let arithmetic = arithmetic(manifest, graph.schema().offset.is_some())?;
+    let design = Design::new(manifest, vals, levels)?;
     let sizes: Vec<usize> = manifest.list("neural_network_sizes")?.unwrap_or_default();
     let ends = sizes.first().copied().zip(sizes.last().copied());
     if sizes.len() < 2 || sizes.contains(&0) || ends != Some((design.width(), manifest.classes()?))
@@ -31,7 +34,7 @@ pub fn add(
         name.strip_suffix("WithDropout").map_or((name, false), |it| (it, true));
     let ratios: Vec<f64> = manifest.list("hidden_dropout_ratios")?.unwrap_or_default();
 
-    let mut inputs = standardized(manifest, design.numbers, assembly)?;
+    let mut inputs = standardized(manifest, design.numbers, graph)?;
     for (layer, pair) in sizes.windows(2).enumerate() {
         let is_last = layer + 2 == sizes.len();
         let channels = if activation == "Maxout" && !is_last { 2 } else { 1 };
@@ -49,69 +52,58 @@ pub fn add(
                 let own = weights[channel..].iter().step_by(channels);
                 let own: Vec<f64> = own.map(|&weight| Precision::Single.round(weight)).collect();
                 let (mut terms, rest) = match layer {
-                    0 => (levels_of(&design, &own, assembly)?, own.len() - inputs.len()),
+                    0 => (levels_of(&design, &own, graph)?, own.len() - inputs.len()),
                     _ => (Vec::new(), 0),
                 };
                 terms.extend(inputs.iter().copied().zip(own[rest..].iter().copied()));
-                totals.push(assembly.prepare(Derived::Linear(terms, bias))?);
+                totals.push(graph.linear(terms, bias)?);
             }
             if is_last {
-                assembly.add_sum(totals[0])?;
+                outputs.push(totals[0]);
                 continue;
             }
             let ratio = ratios.get(layer).ok_or_else(|| bad_setting("hidden_dropout_ratios"))?;
-            let kept = (drops && *ratio > 0.0).then_some(Map::Multiply(1.0 - ratio));
-            let active = activate(activation, &totals, assembly)?;
-            outputs.push(assembly.map(active, kept)?);
+            let kept = (drops && *ratio > 0.0).then_some(Unary::times(1.0 - ratio));
+            let active = activate(activation, &totals, graph)?;
+            outputs.push(graph.map(active, kept)?);
         }
         inputs = outputs;
     }
-    Ok(arithmetic)
+    Ok((inputs, arithmetic))
 }
 
 /// The numbers as the first layer sees them. A missing one is 0, and so the mean.
-fn standardized(
-    manifest: &Manifest,
-    slots: &[usize],
-    assembly: &mut Assembly,
-) -> Result<Vec<usize>> {
+fn standardized(manifest: &Manifest, vals: &[Val], graph: &mut Builder) -> Result<Vec<Val>> {
     let factors: Vec<f64> = manifest.list("norm_mul")?.unwrap_or_default();
     let means: Vec<f64> = manifest.list("norm_sub")?.unwrap_or_default();
-    if !factors.is_empty() && factors.len().min(means.len()) < slots.len() {
+    if !factors.is_empty() && factors.len().min(means.len()) < vals.len() {
         return Err(bad_setting("norm_mul or norm_sub"));
     }
-    let scale = |(at, &slot): (usize, &usize)| {
-        let maps = factors.get(at).map(|&by| [Map::Add(-means[at]), Map::Multiply(by)]);
-        assembly.map(slot, maps.into_iter().flatten().chain([Map::Fill(0.0)]))
+    let scale = |(at, &val): (usize, &Val)| {
+        let maps = factors.get(at).map(|&by| [Unary::plus(-means[at]), Unary::times(by)]);
+        graph.map(val, maps.into_iter().flatten().chain([Unary::fill(0.0)]))
     };
-    slots.iter().enumerate().map(scale).collect()
+    vals.iter().enumerate().map(scale).collect()
 }
 
 /// One neuron's terms for the categories. The last weight of each is for a missing value.
-fn levels_of(
-    design: &Design<'_>,
-    weights: &[f64],
-    assembly: &mut Assembly,
-) -> Result<Vec<(usize, f64)>> {
-    let term = |(category, &(slot, count)): (usize, &(usize, usize))| {
+fn levels_of(design: &Design<'_>, weights: &[f64], graph: &mut Builder) -> Result<Vec<(Val, f64)>> {
+    let term = |(category, &(val, count)): (usize, &(Val, usize))| {
         let own = design.part(category, weights);
         let missing = *own.last().ok_or_else(|| bad_setting("cat_offsets"))?;
         let weight = |level| design.place(level).map_or(0.0, |at| *own.get(at).unwrap_or(&missing));
-        let table =
-            Map::Table { values: (0..count).map(weight).collect(), beyond: missing, missing };
-        Ok((assembly.map(slot, [table])?, 1.0))
+        let table = Unary::take((0..count).map(weight).collect(), missing, missing);
+        Ok((graph.map(val, [table])?, 1.0))
     };
     design.categories.iter().enumerate().map(term).collect()
 }
 
-fn activate(name: &str, totals: &[usize], assembly: &mut Assembly) -> Result<usize> {
-    let positive = Map::Clamp(0.0, f64::INFINITY);
+fn activate(name: &str, totals: &[Val], graph: &mut Builder) -> Result<Val> {
+    let positive = Unary::clamp(0.0, f64::INFINITY);
     match (name, totals) {
-        ("Rectifier", &[total]) => assembly.map(total, [positive]),
-        ("Tanh", &[total]) => assembly.map(total, [Map::Tanh]),
-        ("Maxout", &[one, other]) => {
-            assembly.prepare(Derived::Joined(one, Operator::Larger, other))
-        }
+        ("Rectifier", &[total]) => graph.map(total, [positive]),
+        ("Tanh", &[total]) => graph.map(total, [TANH.alone()]),
+        ("Maxout", &[one, other]) => graph.binary(&LARGER, one, other),
         _ => Err(Error::unsupported(
             format_args!("the activation {}", quote(name)),
             "train with Rectifier, Tanh or Maxout",
@@ -130,15 +122,15 @@ fn arithmetic(manifest: &Manifest, has_offset: bool) -> Result<Arithmetic> {
     }
     let family = manifest.text("distribution").unwrap_or_default();
     let link = match (family, manifest.classes()?) {
-        ("bernoulli" | "multinomial", 2..) => vec![Step::Softmax],
+        ("bernoulli" | "multinomial", 2..) => Link::new().softmax(),
         ("poisson" | "gamma" | "tweedie", 1) => capped_exp(),
-        ("gaussian" | "laplace" | "quantile" | "huber", 1) => Vec::new(),
+        ("gaussian" | "laplace" | "quantile" | "huber", 1) => Link::new(),
         _ => {
             let what = format!("a deep learning model with the distribution {}", quote(family));
             return refuse(&what, "train with another one");
         }
     };
-    let mut arithmetic = Arithmetic { margin: Vec::new(), link };
+    let mut arithmetic = Arithmetic::of(link);
     let list = |key| manifest.list::<f64>(key);
     if manifest.classes()? > 1 {
         if manifest.flag("balance_classes")? {
@@ -149,7 +141,7 @@ fn arithmetic(manifest: &Manifest, has_offset: bool) -> Result<Arithmetic> {
         let (&[factor], Some(mean)) = (&factors[..], list("norm_resp_sub")?) else {
             return Err(bad_setting("norm_resp_mul or norm_resp_sub"));
         };
-        arithmetic.margin = vec![Step::Divide(factor), Step::Add(mean)];
+        arithmetic.margin = Link::new().map([Unary::over(factor)]).each_with(&ADD, mean);
     }
     Ok(arithmetic)
 }

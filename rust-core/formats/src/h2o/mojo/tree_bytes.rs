@@ -4,11 +4,12 @@
 //! missing values, a threshold or a bit set, and the size of its left child unless that is a leaf.
 //! From version 1.10 a second file holds a record for each split, in the same order.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::{TreeNode, TreePlan};
+
 use super::super::columns::Source;
 use super::super::forest::{Bits, Forest, RawSplit, Splitter, Test, View, leaf};
 use crate::bytes::Bytes;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Node, TreePlan};
 
 /// The column of a root that is a leaf.
 const NO_COLUMN: u32 = 0xffff;
@@ -68,7 +69,7 @@ impl<'a> TreeBytes<'a> {
         splitter: &mut Splitter,
         sources: &[Source],
         place: Place<'a>,
-    ) -> Result<Node<Place<'a>>> {
+    ) -> Result<TreeNode<Place<'a>>> {
         if place.remaining != self.nodes.remaining() {
             return Err(Error::malformed("a branch is not of its stated size"));
         }
@@ -108,7 +109,7 @@ impl<'a> TreeBytes<'a> {
         Ok(fork.node([left, right], weight.map(f64::from)))
     }
 
-    fn leaf(&mut self, place: Place) -> Result<Node<Place<'a>>> {
+    fn leaf(&mut self, place: Place) -> Result<TreeNode<Place<'a>>> {
         let number = place.record.map_or(self.leaves_read, |it| it.0);
         self.leaves_read += 1;
         Ok(leaf(number, self.nodes.f32()?.into(), place.record.map(|it| it.1.into())))

@@ -1,10 +1,10 @@
 //! The classes of a POJO, which refer to each other by name.
 
 use foldhash::HashMap;
-
-use super::cursor::Cursor;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::limits;
+
+use super::cursor::Cursor;
 
 /// The classes that have yet to be read. H2O uses each once, so that a cycle cannot pass.
 pub struct Classes<'a> {

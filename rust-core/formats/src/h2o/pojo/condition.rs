@@ -1,9 +1,10 @@
 //! The condition of a split, in each form that H2O has written since 2015.
 
+use scoredata_model::error::Result;
+
 use super::super::columns::Field;
 use super::super::forest::{Bits, RawSplit, Test, View};
 use super::cursor::Cursor;
-use scoredata_model::error::Result;
 
 /// A condition, and how it maps to a split.
 #[derive(Clone, Copy)]

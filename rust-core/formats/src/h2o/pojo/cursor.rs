@@ -4,7 +4,6 @@
 //! comments count for nothing, in the pattern or in the source.
 
 use memchr::{memchr, memchr_iter, memmem};
-
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::limits::{self, Limit};
 

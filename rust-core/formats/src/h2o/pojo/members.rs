@@ -1,10 +1,11 @@
 //! The members of a POJO's public class, apart from `score0`: the columns, levels and classes.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::limits;
+
 use super::super::columns::{Encoding, Field};
 use super::classes::Classes;
 use super::cursor::Cursor;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
 
 /// Members that say nothing that the others do not.
 const REDUNDANT: &[&str] = &[

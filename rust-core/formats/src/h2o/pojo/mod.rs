@@ -7,6 +7,10 @@ mod members;
 mod scoring;
 mod tree;
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::limits;
+use scoredata_model::{ForestBuilder, Format, Model, Origin, TreePlan};
+
 use self::classes::Classes;
 use self::condition::Dialect;
 use self::cursor::Cursor;
@@ -15,9 +19,6 @@ use self::scoring::Scoring;
 use super::columns::{self, Layout};
 use super::forest::Forest;
 use super::{output, unsupported_algorithm};
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
-use scoredata_model::{Format, Model, ModelBuilder, Origin, TreePlan};
 
 /// Whether a file that starts with `head` is Java source that declares one of H2O's models.
 pub fn is_pojo(head: &str) -> bool {
@@ -52,7 +53,7 @@ pub fn read(text: &str) -> Result<Model> {
     let format = Format { name: "h2o-pojo", lacks_weights };
     let origin = Origin { format, algorithm, objective: None, version };
     let schema = columns::schema(layout.features, None, scoring.precision);
-    let mut forest = Forest::new(ModelBuilder::new(origin, schema)?);
+    let mut forest = Forest::new(ForestBuilder::new(origin, schema)?);
     forest.add_sums(scoring.starts, scoring.precision)?;
     let dialect = Dialect { level_counts: &level_counts, is_cleaned: scoring.is_cleaned };
     for call in scoring.calls {
@@ -61,7 +62,10 @@ pub fn read(text: &str) -> Result<Model> {
         tree::add(call.body, plan, &mut helpers, (dialect, &layout.sources), &mut forest)?;
     }
     helpers.finish()?;
-    forest.builder.finish(scoring.arithmetic.output(labels, decision, None))
+    let (mut g, sums) = forest.builder.finish()?;
+    let mut output = scoring.arithmetic.output(&mut g, labels, &sums)?;
+    decision.apply(&mut g, &mut output)?;
+    g.finish(vec![output])
 }
 
 /// Reads up to the opening brace of the public class, and returns H2O's release if it is stated.

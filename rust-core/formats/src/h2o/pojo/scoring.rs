@@ -1,12 +1,15 @@
 //! The method `score0`: the calls of the trees, then the arithmetic on their sums.
 
+use scoredata_model::Precision;
+use scoredata_model::error::Result;
+use scoredata_model::kernels::{ADD, RECIPROCAL};
+use scoredata_model::limits;
+
 use super::super::output::{Arithmetic, capped_exp};
 use super::super::unsupported_algorithm;
 use super::classes::Classes;
 use super::cursor::Cursor;
-use scoredata_model::error::Result;
-use scoredata_model::limits;
-use scoredata_model::{Precision, Step};
+use crate::link::Link;
 
 /// A call of one tree.
 pub struct Call<'a> {
@@ -125,12 +128,10 @@ impl<'a> Scoring<'a> {
             classes == 1 && body.eats("preds[0] = (float) Math.min(1e19, Math.exp(preds[0]));");
         self.arithmetic = Arithmetic::xgboost(classes, has_log_link);
         if !last_terms.is_empty() {
-            self.arithmetic.margin = vec![Step::Add(last_terms), Step::ToSingle];
+            self.arithmetic.margin = Link::new().each_with(&ADD, last_terms).single();
         }
         match classes {
-            1 if has_log_link => {
-                self.arithmetic.link = [capped_exp(), vec![Step::ToSingle]].concat()
-            }
+            1 if has_log_link => self.arithmetic.link = capped_exp().single(),
             1 => _ = body.expect("preds[0] = (float) preds[0];")?,
             2 => _ = body.expect(XGBOOST_SIGMOID)?,
             _ => _ = body.expect(XGBOOST_SOFTMAX)?,
@@ -185,42 +186,42 @@ fn boosted_arithmetic(body: &mut Cursor, classes: usize) -> Result<(Arithmetic, 
     if classes == 1 {
         let [start, ..] = body.expect("preds[0] += #;")?.numbers;
         let link =
-            if body.eats("preds[0] =") { inverse_link(body, "preds[0]")? } else { Vec::new() };
-        return Ok((Arithmetic::boosted(start, false, link), 1));
+            if body.eats("preds[0] =") { inverse_link(body, "preds[0]")? } else { Link::new() };
+        return Ok((Arithmetic::boosted(start, link), 1));
     }
     if let Some(found) = body.eat("preds[1] += #; preds[2] = -preds[1];") {
-        return body.expect(RESCALE).map(|_| (Arithmetic::mirrored(found.numbers[0], false), 1));
+        return body.expect(RESCALE).map(|_| (Arithmetic::mirrored(found.numbers[0]), 1));
     }
     let (found, margin) = match body.eat("double fx = preds[1] + #; preds[2] =") {
         Some(found) => (found, "fx"),
         None => (body.expect("preds[2] = preds[1] + #; preds[2] =")?, "preds[2]"),
     };
-    let link = [inverse_link(body, margin)?, vec![Step::Complement]].concat();
+    let link = inverse_link(body, margin)?.both_classes();
     body.expect("preds[1] = 1.0 - preds[2];")?;
-    Ok((Arithmetic::boosted(found.numbers[0], false, link), 1))
+    Ok((Arithmetic::boosted(found.numbers[0], link), 1))
 }
 
 /// Reads an expression of the variable `margin`, and the semicolon after it.
-fn inverse_link(body: &mut Cursor, margin: &str) -> Result<Vec<Step>> {
+fn inverse_link(body: &mut Cursor, margin: &str) -> Result<Link> {
     // The bounds on `exp` inside a sigmoid move it by less than 1e-19.
-    let floored_exp = vec![Step::Exp, Step::Clamp(1e-19, 1e19)];
-    let near_zero = Step::Clamp(f64::NEG_INFINITY, -1e-5);
+    let floored_exp = Link::new().exp().clamp(1e-19, 1e19);
+    let near_zero = Link::new().clamp(f64::NEG_INFINITY, -1e-5);
     let links = [
-        ("%", Vec::new()),
+        ("%", Link::new()),
         ("Math.min(1e19, Math.exp(%))", capped_exp()),
         ("Math.min(1.0E19, Math.exp(%))", capped_exp()),
         ("Math.max(1e-19, Math.min(1e19, Math.exp(%)))", floored_exp.clone()),
         ("Math.max(1.0E-19, Math.min(1.0E19, Math.exp(%)))", floored_exp),
-        ("1./(1. + Math.min(1e19, Math.exp(-(%))))", vec![Step::Sigmoid]),
-        ("1/(1 + Math.min(1e19, Math.exp(-%)))", vec![Step::Sigmoid]),
-        ("1/(1 + Math.min(1.0E19, Math.exp(-%)))", vec![Step::Sigmoid]),
-        ("1/(1 + Math.max(1e-19, Math.min(1e19, Math.exp(-%))))", vec![Step::Sigmoid]),
-        ("1/(1 + Math.max(1.0E-19, Math.min(1.0E19, Math.exp(-%))))", vec![Step::Sigmoid]),
-        ("1.0/(1.0 + Math.exp(-%))", vec![Step::Sigmoid]),
-        ("1.0/Math.min(-1e-5, %)", vec![near_zero, Step::Reciprocal]),
+        ("1./(1. + Math.min(1e19, Math.exp(-(%))))", Link::new().sigmoid()),
+        ("1/(1 + Math.min(1e19, Math.exp(-%)))", Link::new().sigmoid()),
+        ("1/(1 + Math.min(1.0E19, Math.exp(-%)))", Link::new().sigmoid()),
+        ("1/(1 + Math.max(1e-19, Math.min(1e19, Math.exp(-%))))", Link::new().sigmoid()),
+        ("1/(1 + Math.max(1.0E-19, Math.min(1.0E19, Math.exp(-%))))", Link::new().sigmoid()),
+        ("1.0/(1.0 + Math.exp(-%))", Link::new().sigmoid()),
+        ("1.0/Math.min(-1e-5, %)", near_zero.map([RECIPROCAL.alone()])),
     ];
     let found = links.into_iter().find(|(code, _)| body.eats(&(code.replace('%', margin) + ";")));
-    found.map(|(_, steps)| steps).ok_or_else(|| body.unknown())
+    found.map(|(_, link)| link).ok_or_else(|| body.unknown())
 }
 
 const VOTES: &str = "double sum = 0; \

@@ -1,15 +1,15 @@
 //! A tree: one nested conditional expression, which goes on in further classes if it is large.
 
 use foldhash::HashMap;
+use scoredata_model::TreePlan;
+use scoredata_model::error::Result;
+use scoredata_model::limits;
 
 use super::super::columns::Source;
 use super::super::forest::{Forest, leaf};
 use super::classes::Classes;
 use super::condition::{self, Condition, Dialect};
 use super::cursor::Cursor;
-use scoredata_model::TreePlan;
-use scoredata_model::error::Result;
-use scoredata_model::limits;
 
 enum Expression<'a> {
     Leaf(f64),

@@ -1,12 +1,15 @@
 //! AdaBoost over decision trees.
 
-use super::fitted::{Release, classification, numpy_sum};
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{Params, Unary, WEIGHTED_MEDIAN, Weights};
+use scoredata_model::limits;
+use scoredata_model::{ForestBuilder, LeafValue, Model, Output, Precision};
+
+use super::fitted::{Release, class_labels, numpy_sum};
 use super::inputs::{Input, Inputs};
 use super::tree::{self, Place, Tree, leaf_of};
+use crate::link::Link;
 use crate::pickle::Object;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
-use scoredata_model::{LeafValue, Model, ModelBuilder, Output, Precision, Step};
 
 pub(super) const ATTRIBUTES: &str = "base_estimator_ estimator_ estimators_ classes_ n_classes_ \
     estimator_errors_ estimator_weights_ base_sampler_ samplers_ pipelines_";
@@ -15,7 +18,7 @@ pub(super) const ATTRIBUTES: &str = "base_estimator_ estimator_ estimators_ clas
 const BALANCED_VOTES_SINCE: Release = Release(1, 3, 1);
 
 struct Ensemble<'a> {
-    builder: ModelBuilder,
+    builder: ForestBuilder,
     inputs: Vec<Input>,
     members: Vec<Object<'a>>,
     /// One for each member, then zeros for the rounds that training did not need.
@@ -27,8 +30,8 @@ impl<'a> Ensemble<'a> {
         let (members, first) = tree::members(estimator)?;
         let inputs = Inputs::counted(estimator, Tree::new(first)?.features, false)?;
         let (mut builder, inputs) = inputs.start(estimator, Precision::Single)?;
-        builder.set_needs_all_rounds();
-        builder.set_counting_rounds(0);
+        builder.rounds_mut().are_all_needed = true;
+        builder.rounds_mut().counting = 0;
         let weights = estimator.attribute("estimator_weights_")?.numbers()?;
         if weights.len() < members.len() {
             return Err(Error::malformed("some of its trees have no weight"));
@@ -46,18 +49,19 @@ pub(super) fn read_regressor(estimator: Object<'_>) -> Result<Model> {
         tree.add(&mut builder, &inputs, (sum, round), leaf)?;
     }
     weights.truncate(members.len());
-    builder.finish(Output { margin: vec![Step::WeightedMedian(weights)], ..Output::regression() })
+    let (mut g, sums) = builder.finish()?;
+    let median = g.call_with(&WEIGHTED_MEDIAN, Params::new(Weights(weights)), &sums)?[0];
+    g.finish(vec![Output::regression(median)])
 }
 
 pub(super) fn read_classifier(estimator: Object<'_>) -> Result<Model> {
     let Ensemble { mut builder, inputs, members, weights } = Ensemble::new(estimator)?;
-    let mut output = classification(estimator.attribute("classes_")?, Vec::new())?;
-    let (classes, others) = (output.labels.len(), output.labels.len() as f64 - 1.0);
-    output.margin = vec![Step::Divide(numpy_sum(&weights))];
-    let sums;
-    (sums, output.link) = match classes {
-        2 => (1, vec![Step::Sigmoid, Step::Complement]),
-        _ => (classes, vec![Step::Divide(others), Step::Softmax]),
+    let labels = class_labels(estimator.attribute("classes_")?)?;
+    let (classes, others) = (labels.len(), labels.len() as f64 - 1.0);
+    let margin = Link::new().map([Unary::over(numpy_sum(&weights))]);
+    let (sums, link) = match classes {
+        2 => (1, Link::new().sigmoid().both_classes()),
+        _ => (classes, Link::new().map([Unary::over(others)]).softmax()),
     };
     for _ in 0..sums {
         builder.add_sum(0.0, Precision::Double)?;
@@ -83,7 +87,10 @@ pub(super) fn read_classifier(estimator: Object<'_>) -> Result<Model> {
             Ok(if let [no, yes] = votes[..] { LeafValue::One(yes - no) } else { leaf_of(votes) })
         })?;
     }
-    builder.finish(output)
+    let (mut g, sums) = builder.finish()?;
+    let margins = margin.apply(&mut g, &sums)?;
+    let output = link.output(&mut g, labels, margins)?;
+    g.finish(vec![output])
 }
 
 /// SAMME.R: how far each class's logarithm lies from their mean.

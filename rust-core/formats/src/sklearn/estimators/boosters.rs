@@ -1,14 +1,15 @@
 //! XGBoost, LightGBM and CatBoost. A pickle holds the trainer's own file, and beside it what only
 //! the Python object knew: names, classes, the marker for missing, and where to stop.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::{Cuts, Model, Output, Stopping, Task};
 use serde_json::Value;
 
 use super::fitted::{Release, is_classifier, labels, one_class};
 use crate::json::Document;
+use crate::link::both_classes;
 use crate::pickle::{Object, Scalar};
 use crate::{catboost, lightgbm, xgboost};
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Cuts, Model, Step, Stopping, Task};
 
 pub(super) const ATTRIBUTES: &str =
     "classes_ n_classes_ fitted_ evals_result_ best_iteration_ best_score_";
@@ -18,12 +19,19 @@ const BOOSTER_KEEPS_ROUND_SINCE: Release = Release(1, 4, 0);
 
 pub(super) fn read_catboost(estimator: Object<'_>) -> Result<Model> {
     let file = estimator.attribute("__model")?;
-    let mut model = match file.bytes()? {
+    let model = match file.bytes()? {
         bytes if catboost::is_binary(bytes) => catboost::read_binary(bytes)?,
         _ => return Err(file.is_not("CatBoost's own format")),
     };
-    catboost::predict_as(estimator.class_name(), &mut model);
-    Ok(model)
+    catboost::predict_as(estimator.class_name(), model)
+}
+
+/// Says what the Python object makes of a best round. One past the last means all rounds.
+fn restate_best(model: &mut Model, best: Option<usize>, stopping: Stopping) {
+    if let Some(forest) = model.lone_forest_mut() {
+        let rounds = &mut forest.rounds;
+        (rounds.best, rounds.stopping) = (best.filter(|&best| best <= rounds.count), stopping);
+    }
 }
 
 /// A booster's own `predict` uses all rounds, and takes no marker for missing.
@@ -43,8 +51,9 @@ pub(super) fn read_xgboost(booster: Object<'_>) -> Result<Model> {
         model.rename_features(names)?;
         model.schema_mut().has_names = !are_made_up;
     }
-    model.restate_missing_marker(None);
-    model.restate_best_rounds(model.best_rounds(), Stopping::Ignored);
+    model.schema_mut().missing_marker = None;
+    let best = model.rounds().best;
+    restate_best(&mut model, best, Stopping::Ignored);
     Ok(model)
 }
 
@@ -55,23 +64,25 @@ pub(super) fn read_xgboost_estimator(estimator: Object<'_>) -> Result<Model> {
     let size = |object: Object<'_>, name| object.optional(name).map(Object::size).transpose();
     let release = Release::parse(model.origin().version.as_deref().unwrap_or_default());
     let best = if release < BOOSTER_KEEPS_ROUND_SINCE {
-        let side_by_side = model.trees().len() / (model.rounds() * model.sums().len()).max(1);
+        let sums: usize = model.graph().forests().iter().map(|it| it.sums().len()).sum();
+        let side_by_side = model.tree_count() / (model.rounds().count * sums).max(1);
         let trees = size(estimator, "best_ntree_limit")?.filter(|&trees| trees > 0);
         trees.map(|trees| trees.div_ceil(side_by_side.max(1)))
     } else if release < Release(2, 0, 0) {
         size(booster, "best_iteration")?.map(|round| round + 1)
     } else {
-        model.best_rounds()
+        model.rounds().best
     };
     if best.is_some() {
-        model.restate_best_rounds(best, Stopping::AtBest);
+        restate_best(&mut model, best, Stopping::AtBest);
     }
     let marker = estimator.optional("missing").map(Object::number).transpose()?;
     let marker = marker.filter(|marker| !marker.is_nan());
-    model.restate_missing_marker(marker);
-    match estimator.optional("tree_method").and_then(Object::as_text) {
-        Some("hist" | "gpu_hist" | "approx") => model.schema_mut().cuts = Cuts::BelowValues,
-        Some("exact") => model.schema_mut().cuts = Cuts::Midpoints,
+    model.schema_mut().missing_marker = marker;
+    let method = estimator.optional("tree_method").and_then(Object::as_text);
+    match (method, model.lone_forest_mut().map(|forest| &mut forest.training.cuts)) {
+        (Some("hist" | "gpu_hist" | "approx"), Some(cuts)) => *cuts = Cuts::BelowValues,
+        (Some("exact"), Some(cuts)) => *cuts = Cuts::Midpoints,
         _ => {}
     }
     classify(estimator, model)
@@ -90,7 +101,7 @@ pub(super) fn read_lightgbm(booster: Object<'_>) -> Result<Model> {
         lightgbm::read(&format!("{text}\npandas_categorical:{lists}\n"))?
     };
     let best = booster.optional("best_iteration").map_or(Ok(0), Object::integer)?;
-    model.restate_best_rounds((best > 0).then_some(best as usize), Stopping::AtBest);
+    restate_best(&mut model, (best > 0).then_some(best as usize), Stopping::AtBest);
     Ok(model)
 }
 
@@ -132,23 +143,26 @@ fn check_objective(objective: Option<Object<'_>>) -> Result<()> {
 
 /// Gives a classifier its classes. Under an objective of regression, it takes the value for the
 /// probability of the second.
-fn classify(estimator: Object<'_>, mut model: Model) -> Result<Model> {
-    if !is_classifier(estimator) || model.targets().len() > 1 {
+fn classify(estimator: Object<'_>, model: Model) -> Result<Model> {
+    if !is_classifier(estimator) || model.outputs().len() > 1 {
         return Ok(model);
     }
-    let mut output = model.output().clone();
-    if output.task == Task::Regression {
-        output.link.push(Step::Complement);
-        output.labels = vec!["0".into(), "1".into()];
-    }
-    if let Some(encoder) = estimator.optional("_le") {
-        output.labels = labels(encoder.attribute("classes_")?)?;
-    }
-    match output.labels.len() {
-        0 | 1 => return Err(one_class()),
-        2 => output.task = Task::Binary,
-        _ => {}
-    }
-    model.restate_output(output)?;
-    Ok(model)
+    model.amended(|g, outputs| {
+        let output = &mut outputs[0];
+        if output.task == Task::Regression {
+            let values = both_classes(g, &output.values)?;
+            let Output { task, labels, values, class, .. } =
+                g.output(vec!["0".into(), "1".into()], values)?;
+            *output = Output { task, labels, values, class, ..output.clone() };
+        }
+        if let Some(encoder) = estimator.optional("_le") {
+            output.labels = labels(encoder.attribute("classes_")?)?;
+        }
+        match output.labels.len() {
+            0 | 1 => return Err(one_class()),
+            2 => output.task = Task::Binary,
+            _ => {}
+        }
+        Ok(())
+    })
 }

@@ -1,18 +1,20 @@
 //! Gradient boosting, and the losses that it shares with its histogram variant.
 
-use super::fitted::{Release, classification, is_classifier, numpy_sum};
+use scoredata_model::error::{Error, Result};
+use scoredata_model::{LeafValue, Model, Precision};
+
+use super::fitted::{Release, class_labels, is_classifier, numpy_sum};
 use super::inputs::Inputs;
 use super::tree::{self, Tree};
+use crate::link::Link;
 use crate::pickle::Object;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Decision, LeafValue, Model, Output, Precision, Step};
 
 pub(super) const ATTRIBUTES: &str = "classes_ n_classes_ estimators_ init_ loss_ max_features_ \
     n_estimators_ n_trees_per_iteration_ oob_improvement_ oob_score_ oob_scores_ train_score_";
 
-/// What a loss makes of the margins.
+/// A loss, by what it makes of the margins.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Link {
+pub(super) enum Loss {
     Identity,
     Log,
     Logit,
@@ -20,7 +22,7 @@ pub(super) enum Link {
     Softmax,
 }
 
-impl Link {
+impl Loss {
     pub fn of(estimator: Object<'_>) -> Result<Self> {
         let loss = estimator.either("loss_", "_loss")?;
         let name = |object: Object<'_>| {
@@ -44,31 +46,33 @@ impl Link {
         })
     }
 
-    pub fn output(self, estimator: Object<'_>) -> Result<Output> {
-        let link = match self {
-            Self::Identity => vec![],
-            Self::Log => vec![Step::Exp],
-            Self::Logit => vec![Step::Sigmoid, Step::Complement],
-            Self::HalfLogit => vec![Step::Multiply(vec![2.0]), Step::Sigmoid, Step::Complement],
-            Self::Softmax => vec![Step::Softmax],
-        };
-        match is_classifier(estimator) {
-            true => classification(estimator.attribute("classes_")?, link),
-            false => Ok(Output { link, ..Output::regression() }),
+    /// The names of an estimator's classes; none if it is a regressor.
+    pub fn labels(estimator: Object<'_>) -> Result<Vec<String>> {
+        if is_classifier(estimator) {
+            class_labels(estimator.attribute("classes_")?)
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    pub fn link(self) -> Link {
+        match self {
+            Self::Identity => Link::new(),
+            Self::Log => Link::new().exp(),
+            Self::Logit => Link::new().sigmoid().both_classes(),
+            Self::HalfLogit => Link::new().times(2.0).sigmoid().both_classes(),
+            Self::Softmax => Link::new().softmax(),
         }
     }
 }
 
 pub(super) fn read(estimator: Object<'_>) -> Result<Model> {
-    let (release, link) = (Release::of(estimator), Link::of(estimator)?);
-    let mut output = link.output(estimator)?;
-    if link == Link::HalfLogit || link == Link::Logit && release >= Release(1, 4, 0) {
-        output.decision = Decision::AtLeast(0.5);
-    }
-    let sums = if link == Link::Softmax { output.labels.len() } else { 1 };
+    let (release, loss) = (Release::of(estimator), Loss::of(estimator)?);
+    let labels = Loss::labels(estimator)?;
+    let sums = if loss == Loss::Softmax { labels.len() } else { 1 };
     let (mut builder, inputs) =
         Inputs::new(estimator, false)?.start(estimator, Precision::Single)?;
-    let starts = starts(estimator.attribute("init_")?, link, sums, release)?;
+    let starts = starts(estimator.attribute("init_")?, loss, sums, release)?;
     if starts.len() != sums {
         return Err(Error::malformed("its first estimate does not suit its classes"));
     }
@@ -86,11 +90,16 @@ pub(super) fn read(estimator: Object<'_>) -> Result<Model> {
             })?;
         }
     }
-    builder.finish(output)
+    let (mut g, sums) = builder.finish()?;
+    let mut output = loss.link().output(&mut g, labels, sums)?;
+    if loss == Loss::HalfLogit || loss == Loss::Logit && release >= Release(1, 4, 0) {
+        g.set_threshold(&mut output, 0.5)?;
+    }
+    g.finish(vec![output])
 }
 
 /// The margins before the first tree. Before 0.21 the first estimator held them as they are.
-fn starts(first: Object<'_>, link: Link, sums: usize, release: Release) -> Result<Vec<f64>> {
+fn starts(first: Object<'_>, loss: Loss, sums: usize, release: Release) -> Result<Vec<f64>> {
     let numbers = |name| first.attribute(name)?.numbers();
     let strategy = first.optional("_strategy").or(first.optional("strategy"));
     let class = first.class().filter(|class| class.package() == "sklearn").map(|it| it.name);
@@ -110,9 +119,9 @@ fn starts(first: Object<'_>, link: Link, sums: usize, release: Release) -> Resul
     let least = if release < Release(1, 8, 0) { f32::EPSILON.into() } else { f64::EPSILON };
     let shares: Vec<f64> = shares.iter().map(|share| share.clamp(least, 1.0 - least)).collect();
     let logarithms: Vec<f64> = shares.iter().map(|&share| libm::log(share)).collect();
-    Ok(match (link, &shares[..]) {
-        (Link::Logit, &[_, share]) => vec![libm::log(share / (1.0 - share))],
-        (Link::HalfLogit, &[_, share]) => vec![0.5 * libm::log(share / (1.0 - share))],
+    Ok(match (loss, &shares[..]) {
+        (Loss::Logit, &[_, share]) => vec![libm::log(share / (1.0 - share))],
+        (Loss::HalfLogit, &[_, share]) => vec![0.5 * libm::log(share / (1.0 - share))],
         _ if release < Release(1, 4, 0) => logarithms,
         _ => {
             let middle = libm::exp(numpy_sum(&logarithms) / shares.len() as f64);

@@ -1,9 +1,10 @@
 //! What all fitted estimators have in common: a release, attributes, and perhaps classes.
 
-use crate::pickle::{Object, Scalar};
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::limits;
-use scoredata_model::{Format, Origin, Output, Step, Task};
+use scoredata_model::{Format, Origin};
+
+use crate::pickle::{Object, Scalar};
 
 /// Attributes that only describe the input, whichever class has them.
 const DESCRIPTIVE: &str = "n_features_ n_features_in_ feature_names_ feature_names_in_";
@@ -85,15 +86,10 @@ pub fn origin(estimator: Object<'_>) -> Origin {
     }
 }
 
-/// The output of a classifier whose `link` makes a probability for each of `classes`.
-pub fn classification(classes: Object<'_>, link: Vec<Step>) -> Result<Output> {
+/// The names of a classifier's classes.
+pub fn class_labels(classes: Object<'_>) -> Result<Vec<String>> {
     let labels = labels(classes)?;
-    let task = match limits::CLASSES.check(labels.len())? {
-        0 | 1 => return Err(one_class()),
-        2 => Task::Binary,
-        _ => Task::Multiclass,
-    };
-    Ok(Output { task, labels, link, ..Output::regression() })
+    if limits::CLASSES.check(labels.len())? < 2 { Err(one_class()) } else { Ok(labels) }
 }
 
 pub(super) fn one_class() -> Error {

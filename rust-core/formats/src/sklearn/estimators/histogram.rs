@@ -1,11 +1,12 @@
 //! Histogram gradient boosting, whose trees compare in float64 and may split on categories.
 
-use super::boosting::Link;
+use scoredata_model::error::{Error, Result};
+use scoredata_model::{ForestBuilder, Leaf, LeafValue, Model, Precision, Rule, TreeNode, TreePlan};
+
+use super::boosting::Loss;
 use super::inputs::{Input, Inputs};
 use super::tree::misfit;
 use crate::pickle::Object;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Leaf, LeafValue, Model, ModelBuilder, Node, Precision, Rule, TreePlan};
 
 pub(super) const ATTRIBUTES: &str = "bin_mapper_ classes_ do_early_stopping_ is_categorical_ \
     loss_ n_trees_per_iteration_ scorer_ train_score_ validation_score_";
@@ -56,11 +57,13 @@ pub(super) fn read(estimator: Object<'_>) -> Result<Model> {
             add_tree(&mut builder, &sources, (sum, round), tree)?;
         }
     }
-    builder.finish(Link::of(estimator)?.output(estimator)?)
+    let (mut g, sums) = builder.finish()?;
+    let output = Loss::of(estimator)?.link().output(&mut g, Loss::labels(estimator)?, sums)?;
+    g.finish(vec![output])
 }
 
 fn add_tree(
-    builder: &mut ModelBuilder,
+    builder: &mut ForestBuilder,
     sources: &[Source],
     (sum, round): (usize, usize),
     tree: Object<'_>,
@@ -83,7 +86,7 @@ fn add_tree(
         let weight = Some(*weights.get(node).ok_or_else(misfit)?);
         if is_leaf[node] != 0 {
             let value = LeafValue::One(values[node]);
-            return Ok(Node::Leaf(Leaf { number: node as i32, value, weight }));
+            return Ok(TreeNode::Leaf(Leaf { number: node as i32, value, weight }));
         }
         let Source { input, known } = sources.get(features[node] as usize).ok_or_else(misfit)?;
         let missing_left = missing_left[node] != 0;
@@ -97,6 +100,6 @@ fn add_tree(
             })?
         };
         let children = [left[node] as usize, right[node] as usize];
-        Ok(Node::Split { column: input.column, rule, missing_left, children, weight })
+        Ok(TreeNode::Split { column: input.column, rule, missing_left, children, weight })
     })
 }

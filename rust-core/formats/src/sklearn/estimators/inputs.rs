@@ -1,12 +1,14 @@
 //! The columns that an estimator of scikit-learn takes, and the categories that it encodes itself.
 
-use super::fitted::{labels, origin};
-use crate::pickle::{Object, Scalar};
 use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::Unary;
 use scoredata_model::limits;
 use scoredata_model::{
-    Column, Cuts, Derived, Feature, FeatureKind, LevelSet, ModelBuilder, Precision, Rule, Schema,
+    Cuts, Feature, FeatureKind, ForestBuilder, LevelSet, Precision, Rule, Schema,
 };
+
+use super::fitted::{labels, origin};
+use crate::pickle::{Object, Scalar};
 
 const NO_NULL: &str = "this estimator takes no missing values in its release of scikit-learn";
 
@@ -120,7 +122,7 @@ impl Inputs {
         self,
         estimator: Object<'_>,
         precision: Precision,
-    ) -> Result<(ModelBuilder, Vec<Input>)> {
+    ) -> Result<(ForestBuilder, Vec<Input>)> {
         let levels = |feature: &Feature| match &feature.kind {
             FeatureKind::Levels(names) => Some(names.len() as u32),
             FeatureKind::Codes { count } => Some(*count as u32),
@@ -130,14 +132,12 @@ impl Inputs {
         let mut inputs: Vec<_> = self.features.iter().enumerate().map(input).collect();
         // Only the histogram trees compare in float64, and only they split at percentiles.
         let cuts = if precision == Precision::Double { Cuts::AboveValues } else { Cuts::Midpoints };
-        let schema =
-            Schema { has_names: self.has_names, cuts, ..Schema::new(self.features, precision) };
-        let mut builder = ModelBuilder::new(origin(estimator), schema)?;
+        let schema = Schema { has_names: self.has_names, ..Schema::new(self.features, precision) };
+        let mut builder = ForestBuilder::new(origin(estimator), schema)?;
+        builder.training_mut().cuts = cuts;
         for (feature, values, precision) in self.numbered {
             let levels = Some(values.len() as u32);
-            let slot =
-                builder.add_derived(Derived::ValuePosition { feature, values, precision })?;
-            let column = builder.add_column(Column { slot, player: feature })?;
+            let column = builder.add_derived_column(feature, Unary::position(values, precision))?;
             inputs[feature] = Input { column, levels };
         }
         Ok((builder, inputs))

@@ -3,12 +3,15 @@
 
 use std::f64::consts::LN_2;
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::Unary;
+use scoredata_model::{LeafValue, Model, Output, Precision, Task};
+
 use super::fitted::Release;
 use super::inputs::Inputs;
 use super::tree::{self, Place, Tree};
+use crate::link::Link;
 use crate::pickle::Object;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{LeafValue, Model, Output, Precision, Step, Task};
 
 pub(super) const ATTRIBUTES: &str = "base_estimator_ estimator_ estimators_ estimators_features_ \
     estimators_samples_ max_samples_ offset_ threshold_";
@@ -41,15 +44,14 @@ pub(super) fn read(forest: Object<'_>) -> Result<Model> {
     }
     let offset = forest.attribute("offset_")?.number()?;
     let link = match usual_length(forest.attribute("max_samples_")?.number()?) {
-        0.0 => vec![Step::Clamp(0.5, 0.5)],
-        usual => vec![Step::Multiply(vec![-LN_2 / usual]), Step::Exp],
+        0.0 => Link::new().clamp(0.5, 0.5),
+        usual => Link::new().times(-LN_2 / usual).exp(),
     };
-    builder.finish(Output {
-        task: Task::Anomaly,
-        margin: vec![Step::DivideByRounds],
-        link: [link, vec![Step::Multiply(vec![-1.0]), Step::Add(vec![-offset])]].concat(),
-        ..Output::regression()
-    })
+    let (mut g, sums) = builder.finish()?;
+    let margins = vec![g.per_round(sums[0])?];
+    let output =
+        link.times(-1.0).map([Unary::plus(-offset)]).output(&mut g, Vec::new(), margins)?;
+    g.finish(vec![Output { task: Task::Anomaly, ..output }])
 }
 
 /// The mean length of a path in a tree that would isolate so many rows.

@@ -12,12 +12,11 @@ mod inputs;
 mod isolation;
 mod tree;
 
-pub(super) use self::fitted::{
-    Release, check_attributes, classification, labels, numpy_sum, origin,
-};
-use crate::pickle::Object;
+pub(super) use self::fitted::{Release, check_attributes, class_labels, labels, numpy_sum, origin};
 use scoredata_model::Model;
 use scoredata_model::error::Result;
+
+use crate::pickle::Object;
 
 type Reader = fn(Object<'_>) -> Result<Model>;
 

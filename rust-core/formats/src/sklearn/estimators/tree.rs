@@ -1,10 +1,11 @@
 //! One of scikit-learn's decision trees, alone or in an ensemble.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::{ForestBuilder, Leaf, LeafValue, Precision, Rule, TreeNode, TreePlan};
+
 use super::fitted::{Release, check_attributes, numpy_sum};
 use super::inputs::Input;
 use crate::pickle::Object;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Leaf, LeafValue, ModelBuilder, Node, Precision, Rule, TreePlan};
 
 pub(super) const ATTRIBUTES: &str =
     "classes_ n_classes_ n_outputs_ max_features_ tree_ is_categorical_";
@@ -92,7 +93,7 @@ impl<'a> Tree<'a> {
     /// Adds the tree. `inputs` are the columns that it was trained on.
     pub fn add(
         &self,
-        builder: &mut ModelBuilder,
+        builder: &mut ForestBuilder,
         inputs: &[Input],
         (sum, round): (usize, usize),
         mut leaf: impl FnMut(Place) -> Result<LeafValue>,
@@ -111,7 +112,11 @@ impl<'a> Tree<'a> {
         builder.add_tree(plan, Place { node: 0, depth: 0 }, |place @ Place { node, depth }| {
             let weight = Some(*weights.get(node).ok_or_else(misfit)?);
             if left[node] == -1 {
-                return Ok(Node::Leaf(Leaf { number: node as i32, value: leaf(place)?, weight }));
+                return Ok(TreeNode::Leaf(Leaf {
+                    number: node as i32,
+                    value: leaf(place)?,
+                    weight,
+                }));
             }
             let input = *inputs.get(features[node] as usize).ok_or_else(misfit)?;
             let missing_left = missing_left.as_ref().is_some_and(|flags| flags[node] != 0);
@@ -121,7 +126,7 @@ impl<'a> Tree<'a> {
             };
             let child = |nodes: &[i64]| Place { node: nodes[node] as usize, depth: depth + 1 };
             let children = [child(&left), child(&right)];
-            Ok(Node::Split { column: input.column, rule, missing_left, children, weight })
+            Ok(TreeNode::Split { column: input.column, rule, missing_left, children, weight })
         })
     }
 

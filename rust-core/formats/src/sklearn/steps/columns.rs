@@ -1,12 +1,16 @@
 //! Steps that route columns through other steps.
 
 use foldhash::HashMap;
+use scoredata_model::NumberType;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::Unary;
 
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{Frame, Input, Reader, absent_column};
 use crate::sklearn::table::column_names;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Map, NumberType};
+
+/// What a column of a branch is charged, with its copies. Branches multiply columns without a node.
+const COLUMN_NUMBERS: usize = 48;
 
 /// Whether a pipeline's step does nothing to the rows that it predicts, as a sampler does.
 pub fn is_idle(step: Object<'_>) -> bool {
@@ -107,13 +111,14 @@ fn branch<'a>(
 ) -> Result<Frame<'a>> {
     let mut frame =
         if is_idle(step) { it.given_to(step, input)? } else { it.transform(step, input)? };
+    it.graph.spend(COLUMN_NUMBERS * frame.columns.len())?;
     if let Some(weight) = outer.optional("transformer_weights").and_then(|it| it.optional(name)) {
         for column in &mut frame.columns {
             if weight.scalar()?.integer().is_none() || column.number_type == NumberType::Bool {
                 column.number_type = column.number_type.floating();
             }
             let weight = column.number_type.floating().round(weight.number()?);
-            *column = it.computed(column, [Map::Multiply(weight)])?;
+            *column = it.computed(column, [Unary::times(weight)])?;
         }
     }
     Ok(frame)

@@ -1,14 +1,16 @@
 //! Steps whose every column is computed from several.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{ABS, NULL_NEAR_ZERO, Unary};
+use scoredata_model::limits;
+use scoredata_model::{Gap, NumberType, Precision, Val};
+
 use crate::pickle::Object;
 use crate::sklearn::estimators::Release;
 use crate::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, absent_column, flag, numbers_of, unknown_setting, word,
 };
 use crate::sklearn::typing::Slack;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
-use scoredata_model::{Derived, Gap, Map, NumberType, Operator};
 
 /// PCA and its kin.
 pub fn project<'a>(
@@ -30,36 +32,38 @@ pub fn project<'a>(
     let spread = step.optional("explained_variance_").map_or(Ok(Vec::new()), Object::numbers)?;
     let spread = spread.iter().sum::<f64>().sqrt();
     // Before 1.5 the means are subtracted first.
-    let (mut slots, mut made) = (frame.slots(), Vec::new());
+    let (mut vals, mut made) = (frame.vals(), Vec::new());
     let centers_first = Release::of(step) < Release(1, 5, 0);
-    for ((slot, column), mean) in slots.iter_mut().zip(&frame.columns).zip(&means) {
-        *slot = it.computed(column, centers_first.then_some(Map::Add(-mean)))?.slot;
+    for ((val, column), mean) in vals.iter_mut().zip(&frame.columns).zip(&means) {
+        *val = it.computed(column, centers_first.then_some(Unary::plus(-mean)))?.val;
     }
     for (position, component) in components.numbers()?.chunks_exact(width).enumerate() {
         let product = |total, (by, mean): (&f64, &f64)| floating.round(total + by * mean);
         let center = component.iter().zip(&means).fold(0.0, product);
-        let center = (!centers_first && !means.is_empty()).then_some(Map::Add(-center));
+        let center = (!centers_first && !means.is_empty()).then_some(Unary::plus(-center));
         let scale = variances.get(position).map(|it| floating.round(it.sqrt()).max(f64::EPSILON));
-        let name = format!("{}{position}", it.step.to_lowercase());
-        let made_of = Column { name, ..frame.columns[0].to(dot(it, &slots, component, floating)?) };
+        let name = it.name(format!("{}{position}", it.step.to_lowercase()))?;
+        let made_of = Column { name, ..frame.columns[0].to(dot(it, &vals, component, floating)?) };
         // BLAS adds the terms in an order that depends on the processor.
         let size =
             spread + component.iter().zip(&means).map(|(by, mean)| (by * mean).abs()).sum::<f64>();
         let made_of = Column { slack: Slack::of_sum(size, floating), ..made_of };
-        made.push(it.computed(&made_of, center.into_iter().chain(scale.map(Map::Divide)))?);
+        made.push(it.computed(&made_of, center.into_iter().chain(scale.map(Unary::over)))?);
     }
     Ok(Frame::dense(made))
 }
 
 /// A dot product as BLAS computes it in this type: in order, with one rounding for each term.
-fn dot(it: &mut Reader<'_>, slots: &[usize], by: &[f64], floating: NumberType) -> Result<usize> {
-    if floating == NumberType::DOUBLE {
-        return it.linear(slots, by, 0.0);
+fn dot(it: &mut Reader<'_>, vals: &[Val], by: &[f64], floating: NumberType) -> Result<Val> {
+    let (g, terms) = (&mut it.graph, (vals.to_vec(), by.to_vec()));
+    match floating {
+        NumberType::DOUBLE => g.linear_in(Precision::Double, terms, 0.0),
+        NumberType::SINGLE => g.linear_in(Precision::Single, terms, 0.0),
+        _ => vals.iter().zip(by).try_fold(g.constant(0.0)?, |total, (&val, &by)| {
+            let total = g.linear([(total, 1.0), (val, by)], 0.0)?;
+            g.map(total, floating.cast())
+        }),
     }
-    slots.iter().zip(by).try_fold(it.linear(&[], &[], 0.0)?, |total, (&slot, &by)| {
-        let total = it.linear(&[total, slot], &[1.0, by], 0.0)?;
-        it.assembly.map(total, floating.cast())
-    })
 }
 
 pub fn polynomial<'a>(
@@ -79,7 +83,7 @@ pub fn polynomial<'a>(
     };
     let (is_distinct, mut made) = (flag(step, "interaction_only", false)?, Vec::new());
     if flag(step, "include_bias", true)? {
-        let one = frame.columns.first().ok_or_else(absent_column)?.to(it.linear(&[], &[], 1.0)?);
+        let one = frame.columns.first().ok_or_else(absent_column)?.to(it.graph.constant(1.0)?);
         made.push(Column { name: "1".into(), ..one });
     }
     // Each term of the last degree, with its first factor. A new one is a factor times such a term.
@@ -90,12 +94,8 @@ pub fn polynomial<'a>(
         for (first, factor) in frame.columns.iter().enumerate().filter(|_| degree < most) {
             let later = terms.partition_point(|term| term.0 < first + usize::from(is_distinct));
             for (_, term) in &terms[later..] {
-                let slot = it.assembly.prepare(Derived::Joined(
-                    term.slot,
-                    Operator::Times,
-                    factor.slot,
-                ))?;
-                let slot = it.assembly.map(slot, floating.cast())?;
+                let val = it.graph.mul(term.val, factor.val)?;
+                let val = it.graph.map(val, floating.cast())?;
                 let name = match term.name == factor.name {
                     true => format!("{}^2", term.name),
                     false => {
@@ -104,7 +104,8 @@ pub fn polynomial<'a>(
                 };
                 let absent =
                     if term.absent == factor.absent { term.absent } else { Absent::Unknown };
-                next.push((first, Column { name, absent, is_pristine: false, ..factor.to(slot) }));
+                let name = it.name(name)?;
+                next.push((first, Column { name, absent, is_pristine: false, ..factor.to(val) }));
             }
         }
         limits::FEATURES.check(made.len())?;
@@ -125,23 +126,22 @@ pub fn normalize<'a>(
     let frame = it.given_to(step, input)?;
     let (mut frame, floating) = it.floats(frame, Gap::Optional, None)?;
     let (size, root) = match word(step, "norm") {
-        "l1" => (Map::Abs, None),
-        "l2" => (Map::Power(2.0), Some(Map::Power(0.5))),
+        "l1" => (ABS.alone(), None),
+        "l2" => (Unary::power(2.0), Some(Unary::power(0.5))),
         _ => return Err(unknown_setting(step, "norm")),
     };
     let sizes = frame
-        .slots()
+        .vals()
         .into_iter()
-        .map(|slot| it.assembly.map(slot, [size.clone()].into_iter().chain(floating.cast())));
+        .map(|val| it.graph.map(val, [size.clone()].into_iter().chain(floating.cast())));
     let sizes = sizes.collect::<Result<Vec<_>>>()?;
     let total = dot(it, &sizes, &vec![1.0; sizes.len()], floating)?;
-    let feature = it.assembly.map(total, root.into_iter().chain(floating.cast()))?;
+    let feature = it.graph.map(total, root.into_iter().chain(floating.cast()))?;
     let length =
-        it.assembly.prepare(Derived::ZeroAsMissing { feature, tolerance: 10.0 * f64::EPSILON })?;
-    let length = it.assembly.map(length, [Map::Fill(1.0)])?;
+        it.graph.map(feature, [NULL_NEAR_ZERO.with([10.0 * f64::EPSILON]), Unary::fill(1.0)])?;
     for column in &mut frame.columns {
-        let share = it.assembly.prepare(Derived::Joined(column.slot, Operator::Over, length))?;
-        column.slot = it.assembly.map(share, floating.cast())?;
+        let share = it.graph.div(column.val, length)?;
+        column.val = it.graph.map(share, floating.cast())?;
         // The order in which NumPy adds a row depends on the processor.
         (column.slack, column.is_pristine) = (column.slack.inexact(floating), false);
     }

@@ -1,5 +1,9 @@
 //! Steps that turn categories into numbers.
 
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::Unary;
+use scoredata_model::{Check, Gap, NumberType, Precision};
+
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::category::Category;
 use crate::sklearn::estimators::{Release, labels};
@@ -7,8 +11,6 @@ use crate::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, flag, is_null, unknown_setting, word,
 };
 use crate::sklearn::typing::type_of;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Check, Gap, Map, NumberType, Precision};
 
 /// The type that the setting `dtype` names, if it is set.
 fn stated_type(step: Object<'_>) -> Result<Option<NumberType>> {
@@ -33,7 +35,7 @@ fn categories<'a>(
         let category = it.category(&column, list, takes_unknown)?;
         let is_filled = column.fills.iter().any(|&(marker, _)| is_null(marker));
         if Release::of(step) < takes_gaps_since && !is_filled {
-            it.require(column.slot, Check::FINITE, Gap::Optional)?;
+            it.require(column.val, Check::FINITE, Gap::Optional)?;
         }
         Ok((column, category))
     };
@@ -79,19 +81,21 @@ pub fn one_hot<'a>(
         let groups = groups.unwrap_or_default();
         let rare = groups.iter().max().map(|&last| last as usize);
         let code = |which: usize| groups.get(which).map_or(which, |&code| code as usize);
-        let mut add = |code, slot, level: &str| {
-            let name = format!("{}_{level}", column.name);
+        let mut add = |it: &mut Reader<'a>, code, val, level: &str| {
+            let name = it.name(format!("{}_{level}", column.name))?;
             made.extend(
-                (Some(code) != dropped).then(|| Column { name, ..column.coded(slot, number_type) }),
+                (Some(code) != dropped).then(|| Column { name, ..column.coded(val, number_type) }),
             );
+            Result::<()>::Ok(())
         };
         for which in (0..count).filter(|&which| Some(code(which)) != rare) {
-            add(code(which), it.indicator(&category, which)?, &category.names[which]);
+            let val = it.indicator(&category, which)?;
+            add(it, code(which), val, &category.names[which])?;
         }
         if let Some(rare) = rare {
-            let slot =
+            let val =
                 it.coded(&category, |it| f64::from(code(it) == rare), unknown_is_rare.into())?;
-            add(rare, slot, "infrequent_sklearn");
+            add(it, rare, val, "infrequent_sklearn")?;
         }
     }
     // While both settings existed, the older one overruled.
@@ -119,9 +123,9 @@ pub fn ordinal<'a>(
             _ if Some(which) == gap && step.has("_missing_indices") => missing,
             group => group.map_or(which as f64, |&code| code as f64),
         };
-        let slot =
+        let val =
             it.coded(&category, |it| number_type.round(code(it)), number_type.round(unknown))?;
-        made.push(column.coded(slot, number_type));
+        made.push(column.coded(val, number_type));
     }
     Ok(Frame::dense(made))
 }
@@ -142,11 +146,10 @@ pub fn target<'a>(
             let codes = codes.filter(|codes| codes.len() == category.names.len());
             let codes =
                 codes.ok_or_else(|| Error::malformed("its codes do not suit its categories"))?;
-            let name = classes
-                .get(class)
-                .map_or(column.name.clone(), |it| format!("{}_{it}", column.name));
-            let slot = it.coded(&category, |it| codes[it], mean)?;
-            made.push(Column { name, ..column.coded(slot, NumberType::DOUBLE) });
+            let name = classes.get(class).map(|class| it.name(format!("{}_{class}", column.name)));
+            let name = name.transpose()?.unwrap_or_else(|| column.name.clone());
+            let val = it.coded(&category, |it| codes[it], mean)?;
+            made.push(Column { name, ..column.coded(val, NumberType::DOUBLE) });
         }
     }
     Ok(Frame::dense(made))
@@ -214,15 +217,15 @@ pub fn vectorize<'a>(
     }
     for (name, (place, level)) in features.into_iter().zip(parts) {
         let (column, gap) = (&columns[place], levels[place].1.len());
-        let (slot, absent) = match (&categories[place], level) {
+        let (val, absent) = match (&categories[place], level) {
             (Some(category), Some(level)) => (it.indicator(category, level)?, Absent::Zeros),
             (Some(category), None) => (
                 it.coded(category, |it| if it == gap { f64::NAN } else { 0.0 }, 0.0)?,
                 Absent::Zeros,
             ),
-            (None, _) => (it.mapped(column, number_type.cast())?.slot, Absent::None),
+            (None, _) => (it.mapped(column, number_type.cast())?.val, Absent::None),
         };
-        made.push(Column { name: name.to_owned(), absent, ..column.coded(slot, number_type) });
+        made.push(Column { name: name.into(), absent, ..column.coded(val, number_type) });
     }
     Ok(match flag(step, "sparse", true)? {
         true => Frame { columns: made, is_sparse: true, is_array: true },
@@ -255,18 +258,15 @@ pub fn discretize<'a>(
             edges.iter_mut().for_each(|edge| *edge = nudged(*edge));
         }
         let count = edges.len() + 1;
-        let bin = Column { number_type, ..it.computed(column, [Map::Bucket(edges)])? };
+        let bin = Column { number_type, ..it.computed(column, [Unary::bucket(edges)])? };
         if encode == "ordinal" {
             made.push(bin);
             continue;
         }
-        let bin = it.mapped(&bin, [Map::Code(count)])?;
+        let bin = it.mapped(&bin, [Unary::to_code(count)])?;
         for position in 0..count {
-            let name = format!("{}_{position}.0", column.name);
-            made.push(Column {
-                name,
-                ..it.mapped(&bin, [Map::Indicator { position, missing: 0.0 }])?
-            });
+            let name = it.name(format!("{}_{position}.0", column.name))?;
+            made.push(Column { name, ..it.mapped(&bin, [Unary::indicator(position, 0.0)])? });
         }
     }
     match encode {

@@ -1,13 +1,15 @@
 //! Steps that fill gaps, or mark them.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{INDICATOR, IS_MISSING, Unary};
+use scoredata_model::limits;
+use scoredata_model::{FeatureKind, Gap, NULL, NumberType, Precision, Val};
+
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, absent_column, as_number, flag, is_null, unknown_setting,
     word,
 };
-use crate::sklearn::member::Steps;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Derived, FeatureKind, Gap, Map, NumberType, Operator, Precision};
 
 /// What a step takes for a gap. pandas' `NA` stands for every kind of gap, and so does `None` here.
 fn marker(step: Object<'_>) -> Result<Scalar<'_>> {
@@ -56,7 +58,8 @@ pub fn simple<'a>(
         }
         (column.number_type, column.has_own_fill) = (common, strategy == "constant");
         column.fills.push((marker, fill));
-        if it.assembly.feature_mut(column.slot).is_none() {
+        limits::CHAINED_IMPUTERS.check(column.fills.len())?;
+        if it.graph.feature_mut(column.val).is_none() {
             column = column.to(it.number(&column)?);
         }
         if column.absent == Absent::Zeros && as_number(fill) == Some(0.0) {
@@ -99,11 +102,11 @@ fn marks<'a>(
     let (is_strict, mut made) = (flag(step, "error_on_new", true)?, Vec::new());
     for (column, position) in given.columns.iter().zip(0..) {
         if marked.contains(&position) {
-            let name = format!("missingindicator_{}", column.name);
+            let name = it.name(format!("missingindicator_{}", column.name))?;
             made.push(Column { name, ..column.coded(mark(it, column, marker)?, NumberType::Bool) });
         } else if is_strict {
-            let slot = mark(it, column, marker)?;
-            it.require(slot, [0.0, 0.0], Gap::Optional)?;
+            let val = mark(it, column, marker)?;
+            it.require(val, [0.0, 0.0], Gap::Optional)?;
         }
     }
     let sparse = step.optional("sparse").and_then(Object::as_scalar).and_then(Scalar::number);
@@ -111,17 +114,17 @@ fn marks<'a>(
     Ok(if is_sparse { Frame::sparse(made) } else { Frame::dense(made) })
 }
 
-/// The slot that holds 1 where a column has a gap, and 0 elsewhere.
-fn mark<'a>(it: &mut Reader<'a>, column: &Column<'a>, marker: Scalar<'a>) -> Result<usize> {
-    let kind = it.assembly.feature_mut(column.slot).map(|feature| &feature.kind);
+/// The value that holds 1 where a column has a gap, and 0 elsewhere.
+fn mark<'a>(it: &mut Reader<'a>, column: &Column<'a>, marker: Scalar<'a>) -> Result<Val> {
+    let kind = it.graph.feature_mut(column.val).map(|feature| &feature.kind);
     let is_open = matches!(kind, Some(FeatureKind::Unused | FeatureKind::Levels(_)));
     match marker {
         // This holds whatever a later step makes of the raw column.
         _ if is_null(marker) && is_open && column.fills.is_empty() => {
-            it.watched.push(column.slot);
-            it.assembly.map(column.slot, [Map::IsMissing])
+            it.watched.push(column.val);
+            it.graph.map(column.val, [IS_MISSING.alone()])
         }
-        _ if is_null(marker) => Ok(it.mapped(column, [Map::IsMissing])?.slot),
+        _ if is_null(marker) => Ok(it.mapped(column, [IS_MISSING.alone()])?.val),
         Scalar::Text(text) => {
             let values = (&[marker][..], vec![text.to_owned()]);
             let category = it.category_among(column, values, Precision::Double, true)?;
@@ -129,7 +132,7 @@ fn mark<'a>(it: &mut Reader<'a>, column: &Column<'a>, marker: Scalar<'a>) -> Res
         }
         _ => {
             let (feature, value) = (it.number(column)?, as_number(marker).unwrap_or(f64::NAN));
-            it.assembly.prepare(Derived::Equals { feature, value })
+            it.graph.apply(feature, INDICATOR.with([value, NULL]))
         }
     }
 }
@@ -156,10 +159,10 @@ pub fn iterative<'a>(
     for (position, (column, fill)) in given.columns.iter().zip(fills).enumerate() {
         let Some(fill) = fill.and_then(as_number) else { continue };
         let gaps =
-            it.mapped(column, (!marker.is_nan()).then_some(Map::Replace(marker, f64::NAN)))?;
+            it.mapped(column, (!marker.is_nan()).then_some(Unary::replace(marker, f64::NAN)))?;
         let is_fixed = empty.get(position).is_some_and(|&it| it != 0);
-        let filled = it.mapped(&gaps, [Map::Fill(floating.round(fill))])?;
-        stated.push(if is_fixed { filled.slot } else { gaps.slot });
+        let filled = it.mapped(&gaps, [Unary::fill(floating.round(fill))])?;
+        stated.push(if is_fixed { filled.val } else { gaps.val });
         frame.columns.push(filled);
     }
     let (lows, highs) = (step.optional("_min_value"), step.optional("_max_value"));
@@ -171,21 +174,18 @@ pub fn iterative<'a>(
         let [filled, others, estimator] = parts[..] else {
             return Err(triplet.is_not("a triplet"));
         };
-        let (filled, first) = (filled.size()?, it.assembly.sum_count());
+        let filled = filled.size()?;
         let &stated = stated.get(filled).ok_or_else(absent_column)?;
         let others = frame.pick(others.integers()?.into_iter().map(|it| it as usize))?;
-        let steps = it.quietly(|it| it.predict(estimator, Some(&others)))?.only()?.values();
-        let predicted = it.assembly.stage(first, steps)?;
-        if predicted.len() != 1 {
+        let output = it.quietly(|it| it.predict(estimator, Some(&others)))?.only()?;
+        let [predicted] = output.values[..] else {
             return Err(Error::unsupported("imputing with a classifier", "use a regressor"));
-        }
+        };
         let bound = |all: &[f64]| all.get(filled).or(all.first()).copied().unwrap_or(f64::NAN);
-        let clamp = Map::Clamp(bound(&lows), bound(&highs));
-        let predicted =
-            it.assembly.map(predicted.start, [clamp].into_iter().chain(floating.cast()))?;
+        let clamp = Unary::clamp(bound(&lows), bound(&highs));
+        let predicted = it.graph.map(predicted, [clamp].into_iter().chain(floating.cast()))?;
         frame.columns[filled].is_pristine = false;
-        frame.columns[filled].slot =
-            it.assembly.prepare(Derived::Joined(stated, Operator::Else, predicted))?;
+        frame.columns[filled].val = it.graph.coalesce(stated, predicted)?;
     }
     with_marks(it, step, &given, frame)
 }

@@ -10,9 +10,10 @@ mod selectors;
 pub(super) use self::columns::{is_idle, named_steps};
 pub(super) use self::scalers::inverse;
 pub(super) use self::selectors::ATTRIBUTES as SELECTOR_ATTRIBUTES;
+use scoredata_model::error::Result;
+
 use super::frame::{Frame, Input, Reader};
 use crate::pickle::Object;
-use scoredata_model::error::Result;
 
 type Transform = for<'a> fn(&mut Reader<'a>, Object<'a>, Input<'_, 'a>) -> Result<Frame<'a>>;
 
@@ -70,6 +71,7 @@ impl<'a> Reader<'a> {
         let (transform, attributes) = reader(step).ok_or_else(|| super::unknown(step))?;
         self.begin(step, attributes)?;
         self.take_named(step, input)?;
+        self.has_steps = true;
         transform(self, step, input)
     }
 

@@ -1,13 +1,19 @@
 //! Steps that apply a function to each column by itself, and their inverses.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{
+    ABS, ADD, BOX_COX, CBRT, COS, DIVIDE, EXP, EXPM1, FLOOR, INTERPOLATE, LOG, LOG1P, LOG2, LOG10,
+    MULTIPLY, NORMAL_QUANTILE, NORMAL_SHARE, Points, ROUND, SHARE_BELOW, SIN, SQUARE, Shares, TANH,
+    UNDO_YEO_JOHNSON, Unary, YEO_JOHNSON, YeoJohnson,
+};
+use scoredata_model::{Check, Gap, NumberType, Precision};
+
 use crate::pickle::Object;
 use crate::sklearn::estimators::Release;
 use crate::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, flag, numbers_of, unknown_setting, word,
 };
 use crate::sklearn::typing::type_of;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Check, Gap, Map, NumberType, Precision, Shares};
 
 /// How near to an end a value counts as that end, where quantiles are mapped to a bell curve.
 const NEAR_END: f64 = 1e-7;
@@ -34,12 +40,12 @@ fn width(step: Object<'_>) -> Result<usize> {
 }
 
 /// For each column, the functions that a scaler applies to an array of this type.
-fn maps(step: Object<'_>, floating: NumberType, is_sparse: bool) -> Result<Vec<Vec<Map>>> {
+fn maps(step: Object<'_>, floating: NumberType, is_sparse: bool) -> Result<Vec<Vec<Unary>>> {
     let (count, release) = (width(step)?, Release::of(step));
     let precision =
         if floating == NumberType::DOUBLE { Precision::Double } else { Precision::Single };
     let mut maps = vec![Vec::new(); count];
-    let mut add = |setting, name, map: &dyn Fn(f64) -> Map| -> Result<()> {
+    let mut add = |setting, name, map: &dyn Fn(f64) -> Unary| -> Result<()> {
         if flag(step, setting, true)? {
             maps.iter_mut()
                 .zip(numbers_of(step, name, count)?)
@@ -50,11 +56,11 @@ fn maps(step: Object<'_>, floating: NumberType, is_sparse: bool) -> Result<Vec<V
     // From 1.8 on, a StandardScaler rounds its statistics to the array's type.
     let rounds = step.class_name() == "StandardScaler" && release >= Release(1, 8, 0);
     let rounded = |it| if rounds { floating.round(it) } else { it };
-    let subtract = &|center| Map::Add(-rounded(center));
+    let subtract = &|center| Unary::plus(-rounded(center));
     let own_type = step.optional("scale_").and_then(type_of).unwrap_or(NumberType::DOUBLE);
     let divide = &|scale| match is_sparse {
-        true => Map::Multiply(own_type.round(1.0 / scale)),
-        false => Map::Divide(rounded(scale)),
+        true => Unary::times(own_type.round(1.0 / scale)),
+        false => Unary::over(rounded(scale)),
     };
     let mut last = None;
     match step.class_name() {
@@ -68,19 +74,22 @@ fn maps(step: Object<'_>, floating: NumberType, is_sparse: bool) -> Result<Vec<V
         }
         "MaxAbsScaler" => {
             add("", "scale_", divide)?;
-            last = flag(step, "clip", false)?.then_some(Map::Clamp(-1.0, 1.0));
+            last = flag(step, "clip", false)?.then_some(Unary::clamp(-1.0, 1.0));
         }
         "MinMaxScaler" => {
-            add("", "scale_", &Map::Multiply).and(add("", "min_", &Map::Add))?;
+            add("", "scale_", &Unary::times).and(add("", "min_", &Unary::plus))?;
             let range = numbers_of(step, "feature_range", 2)?;
-            last = flag(step, "clip", false)?.then_some(Map::Clamp(range[0], range[1]));
+            last = flag(step, "clip", false)?.then_some(Unary::clamp(range[0], range[1]));
         }
         "PowerTransformer" => {
             match word(step, "method") {
-                "box-cox" => add("", "lambdas_", &Map::BoxCox)?,
+                "box-cox" => add("", "lambdas_", &|power| BOX_COX.with([power]))?,
                 "yeo-johnson" => {
                     let by_pow = release < Release(1, 9, 0);
-                    add("", "lambdas_", &|power| Map::YeoJohnson { power, by_pow, precision })?;
+                    add("", "lambdas_", &|power| Unary {
+                        constants: vec![power],
+                        ..YEO_JOHNSON.given(YeoJohnson { by_pow, precision })
+                    })?;
                 }
                 _ => return Err(unknown_setting(step, "method")),
             }
@@ -113,8 +122,8 @@ pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) ->
         ));
     }
     for (column, maps) in frame.columns.iter_mut().zip(maps) {
-        if let [Map::BoxCox(_), ..] = maps[..] {
-            it.require(column.slot, [0_f64.next_up(), f64::MAX], Gap::Taken)?;
+        if maps.first().is_some_and(|it| it.is(&BOX_COX)) {
+            it.require(column.val, [0_f64.next_up(), f64::MAX], Gap::Taken)?;
         }
         *column = it.computed(column, maps)?;
     }
@@ -163,10 +172,10 @@ fn quantiles(step: Object<'_>, column: usize, count: usize) -> Result<(Vec<(f64,
 }
 
 /// The curve through `points`, but at its end's height within `near` of either end.
-fn pinned(points: Vec<(f64, f64)>, near: f64, heights: [f64; 2]) -> Map {
+fn pinned(points: Vec<(f64, f64)>, near: f64, heights: [f64; 2]) -> Unary {
     let [low, high] = [points[0].0, points[points.len() - 1].0];
     let [low, high] = [(low + near).max(low.next_up()), (high - near).min(high.next_down())];
-    let curve = Map::Curve(points.clone());
+    let curve = INTERPOLATE.given(Points(points.clone()));
     let mut pinned = vec![(low.next_down(), heights[0])];
     if low <= high {
         let inner = points.into_iter().filter(|point| low < point.0 && point.0 < high);
@@ -175,7 +184,7 @@ fn pinned(points: Vec<(f64, f64)>, near: f64, heights: [f64; 2]) -> Map {
         );
     }
     pinned.push((high.next_up().max(low), heights[1]));
-    Map::Curve(pinned)
+    INTERPOLATE.given(Points(pinned))
 }
 
 fn to_shares(
@@ -183,14 +192,14 @@ fn to_shares(
     column: usize,
     count: usize,
     precision: Precision,
-) -> Result<Vec<Map>> {
+) -> Result<Vec<Unary>> {
     let (quantiles, is_normal) = quantiles(step, column, count)?;
     let near = if is_normal { NEAR_END } else { 0.0 };
-    let mut maps = vec![Map::Shares(Box::new(Shares::new(quantiles, near, precision)))];
+    let mut maps = vec![SHARE_BELOW.given(Shares::new(quantiles, near, precision))];
     if is_normal {
         let least = NEAR_END - f64::EPSILON;
-        let [low, high] = [least, 1.0 - least].map(|share| Map::NormalQuantile.of(share));
-        maps.extend([Map::NormalQuantile, Map::Clamp(low, high)]);
+        let [low, high] = [least, 1.0 - least].map(|share| NORMAL_QUANTILE.alone().of(share));
+        maps.extend([NORMAL_QUANTILE.alone(), Unary::clamp(low, high)]);
     }
     Ok(maps)
 }
@@ -203,8 +212,10 @@ pub fn binarize<'a>(
     let mut frame = it.given_to(step, input)?;
     let edge = it.unite(&mut frame, None).floating().round(step.attribute("threshold")?.number()?);
     let frame = it.numbers(frame, Gap::Optional)?;
-    let made =
-        frame.columns.iter().map(|column| it.computed(column, [Map::Bucket(vec![edge.next_up()])]));
+    let made = frame
+        .columns
+        .iter()
+        .map(|column| it.computed(column, [Unary::bucket(vec![edge.next_up()])]));
     made.collect::<Result<_>>().map(if frame.is_sparse { Frame::sparse } else { Frame::dense })
 }
 
@@ -221,8 +232,8 @@ pub fn function<'a>(
     }
     for column in &mut frame.columns {
         if validates {
-            let slot = it.number(column)?;
-            it.require(slot, Check::FINITE, Gap::Optional)?;
+            let val = it.number(column)?;
+            it.require(val, Check::FINITE, Gap::Optional)?;
             column.number_type = match column.number_type {
                 NumberType::Object => NumberType::DOUBLE,
                 number_type => number_type,
@@ -230,8 +241,8 @@ pub fn function<'a>(
         }
         if let Some(map) = &map {
             // These give integers of integers, which may overflow.
-            let keeps_type = matches!(map, Map::Power(2.0) | Map::Abs | Map::Multiply(_));
-            if *map == Map::Power(2.0) {
+            let keeps_type = map.is(&SQUARE) || map.is(&ABS) || map.is(&MULTIPLY);
+            if map.is(&SQUARE) {
                 it.note_integers(column);
             }
             if !keeps_type {
@@ -240,7 +251,7 @@ pub fn function<'a>(
             }
             *column =
                 Column { is_pristine: column.is_pristine, ..it.computed(column, [map.clone()])? };
-            if column.absent == Absent::Zeros && matches!(map, Map::Floor | Map::Round) {
+            if column.absent == Absent::Zeros && (map.is(&FLOOR) || map.is(&ROUND)) {
                 column.absent = Absent::Unknown;
             }
         }
@@ -249,7 +260,7 @@ pub fn function<'a>(
 }
 
 /// The function in a `FunctionTransformer`'s attribute; `None` if it changes nothing.
-fn numpy_function(step: Object<'_>, name: &str, arguments: &str) -> Result<Option<Map>> {
+fn numpy_function(step: Object<'_>, name: &str, arguments: &str) -> Result<Option<Unary>> {
     let Some(function) = step.optional(name) else { return Ok(None) };
     if step.optional(arguments).is_some_and(|it| it.attribute_names().next().is_some()) {
         return Err(unknown_setting(step, arguments));
@@ -257,22 +268,22 @@ fn numpy_function(step: Object<'_>, name: &str, arguments: &str) -> Result<Optio
     let name = function.global().filter(|it| it.package() == "numpy").map_or("", |it| it.name);
     Ok(Some(match name {
         "array" | "asarray" | "copy" => return Ok(None),
-        "log" => Map::Log,
-        "log1p" => Map::Log1p,
-        "log2" => Map::Log2,
-        "log10" => Map::Log10,
-        "exp" => Map::Exp,
-        "expm1" => Map::Expm1,
-        "sqrt" => Map::Power(0.5),
-        "square" => Map::Power(2.0),
-        "cbrt" => Map::Cbrt,
-        "absolute" | "fabs" => Map::Abs,
-        "negative" => Map::Multiply(-1.0),
-        "tanh" => Map::Tanh,
-        "sin" => Map::Sin,
-        "cos" => Map::Cos,
-        "floor" => Map::Floor,
-        "rint" | "round" | "around" => Map::Round,
+        "log" => LOG.alone(),
+        "log1p" => LOG1P.alone(),
+        "log2" => LOG2.alone(),
+        "log10" => LOG10.alone(),
+        "exp" => EXP.alone(),
+        "expm1" => EXPM1.alone(),
+        "sqrt" => Unary::power(0.5),
+        "square" => Unary::power(2.0),
+        "cbrt" => CBRT.alone(),
+        "absolute" | "fabs" => ABS.alone(),
+        "negative" => Unary::times(-1.0),
+        "tanh" => TANH.alone(),
+        "sin" => SIN.alone(),
+        "cos" => COS.alone(),
+        "floor" => FLOOR.alone(),
+        "rint" | "round" | "around" => ROUND.alone(),
         _ => {
             return Err(Error::unsupported(
                 format_args!("the function {}", function.describe()),
@@ -284,7 +295,7 @@ fn numpy_function(step: Object<'_>, name: &str, arguments: &str) -> Result<Optio
 }
 
 /// The functions that undo a step on a single column, such as a transformed target.
-pub fn inverse(step: Object<'_>) -> Result<Vec<Map>> {
+pub fn inverse(step: Object<'_>) -> Result<Vec<Unary>> {
     match step.class().map(|class| class.parts()) {
         _ if super::is_idle(step) => Ok(Vec::new()),
         Some(("sklearn", "FunctionTransformer")) => {
@@ -300,7 +311,7 @@ pub fn inverse(step: Object<'_>) -> Result<Vec<Map>> {
             let ends = [points[0].0, points[points.len() - 1].0];
             let points = points.into_iter().map(|(value, share)| (share, value)).collect();
             let curve = pinned(points, if is_normal { NEAR_END } else { 0.0 }, ends);
-            Ok(is_normal.then_some(Map::NormalShare).into_iter().chain([curve]).collect())
+            Ok(is_normal.then_some(NORMAL_SHARE.alone()).into_iter().chain([curve]).collect())
         }
         Some(("sklearn", _)) => match &maps(step, NumberType::DOUBLE, false)?[..] {
             [maps] => Ok(maps.iter().rev().flat_map(undo).collect()),
@@ -311,14 +322,16 @@ pub fn inverse(step: Object<'_>) -> Result<Vec<Map>> {
 }
 
 /// Undoes one of a scaler's functions. Clipping stays done.
-fn undo(map: &Map) -> Vec<Map> {
-    match *map {
-        Map::Add(term) => vec![Map::Add(-term)],
-        Map::Multiply(factor) => vec![Map::Divide(factor)],
-        Map::Divide(divisor) => vec![Map::Multiply(divisor)],
-        Map::YeoJohnson { power, .. } => vec![Map::UndoYeoJohnson(power)],
-        Map::BoxCox(0.0) => vec![Map::Exp],
-        Map::BoxCox(power) => vec![Map::Multiply(power), Map::Log1p, Map::Divide(power), Map::Exp],
+fn undo(map: &Unary) -> Vec<Unary> {
+    match map.constants[..] {
+        [term] if map.is(&ADD) => vec![Unary::plus(-term)],
+        [factor] if map.is(&MULTIPLY) => vec![Unary::over(factor)],
+        [divisor] if map.is(&DIVIDE) => vec![Unary::times(divisor)],
+        [power] if map.is(&YEO_JOHNSON) => vec![UNDO_YEO_JOHNSON.with([power])],
+        [0.0] if map.is(&BOX_COX) => vec![EXP.alone()],
+        [power] if map.is(&BOX_COX) => {
+            vec![Unary::times(power), LOG1P.alone(), Unary::over(power), EXP.alone()]
+        }
         _ => Vec::new(),
     }
 }

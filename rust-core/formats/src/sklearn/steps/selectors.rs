@@ -1,10 +1,11 @@
 //! Steps that keep some columns. Most store scores, from which the choice is made anew.
 
+use scoredata_model::Gap;
+use scoredata_model::error::{Error, Result};
+
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::estimators::{self, numpy_sum};
 use crate::sklearn::frame::{Frame, Input, Reader, absent_column, unknown_setting};
-use scoredata_model::Gap;
-use scoredata_model::error::{Error, Result};
 
 pub const CLASSES: [&str; 10] = [
     "VarianceThreshold",

@@ -4,9 +4,10 @@
 //! data was. Another gives it only by chance. A cost is the negative decimal logarithm of a
 //! likelihood, and so counts digits.
 
+use scoredata_model::{Curve, Cuts, NumberType, Precision, binary_digits, last_where, unnudged};
+
 use super::decimals::{count_between, decimal, simplest_near};
 use super::{Held, Slack, Use};
-use scoredata_model::{Cuts, NumberType, Precision, binary_digits, last_where, unnudged};
 
 /// The cost of a float64 threshold that is too long for the type of its values.
 const IMPOSSIBLE: f64 = 8.0;
@@ -54,18 +55,18 @@ impl Lead {
 }
 
 /// A prepared column as a rising function of its raw one, as a forest compares it.
-pub(super) struct Curve<F> {
-    function: F,
+pub(super) struct Compared {
+    function: Curve,
     precision: Precision,
 }
 
-impl<F: Fn(f64) -> f64> Curve<F> {
-    pub fn new(function: F, precision: Precision) -> Self {
+impl Compared {
+    pub fn new(function: Curve, precision: Precision) -> Self {
         Self { function, precision }
     }
 
     pub fn of(&self, x: f64) -> f64 {
-        self.precision.round((self.function)(x))
+        self.precision.round(self.function.of(x))
     }
 
     /// The last raw value whose result is at most `bound`. A square rises only from 0 on.
@@ -175,7 +176,7 @@ impl<F: Fn(f64) -> f64> Curve<F> {
     /// The costs of a forest's thresholds on this column.
     pub fn costs(&self, thresholds: &[f64], column: &Use, held: Held) -> Vec<Cost> {
         let each = thresholds.iter();
-        match (self.precision, column.member.schema().cuts) {
+        match (self.precision, column.forest.training.cuts) {
             (Precision::Double, _) => each.map(|&it| self.cost_of_length(it, held)).collect(),
             (_, Cuts::BelowValues) => vec![self.cost_of_values(thresholds, column.slack)],
             _ => each.map(|&it| self.cost_of_midpoint(it)).collect(),

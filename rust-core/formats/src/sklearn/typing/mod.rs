@@ -10,18 +10,19 @@ mod evidence;
 mod search;
 mod slack;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use scoredata_model::error::Result;
+use scoredata_model::{
+    FeatureKind, Forest, Gap, Model, NumberType, Val, binary_digits, decimal_digits, looks_single,
+};
+
+use super::frame::{Column, Frame, Reader};
+use crate::pickle::Object;
 
 pub(super) use self::search::settle;
 pub(super) use self::slack::{Slack, snap};
-use super::frame::{Column, Frame, Reader};
-use crate::pickle::Object;
-use scoredata_model::error::Result;
-use scoredata_model::{
-    FeatureKind, Gap, Model, NumberType, binary_digits, decimal_digits, looks_single,
-};
 
 /// What is said of the raw columns' types outside the pickle.
 #[derive(Clone, Debug, Default)]
@@ -74,43 +75,44 @@ impl From<NumberType> for Held {
 /// The types under which a pipeline is read.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Typing {
-    /// By slot. Any other column is float64.
-    pub columns: HashMap<usize, Held>,
+    /// By value. Any other column is float64.
+    pub columns: HashMap<Val, Held>,
     /// Whether the types of fitted arrays do not count.
     pub overrules_file: bool,
 }
 
 impl Typing {
-    pub fn of(&self, slot: usize) -> Held {
-        self.columns.get(&slot).copied().unwrap_or(NumberType::DOUBLE.into())
+    pub fn of(&self, val: Val) -> Held {
+        self.columns.get(&val).copied().unwrap_or(NumberType::DOUBLE.into())
     }
 }
 
 /// A prepared column that a forest splits on.
 pub(super) struct Use {
-    pub origin: usize,
-    pub slot: usize,
+    pub origin: Val,
+    pub val: Val,
     pub slack: Slack,
-    pub member: Rc<Model>,
-    pub feature: usize,
+    pub forest: Arc<Forest>,
+    /// Its position among the operands of the forest.
+    pub place: usize,
 }
 
-/// What one reading finds out about the types of the raw columns, which it names by their slots.
+/// What one reading finds out about the types of the raw columns, which it names by their values.
 #[derive(Default)]
 pub(super) struct Survey {
     /// The columns that meet in their first step, and so share a type there.
-    groups: Vec<Vec<usize>>,
-    group_of: HashMap<usize, usize>,
+    groups: Vec<Vec<Val>>,
+    group_of: HashMap<Val, usize>,
     /// Whether a later step joins columns of several groups.
     joins_groups: bool,
     /// The columns whose own type decides what a NumPy function gives.
-    elementwise: HashSet<usize>,
+    elementwise: HashSet<Val>,
     /// The columns that are scored otherwise if they are of a wide integer type.
-    minds_integers: HashSet<usize>,
+    minds_integers: HashSet<Val>,
     /// The columns that a step's fitted arrays show to be no wider than float32.
-    narrow: HashSet<usize>,
+    narrow: HashSet<Val>,
     /// The narrowest type that a column's statistics fit, where they are too odd to fit by chance.
-    hints: HashMap<usize, NumberType>,
+    hints: HashMap<Val, NumberType>,
     pub uses: Vec<Use>,
 }
 

@@ -4,15 +4,15 @@
 //! in a step share its arithmetic, so each such group is then tried in each width, and changes
 //! only where the thresholds clearly say so.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use scoredata_model::error::Result;
+use scoredata_model::{Cuts, Forest, Minds, NumberType, Val};
 
-use super::evidence::{Cost, Curve, Lead};
+use super::evidence::{Compared, Cost, Lead};
 use super::{Declared, Held, Survey, Typing, Use};
 use crate::sklearn::frame::Reader;
-use scoredata_model::error::Result;
-use scoredata_model::{Cuts, Minds, Model, NumberType};
 
 const SMALL: NumberType = NumberType::Int(1);
 /// The thresholds that are tried, of one column and of all together.
@@ -22,24 +22,24 @@ const MOST_IN_ALL: usize = 4096;
 const MOST_JOINED: usize = 6;
 
 /// For each raw column, the costs of the thresholds on what is made of it.
-type Costs = HashMap<usize, Vec<Cost>>;
+type Costs = HashMap<Val, Vec<Cost>>;
 
 /// The types to read a pipeline under, and what remains open.
 #[derive(Default)]
 pub struct Settled {
     pub typing: Typing,
     /// The columns whose type in a table would change the reading.
-    pub minds: Vec<(usize, Minds)>,
+    pub minds: Vec<(Val, Minds)>,
     /// The columns of which nothing is known, in a table whose other fractions were all float32.
-    pub likely_single: Vec<usize>,
+    pub likely_single: Vec<Val>,
     /// The values of columns that another likely reading would score otherwise.
-    pub doubts: Vec<(usize, Vec<f64>)>,
+    pub doubts: Vec<(Val, Vec<f64>)>,
 }
 
 struct Search<'s, Read> {
     read: Read,
     survey: &'s Survey,
-    thresholds: HashMap<*const Model, Vec<Vec<f64>>>,
+    thresholds: HashMap<*const Forest, Vec<Vec<f64>>>,
     most: usize,
 }
 
@@ -53,40 +53,40 @@ pub fn settle<'a>(
     let mut settled = Settled::default();
     settled.typing.overrules_file = declared.precision.is_some();
     let (mut open, mut untyped) = (HashSet::default(), HashSet::default());
-    for (position, (slot, name)) in raw.iter().enumerate() {
+    for (position, (val, name)) in raw.iter().enumerate() {
         let (fixed, given) = (
             declared.fixed(position, name.as_deref()),
             declared.table.get(position).copied().flatten(),
         );
-        let hint = match survey.hints.get(slot) {
+        let hint = match survey.hints.get(val) {
             Some(&NumberType::HALF) => SMALL,
             hint => hint.copied().unwrap_or(NumberType::DOUBLE),
         };
-        let minds_integers = survey.minds_integers.contains(slot);
+        let minds_integers = survey.minds_integers.contains(val);
         let stored = match given.unwrap_or(hint) {
-            wide if survey.narrow.contains(slot) && wide.least_float() == NumberType::DOUBLE => {
+            wide if survey.narrow.contains(val) && wide.least_float() == NumberType::DOUBLE => {
                 NumberType::SINGLE
             }
             stored => stored,
         };
-        settled.typing.columns.insert(*slot, fixed.unwrap_or(stored).into());
-        let matters = survey.group_of.contains_key(slot) || survey.elementwise.contains(slot);
+        settled.typing.columns.insert(*val, fixed.unwrap_or(stored).into());
+        let matters = survey.group_of.contains_key(val) || survey.elementwise.contains(val);
         if fixed.is_none() && (matters || minds_integers) {
-            open.insert(*slot);
-            untyped.extend(given.is_none().then_some(*slot));
+            open.insert(*val);
+            untyped.extend(given.is_none().then_some(*val));
             let minds_all = minds_integers || hint != NumberType::DOUBLE;
-            settled.minds.push((*slot, if minds_all { Minds::All } else { Minds::Narrow }));
+            settled.minds.push((*val, if minds_all { Minds::All } else { Minds::Narrow }));
         }
     }
-    let is_wide = |slot: &usize| survey.hints.get(slot) == Some(&NumberType::DOUBLE);
-    let is_single = |slot: &usize| settled.typing.of(*slot).stored == NumberType::SINGLE;
+    let is_wide = |val: &Val| survey.hints.get(val) == Some(&NumberType::DOUBLE);
+    let is_single = |val: &Val| settled.typing.of(*val).stored == NumberType::SINGLE;
     if raw.iter().any(|it| is_single(&it.0)) && !raw.iter().any(|it| is_wide(&it.0)) {
         settled.likely_single = untyped.iter().copied().collect();
     }
     let uses = survey.uses.iter().filter(|it| open.contains(&it.origin));
     let mut thresholds = HashMap::default();
-    for member in uses.clone().map(|it| &it.member).filter(|it| it.schema().cuts != Cuts::Unknown) {
-        thresholds.entry(Rc::as_ptr(member)).or_insert_with(|| member.thresholds());
+    for forest in uses.clone().map(|it| &it.forest).filter(|it| it.training.cuts != Cuts::Unknown) {
+        thresholds.entry(Arc::as_ptr(forest)).or_insert_with(|| forest.thresholds());
     }
     if thresholds.is_empty() {
         return Ok(settled);
@@ -106,7 +106,7 @@ pub fn settle<'a>(
             undecided.extend(search.improve(&mut settled.typing, std::slice::from_ref(group))?);
         }
     }
-    let may_be_narrow = |it: &usize| untyped.contains(it) && !is_wide(it);
+    let may_be_narrow = |it: &Val| untyped.contains(it) && !is_wide(it);
     undecided.retain(|group| group.iter().all(may_be_narrow));
     settled.doubts = search.doubts(&settled.typing, &undecided.concat())?;
     Ok(settled)
@@ -128,7 +128,7 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
 
     /// Changes the groups for which the thresholds clearly prefer other types. Returns those that
     /// stay as they were although float32 arithmetic is not ruled out.
-    fn improve(&self, typing: &mut Typing, groups: &[Vec<usize>]) -> Result<Vec<Vec<usize>>> {
+    fn improve(&self, typing: &mut Typing, groups: &[Vec<Val>]) -> Result<Vec<Vec<Val>>> {
         let (present, mut tried) = (self.costs(typing)?, Vec::new());
         for (company, types) in self.choices() {
             let mut each = Vec::new();
@@ -138,28 +138,27 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
             }
             tried.push(each);
         }
-        let costs = |all: &'_ Costs, slot| all.get(slot).cloned().unwrap_or_default();
+        let costs = |all: &'_ Costs, val| all.get(val).cloned().unwrap_or_default();
         let mut undecided = Vec::new();
         for group in groups {
             let (mut best, mut is_narrow_out) = ((0.0, None), false);
             // Only a NumPy function tells a small integer from a float32.
             let may_be =
-                |slot, held: Held| held.stored != SMALL || self.survey.elementwise.contains(slot);
-            for each in tried.iter().filter(|it| group.iter().all(|slot| may_be(slot, it[0].0))) {
+                |val, held: Held| held.stored != SMALL || self.survey.elementwise.contains(val);
+            for each in tried.iter().filter(|it| group.iter().all(|val| may_be(val, it[0].0))) {
                 let (mut lead, mut chosen) = (Lead::default(), Vec::new());
-                for slot in group {
-                    let width = typing.of(*slot).stored.least_float();
+                for val in group {
+                    let width = typing.of(*val).stored.least_float();
                     let usual = each
                         .iter()
-                        .find(|it| it.0.stored.least_float() == width && may_be(slot, it.0));
+                        .find(|it| it.0.stored.least_float() == width && may_be(val, it.0));
                     let mut own = usual.unwrap_or(&each[0]);
-                    for other in each.iter().filter(|it| may_be(slot, it.0)) {
-                        let lead =
-                            Lead::default().add(&costs(&other.1, slot), &costs(&own.1, slot));
+                    for other in each.iter().filter(|it| may_be(val, it.0)) {
+                        let lead = Lead::default().add(&costs(&other.1, val), &costs(&own.1, val));
                         own = if lead.is_clear() && lead.digits > 0.0 { other } else { own };
                     }
-                    lead = lead.add(&costs(&own.1, slot), &costs(&present, slot));
-                    chosen.push((*slot, own.0));
+                    lead = lead.add(&costs(&own.1, val), &costs(&present, val));
+                    chosen.push((*val, own.0));
                 }
                 let is_single = each[0].0.company == Some(NumberType::SINGLE);
                 is_narrow_out |= is_single && lead.is_clear();
@@ -177,7 +176,7 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
     }
 
     fn thresholds_of(&self, column: &Use) -> &[f64] {
-        self.thresholds.get(&Rc::as_ptr(&column.member)).map_or(&[], |it| &it[column.feature])
+        self.thresholds.get(&Arc::as_ptr(&column.forest)).map_or(&[], |it| &it[column.place])
     }
 
     fn costs(&self, typing: &Typing) -> Result<Costs> {
@@ -194,16 +193,16 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
     }
 
     /// The simple values of some columns that float32 arithmetic would send another way.
-    fn doubts(&self, typing: &Typing, slots: &[usize]) -> Result<Vec<(usize, Vec<f64>)>> {
-        if slots.is_empty() {
+    fn doubts(&self, typing: &Typing, vals: &[Val]) -> Result<Vec<(Val, Vec<f64>)>> {
+        if vals.is_empty() {
             return Ok(Vec::new());
         }
-        let narrow = with(typing, slots, NumberType::SINGLE.into());
+        let narrow = with(typing, vals, NumberType::SINGLE.into());
         let [own, other] = [(self.read)(typing)?, (self.read)(&narrow)?];
-        let (slots, mut doubts) = (HashSet::from_iter(slots), HashMap::<_, Vec<f64>>::default());
+        let (vals, mut doubts) = (HashSet::from_iter(vals), HashMap::<_, Vec<f64>>::default());
         for (column, twin) in own.survey.uses.iter().zip(&other.survey.uses) {
             let curves = curve_of(&own, column).zip(curve_of(&other, twin));
-            let Some((curve, narrow)) = curves.filter(|_| slots.contains(&column.origin)) else {
+            let Some((curve, narrow)) = curves.filter(|_| vals.contains(&column.origin)) else {
                 continue;
             };
             let differing = self.thresholds_of(column).iter().take(MOST_IN_ALL).filter_map(|&it| {
@@ -216,13 +215,13 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
     }
 }
 
-fn with(typing: &Typing, slots: &[usize], held: Held) -> Typing {
+fn with(typing: &Typing, vals: &[Val], held: Held) -> Typing {
     let mut typing = typing.clone();
-    typing.columns.extend(slots.iter().map(|&slot| (slot, held)));
+    typing.columns.extend(vals.iter().map(|&val| (val, held)));
     typing
 }
 
-fn curve_of(reader: &Reader<'_>, column: &Use) -> Option<Curve<impl Fn(f64) -> f64>> {
-    let function = reader.assembly.function_of(column.slot, column.origin)?;
-    Some(Curve::new(function, column.member.schema().precision))
+fn curve_of(reader: &Reader<'_>, column: &Use) -> Option<Compared> {
+    let function = reader.graph.function_of(column.val, column.origin)?;
+    Some(Compared::new(function, column.forest.training.precision))
 }

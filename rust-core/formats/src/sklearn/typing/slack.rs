@@ -4,10 +4,13 @@
 //! lies exactly on it. Our `log` may be a bit off the trainer's, so the threshold gives way.
 
 use foldhash::HashMap;
+use scoredata_model::kernels::{
+    BOX_COX, BUCKET, FLOOR, NORMAL_QUANTILE, ROUND, Shape, Unary, YEO_JOHNSON, YeoJohnson,
+};
+use scoredata_model::{Curve, Cuts, Model, NumberType, Precision, Rule, Training};
 
 use super::decimals::simplest;
-use super::evidence::Curve;
-use scoredata_model::{Cuts, Map, Model, NumberType, Precision, Rule};
+use super::evidence::Compared;
 
 /// A bound on how far a computed value may lie from the trainer's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,24 +43,24 @@ impl Slack {
     }
 
     /// The slack of what a function makes of a value, in this type.
-    pub fn after(self, map: &Map, number_type: NumberType) -> Self {
+    pub fn after(self, map: &Unary, number_type: NumberType) -> Self {
         let (Self { relative, absolute }, inexact) = (self, self.inexact(number_type));
         let beside = |size: f64| Self { absolute: absolute + inexact.relative * size, ..inexact };
-        match *map {
-            Map::Add(term) => Self { relative, absolute: absolute + relative * term.abs() },
-            Map::Multiply(by) => Self { relative, absolute: absolute * by.abs() },
-            Map::Divide(by) => Self { relative, absolute: absolute / by.abs() },
-            Map::Bucket(_) | Map::Floor | Map::Round => Self::default(),
-            Map::YeoJohnson { power, by_pow: true, .. } => {
-                beside(1.0 / power.abs().min((2.0 - power).abs()).max(1e-3))
+        let constant = map.constants.first().copied().unwrap_or(0.0);
+        match map.shape() {
+            Shape::Affine { scales: [scale, _], shift } => {
+                Self { relative, absolute: absolute * scale.abs() + relative * shift.abs() }
             }
+            _ if map.is(&BUCKET) || map.is(&FLOOR) || map.is(&ROUND) => Self::default(),
+            _ if map.params.get::<YeoJohnson>().is_some_and(|it| it.by_pow) => {
+                beside(1.0 / constant.abs().min((2.0 - constant).abs()).max(1e-3))
+            }
+            _ if map.is(&YEO_JOHNSON) => inexact.inexact(number_type),
             // These are computed in float64, whatever the type.
-            Map::NormalQuantile | Map::BoxCox(_) => {
+            _ if map.is(&NORMAL_QUANTILE) || map.is(&BOX_COX) => {
                 Self { absolute: absolute + 8.0 * f64::EPSILON, ..self.inexact(NumberType::DOUBLE) }
             }
-            Map::Exp | Map::Expm1 | Map::Log | Map::Log1p | Map::Log2 | Map::Log10 => inexact,
-            Map::Cbrt | Map::Tanh | Map::Sin | Map::Cos => inexact,
-            Map::YeoJohnson { .. } => inexact.inexact(number_type),
+            _ if map.kernel.is_inexact => inexact,
             _ => self,
         }
     }
@@ -66,19 +69,14 @@ impl Slack {
 /// Moves a forest's thresholds that are training values, so that such a value takes the trainer's
 /// branch. `column` gives a feature's slack and, if it has one, the function of a raw column that
 /// it is.
-pub fn snap<F: Fn(f64) -> f64>(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<F>)) {
-    let (cuts, precision) = (model.schema().cuts, model.schema().precision);
+pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>)) {
     let columns: Vec<_> = (0..model.schema().features.len()).map(column).collect();
-    let curve =
-        |(slack, function): (_, Option<F>)| (slack, function.map(|it| Curve::new(it, precision)));
-    let columns: Vec<_> = columns.into_iter().map(curve).collect();
-    if !matches!(cuts, Cuts::BelowValues | Cuts::AboveValues)
-        || columns.iter().all(|it| it.0 == Slack::default())
-    {
+    if columns.iter().all(|it| it.0 == Slack::default()) {
         return;
     }
-    let moved = |feature: usize, threshold: f64| {
-        let (slack, curve) = &columns[feature];
+    let moved = |&Training { cuts, precision, .. }: &Training, feature: usize, threshold: f64| {
+        let (slack, function) = &columns[feature];
+        let curve = function.clone().map(|function| Compared::new(function, precision));
         let is_below = cuts == Cuts::BelowValues;
         let value = precision.round(if is_below { threshold.next_up() } else { threshold });
         let distance = slack.at(value);
@@ -102,7 +100,11 @@ pub fn snap<F: Fn(f64) -> f64>(model: &mut Model, column: impl Fn(usize) -> (Sla
         }
     };
     let mut known = HashMap::default();
-    model.move_thresholds(|feature, threshold| {
-        *known.entry((feature, threshold.to_bits())).or_insert_with(|| moved(feature, threshold))
+    model.move_thresholds(|training, feature, threshold| match training.cuts {
+        Cuts::BelowValues | Cuts::AboveValues => {
+            let key = (std::ptr::from_ref(training), feature, threshold.to_bits());
+            *known.entry(key).or_insert_with(|| moved(training, feature, threshold))
+        }
+        _ => threshold,
     });
 }

@@ -1,13 +1,16 @@
 //! Estimators that change a classifier's probabilities, or the threshold for its class.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{AT_MOST, INTERPOLATE, LOG, LOGIT, Points, SIGMOID, TO_F32, Unary};
+use scoredata_model::{Builder, Output, Task, Type, Val};
+
 use super::ensembles::mean;
+use crate::link::{Link, both_classes};
 use crate::pickle::{Object, Scalar};
-use crate::sklearn::estimators::{Release, check_attributes, classification, labels};
+use crate::sklearn::estimators::{Release, check_attributes, class_labels, labels};
 use crate::sklearn::frame::{Input, Reader, unknown_setting, word};
 use crate::sklearn::linear::shares;
-use crate::sklearn::member::{Methods, Predicted, Steps};
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Decision, Map, Member, Output, Step, Target, Task};
+use crate::sklearn::member::{Methods, Predicted, telling_values};
 
 /// What keeps the logarithm of a probability finite, in temperature scaling.
 const LEAST_PROBABILITY: f64 = 1e-12;
@@ -19,11 +22,11 @@ pub fn calibrated<'a>(
     outer: Object<'a>,
     input: Input<'_, 'a>,
 ) -> Result<Predicted> {
-    let output = classification(outer.attribute("classes_")?, Vec::new())?;
-    let (classes, mut members) = (output.labels.len(), Vec::new());
+    let labels = class_labels(outer.attribute("classes_")?)?;
+    let (classes, mut members) = (labels.len(), Vec::new());
     for fold in outer.attribute("calibrated_classifiers_")?.items()? {
         let predicted = it.predict(fold.either("base_estimator", "estimator")?, input)?;
-        if predicted.targets.iter().any(|it| it.output.labels.len() != classes) {
+        if predicted.outputs.iter().any(|it| it.labels.len() != classes) {
             return Err(Error::unsupported(
                 "a fold that lacks a class",
                 "calibrate with stratified folds",
@@ -31,82 +34,80 @@ pub fn calibrated<'a>(
         }
         let calibrators = fold.either("calibrators_", "calibrators")?.items()?;
         let method = word(fold, "method");
-        let mut member = match predicted.methods {
-            Methods::Decision => response(predicted, method)?,
-            _ if Release::of(outer) < BY_PROBABILITIES_SINCE => response(predicted, method)?,
-            _ => from_probabilities(&predicted.only()?, method),
+        let g = &mut it.graph;
+        let responses = match predicted.methods {
+            Methods::Decision => response(g, predicted, method)?,
+            _ if Release::of(outer) < BY_PROBABILITIES_SINCE => response(g, predicted, method)?,
+            _ => from_probabilities(g, predicted.only()?, method)?,
         };
-        match (method, &calibrators[..]) {
-            ("temperature", [only]) => {
-                let factor = Map::Multiply(only.attribute("beta_")?.number()?);
-                member.steps.extend([Step::Map(factor), Step::Softmax]);
-            }
+        members.push(match (method, &calibrators[..]) {
+            ("temperature", [only]) => Link::new()
+                .times(only.attribute("beta_")?.number()?)
+                .softmax()
+                .apply(g, &responses)?,
             _ => {
-                let curve = |(at, &it)| Ok(Member { sums: at..at + 1, steps: curve(it)? });
-                let curves = calibrators.iter().enumerate().map(curve).collect::<Result<_>>()?;
-                member.steps.push(Step::Each(curves));
-                member.steps.extend(if classes == 2 { vec![Step::Complement] } else { shares() });
+                let each =
+                    responses.iter().zip(calibrators).map(|(&it, own)| g.map(it, curve(own)?));
+                let each = each.collect::<Result<Vec<_>>>()?;
+                let link =
+                    if classes == 2 { Link::new().both_classes() } else { shares(Link::new()) };
+                link.apply(g, &each)?
             }
-        }
-        members.push(member);
+        });
     }
-    let places = vec![(0..classes).collect(); members.len()];
-    let margin = mean(&places, &vec![1.0; members.len()], classes)?;
-    Ok(Predicted::of(members, Output { margin, ..output }, Methods::Probabilities))
+    let (weights, places) = (vec![1.0; members.len()], Vec::from_iter(0..classes));
+    let members: Vec<_> = members.into_iter().map(|values| (values, places.clone())).collect();
+    let values = mean(&mut it.graph, &members, &weights, classes)?;
+    Ok(Predicted::of(it.graph.output(labels, values)?, Methods::Probabilities))
 }
 
-/// The steps from one class's response to its calibrated probability.
-fn curve(calibrator: Object<'_>) -> Result<Vec<Step>> {
+/// The functions from one class's response to its calibrated probability.
+fn curve(calibrator: Object<'_>) -> Result<Vec<Unary>> {
     let number = |name| calibrator.attribute(name)?.number();
     match calibrator.class().map(|class| class.parts()) {
         Some(("sklearn", "_SigmoidCalibration")) => {
             check_attributes(calibrator, "a_ b_")?;
-            Ok(vec![
-                Step::Multiply(vec![-number("a_")?]),
-                Step::Add(vec![-number("b_")?]),
-                Step::Sigmoid,
-            ])
+            Ok(vec![Unary::times(-number("a_")?), Unary::plus(-number("b_")?), SIGMOID.alone()])
         }
         Some(("sklearn", "IsotonicRegression")) => {
             let responses = calibrator.either("X_thresholds_", "_necessary_X_")?;
             let heights = calibrator.either("y_thresholds_", "_necessary_y_")?.numbers()?;
             let points = responses.numbers()?.into_iter().zip(heights).collect();
-            let rounding = responses.is_float32().then_some(Step::ToSingle);
-            Ok(rounding.into_iter().chain([Step::Map(Map::Curve(points))]).collect())
+            let rounding = responses.is_float32().then(|| TO_F32.alone());
+            Ok(rounding.into_iter().chain([INTERPOLATE.given(Points(points))]).collect())
         }
         _ => Err(crate::sklearn::unknown(calibrator)),
     }
 }
 
 /// What calibrators read of a classifier: its decision function, if it has one.
-fn response(predicted: Predicted, method: &str) -> Result<Member> {
+fn response(g: &mut Builder, predicted: Predicted, method: &str) -> Result<Vec<Val>> {
     if method != "temperature" {
         return predicted.response();
     }
-    let target = predicted.clone().only()?;
+    let output = predicted.clone().only()?;
     if predicted.methods == Methods::Probabilities {
-        let logs = [Map::Add(LEAST_PROBABILITY), Map::Log].map(Step::Map);
-        return Ok(target.with([target.values(), logs.to_vec()].concat()));
+        return Link::new()
+            .map([Unary::plus(LEAST_PROBABILITY), LOG.alone()])
+            .apply(g, &output.values);
     }
-    let mut member = predicted.response()?;
-    let mirrored = Step::Linear(vec![vec![-1.0, 0.0], vec![1.0, 0.0]]);
-    member.steps.extend((target.output.task == Task::Binary).then_some(mirrored));
-    Ok(member)
+    match (output.task, &predicted.response()?[..]) {
+        (Task::Binary, &[margin]) => Ok(vec![g.mul(margin, -1.0)?, margin]),
+        (_, margins) => Ok(margins.to_vec()),
+    }
 }
 
 /// What calibrators read of a classifier's probabilities. Before a logarithm, those are kept from
 /// 0 and 1 by one step of their own precision.
-fn from_probabilities(target: &Target, method: &str) -> Member {
-    let is_single = |step: &Step| matches!(step, Step::SigmoidSingle | Step::SoftmaxSingle);
-    let least =
-        if target.values().iter().any(is_single) { f32::EPSILON.into() } else { f64::EPSILON };
-    let (mut member, logarithm) = match method {
-        "isotonic" => return target.telling_values(),
-        "temperature" => (target.with(target.values()), Step::Map(Map::Log)),
-        _ => (target.telling_values(), Step::Logit),
+fn from_probabilities(g: &mut Builder, output: Output, method: &str) -> Result<Vec<Val>> {
+    let is_single = output.values.iter().any(|&value| g.type_of(value) == Type::F32);
+    let least = if is_single { f32::EPSILON.into() } else { f64::EPSILON };
+    let (values, logarithm) = match method {
+        "isotonic" => return Ok(telling_values(output)),
+        "temperature" => (output.values, LOG.alone()),
+        _ => (telling_values(output), LOGIT.alone()),
     };
-    member.steps.extend([Step::Clamp(least, 1.0 - least), logarithm]);
-    member
+    Link::new().clamp(least, 1.0 - least).map([logarithm]).apply(g, &values)
 }
 
 /// The probabilities stay, and only the predicted class changes.
@@ -116,7 +117,7 @@ pub fn with_threshold<'a>(
     input: Input<'_, 'a>,
 ) -> Result<Predicted> {
     let predicted = it.predict(outer.either("estimator_", "estimator")?, input)?;
-    let (methods, mut target) = (predicted.methods, predicted.only()?);
+    let (methods, mut output) = (predicted.methods, predicted.only()?);
     let by_margin = match word(outer, "response_method") {
         "decision_function" if methods != Methods::Unclear => true,
         "auto" | "predict_proba" => methods == Methods::Decision,
@@ -129,19 +130,24 @@ pub fn with_threshold<'a>(
     let threshold = threshold.ok_or_else(|| unknown_setting(outer, "threshold"))?;
     let positive = positive_class(outer)?;
     let is_same = |a: &str, b: &str| a == b || a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a));
-    let class = match (positive.as_deref(), &target.output.labels[..]) {
+    let class = match (positive.as_deref(), &output.labels[..]) {
         (Some([label]), [first, _]) if is_same(label, first) => 0,
         (_, [_, _]) => 1,
         _ => return Err(outer.is_not("a classifier of two classes")),
     };
-    target.output.decision = Decision::Reaches { class, by_margin, threshold };
+    let g = &mut it.graph;
+    let number = match output.margins[..] {
+        _ if !by_margin => output.values[class],
+        [margin] => g.mul(margin, [-1.0, 1.0][class])?,
+        _ => return Err(Output::misfit()),
+    };
+    let reaches = g.binary(&AT_MOST, threshold, number)?;
+    let decided = if class == 1 { reaches } else { g.sub(1.0, reaches)? };
+    output.set_class(decided);
     if methods == Methods::Decision {
-        let reaches =
-            [Map::Multiply([-1.0, 1.0][class]), Map::Bucket(vec![threshold])].map(Step::Map);
-        let flip = (class == 0).then_some(Step::OneMinus);
-        target.output.link = reaches.into_iter().chain(flip).chain([Step::Complement]).collect();
+        output.values = both_classes(g, &[decided])?;
     }
-    Ok(Predicted { targets: vec![target], methods })
+    Ok(Predicted::of(output, methods))
 }
 
 /// The class that a threshold is for, unless it is the second one whatever its name.

@@ -4,11 +4,12 @@ mod calibration;
 mod ensembles;
 mod outputs;
 
+use scoredata_model::error::{Error, Result};
+
 use super::frame::{Input, Reader};
 use super::member::Predicted;
 use super::{estimators, linear, steps};
 use crate::pickle::Object;
-use scoredata_model::error::{Error, Result};
 
 type Predict = for<'a> fn(&mut Reader<'a>, Object<'a>, Input<'_, 'a>) -> Result<Predicted>;
 

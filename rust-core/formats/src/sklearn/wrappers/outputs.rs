@@ -1,13 +1,16 @@
 //! Estimators that fit a member for each class or output, or fit one to a transformed target.
 
+use scoredata_model::error::{Error, Result};
+use scoredata_model::kernels::{LAST_ARGMAX, NORMALIZE};
+use scoredata_model::{Output, Unit, Val};
+
+use crate::link::Link;
 use crate::pickle::Object;
-use crate::sklearn::estimators::{Release, classification, labels};
+use crate::sklearn::estimators::{Release, class_labels, labels};
 use crate::sklearn::frame::{Input, Reader, word};
 use crate::sklearn::linear::decided;
-use crate::sklearn::member::{Methods, Predicted, Steps};
+use crate::sklearn::member::{Methods, Predicted, telling_values};
 use crate::sklearn::steps::inverse;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::{Decision, Member, Step, Target};
 
 fn members<'a>(
     it: &mut Reader<'a>,
@@ -23,9 +26,9 @@ fn members<'a>(
 }
 
 fn named(members: Vec<Predicted>, names: impl Iterator<Item = String>) -> Result<Predicted> {
-    let targets =
-        members.into_iter().zip(names).map(|(it, name)| Ok(Target { name, ..it.only()? }));
-    Ok(Predicted { targets: targets.collect::<Result<_>>()?, methods: Methods::Unclear })
+    let outputs =
+        members.into_iter().zip(names).map(|(it, name)| Ok(Output { name, ..it.only()? }));
+    Ok(Predicted { outputs: outputs.collect::<Result<_>>()?, methods: Methods::Unclear })
 }
 
 pub fn each<'a>(it: &mut Reader<'a>, outer: Object<'a>, input: Input<'_, 'a>) -> Result<Predicted> {
@@ -43,36 +46,25 @@ pub fn one_vs_rest<'a>(
         return named(members, labels(classes)?.into_iter());
     }
     let (is_binary, methods) = (members.len() == 1, members.first().map(|it| it.methods));
-    let joined = if is_binary { Step::Complement } else { Step::Normalize };
-    let (parts, link, methods): (Result<_>, _, _) = match methods {
-        Some(Methods::Decision) => (
-            members.into_iter().map(Predicted::response).collect(),
-            decided(is_binary),
-            Methods::Decision,
-        ),
+    let (g, labels) = (&mut it.graph, class_labels(classes)?);
+    let methods = methods.unwrap_or(Methods::Unclear);
+    let outputs = members.into_iter().map(Predicted::only).collect::<Result<Vec<_>>>()?;
+    let margins: Vec<Val> = outputs.iter().flat_map(|it| it.margins.clone()).collect();
+    let unit = outputs.first().map_or(Unit::Own, |output| output.unit);
+    let values: Vec<Val> = outputs.into_iter().flat_map(telling_values).collect();
+    let joined = if is_binary { Link::new().both_classes() } else { Link::new().all(&NORMALIZE) };
+    let mut output = match methods {
+        Methods::Decision => decided(is_binary).output(g, labels, margins)?,
         // The class is that of the largest decision function, where probabilities may tie.
-        Some(Methods::Both) => {
-            let targets = members.into_iter().map(Predicted::only).collect::<Result<Vec<_>>>()?;
-            let link = |(at, it): (usize, &Target)| Member {
-                sums: at..at + 1,
-                steps: [&it.output.link[..], &[Step::Keep(1..2)]].concat(),
-            };
-            let each = Step::Each(targets.iter().enumerate().map(link).collect());
-            (Ok(targets.iter().map(Target::margins).collect()), vec![each, joined], Methods::Both)
-        }
-        _ => {
-            let parts = members.into_iter().map(|it| Ok(it.only()?.telling_values())).collect();
-            (parts, vec![joined], methods.unwrap_or(Methods::Unclear))
-        }
+        Methods::Both => Output { margins, unit, ..joined.output(g, labels, values)? },
+        _ => joined.output(g, labels, values)?,
     };
-    let mut output = classification(classes, link)?;
-    output.decision = match is_binary {
-        true if methods == Methods::Both => Decision::LargestMargin,
-        true => Decision::MostProbable,
-        false if Release::of(outer) < Release(1, 8, 0) => Decision::LastLargestMargin,
-        false => Decision::LargestMargin,
-    };
-    Ok(Predicted::of(parts?, output, methods))
+    if !is_binary && Release::of(outer) < Release(1, 8, 0) {
+        output.set_class(g.call(&LAST_ARGMAX, &output.margins)?);
+    } else if !is_binary || methods == Methods::Both {
+        output.set_class(g.largest_margin(&output.margins)?);
+    }
+    Ok(Predicted::of(output, methods))
 }
 
 pub fn transformed<'a>(
@@ -83,14 +75,14 @@ pub fn transformed<'a>(
     let mut predicted = it.predict(outer.attribute("regressor_")?, input)?;
     let maps = inverse(outer.attribute("transformer_")?)
         .map_err(|error| error.at("the target's transformer"))?;
-    for Target { output, .. } in &mut predicted.targets {
+    for output in &mut predicted.outputs {
         if !output.labels.is_empty() {
             return Err(Error::unsupported(
                 "a classifier of a transformed target",
                 "use a regressor",
             ));
         }
-        output.link.extend(maps.iter().cloned().map(Step::Map));
+        output.values = Link::new().map(maps.clone()).apply(&mut it.graph, &output.values)?;
     }
     Ok(predicted)
 }

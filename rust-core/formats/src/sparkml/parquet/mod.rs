@@ -9,13 +9,13 @@ mod thrift;
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::limits;
 
 use self::pages::{Entries, Item};
 use self::thrift::Value;
 use super::stage::unknown_layout;
 use crate::bytes::Bytes;
-use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::limits;
 
 const MARK: &[u8] = b"PAR1";
 const ENCRYPTED_MARK: &[u8] = b"PARE";

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
+use scoredata_model::error::{Error, Result};
+use scoredata_model::limits;
 
 use super::thrift::{Value, varint};
 use super::{Leaf, Spent, damaged};
 use crate::bytes::Bytes;
 use crate::sparkml::stage::unknown_layout;
-use scoredata_model::error::{Error, Result};
-use scoredata_model::limits;
 
 const BOOLEAN: usize = 0;
 const INT32: usize = 1;

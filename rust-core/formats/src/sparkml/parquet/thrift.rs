@@ -1,9 +1,10 @@
 //! Thrift's compact protocol, in which Parquet describes its files and pages.
 
-use super::damaged;
-use crate::bytes::Bytes;
 use scoredata_model::error::Result;
 use scoredata_model::limits;
+
+use super::damaged;
+use crate::bytes::Bytes;
 
 /// Parquet's own structures nest half as deep.
 const MOST_DEPTH: usize = 16;
