@@ -10,7 +10,7 @@ use crate::chart::{self, Bar};
 use crate::render::{number, percent, table};
 use crate::{model, output, spare};
 use scoredata_core::counted;
-use scoredata_shell::{Error, Result, print};
+use scoredata_shell::{Result, print, report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<()> {
     let info = Info::of(&*args.options.predictor(&args.model)?);
     if let Some(path) = &args.plot {
         if info.importance_measure == "none" {
-            return Err(Error::at("--plot", measure(&info)));
+            report(format_args!("scoredata: warning: importance is {}", measure(&info)));
         }
         output::write_file(path, importance_chart(&info))?;
     }
@@ -53,17 +53,16 @@ pub fn run(args: &Args) -> Result<()> {
 fn importance_chart(info: &Info) -> String {
     let features = info.features.iter();
     let full = features.clone().filter_map(|feature| feature.importance).fold(0.0, f64::max);
-    let bars =
-        features.map(|it| Bar { label: &it.name, shares: Vec::from_iter(it.importance) }).collect();
+    let bars = features
+        .filter_map(|it| Some(Bar { label: &it.name, shares: vec![it.importance?] }))
+        .collect();
     let title = format!("Feature importance: {}", measure(info));
     chart::bars(&title, &[("importance", "#2f6fb3")], bars, full)
 }
 
 fn measure(info: &Info) -> &'static str {
     match info.importance_measure {
-        "none" => {
-            "the file does not show the importance of features in a model that is not only trees"
-        }
+        "none" => "not in the file, as the model is not only trees",
         "splits" => "share of the splits",
         _ => "share of the trees' variance over the training rows",
     }

@@ -32,6 +32,14 @@ fn a_model_that_needs_levels_is_described_without_them() {
 }
 
 #[test]
+fn the_chart_of_a_linear_model_says_why_it_has_no_bars() {
+    let folder = Folder::with("h2o_glm_ordinal_mojo");
+    folder.run("inspect model.zip --plot chart.svg").says(0, &["warning", "not only trees"]);
+    let chart = folder.read("chart.svg");
+    assert!(chart.contains("not only trees") && !chart.contains("<g>"), "{chart}");
+}
+
+#[test]
 fn names_stay_text_in_the_chart_and_on_the_terminal() {
     let folder = Folder::with(SHOPS);
     folder.edit("model.txt", "feature_names=plan age", "feature_names=</text><script>&\" a\x1b[2J");
