@@ -34,6 +34,7 @@
     <!-- What the functions are compiled against. Set them to a cluster's own versions if need be. -->
     <hive.version>4.0.1</hive.version>
     <hadoop.version>3.3.6</hadoop.version>
+    <spark.version>3.5.10</spark.version>
 
     <!-- The top of the repository. Each module sets it again, relative to itself. -->
     <scoredata.root>${project.basedir}</scoredata.root>

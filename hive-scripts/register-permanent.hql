@@ -9,6 +9,8 @@ CREATE FUNCTION scoredata AS 'scoredata.hive.ScoreDataUDF'
   USING JAR '${scoredata_jar}';
 CREATE FUNCTION scoredata_predict AS 'scoredata.hive.PredictUDF'
   USING JAR '${scoredata_jar}';
+CREATE FUNCTION scoredata_try AS 'scoredata.hive.TryUDF'
+  USING JAR '${scoredata_jar}';
 CREATE FUNCTION scoredata_outputs AS 'scoredata.hive.OutputsUDF'
   USING JAR '${scoredata_jar}';
 CREATE FUNCTION scoredata_explain AS 'scoredata.hive.ExplainUDF'

@@ -4,6 +4,7 @@ ADD JAR ${scoredata_jar};
 
 CREATE TEMPORARY FUNCTION scoredata AS 'scoredata.hive.ScoreDataUDF';
 CREATE TEMPORARY FUNCTION scoredata_predict AS 'scoredata.hive.PredictUDF';
+CREATE TEMPORARY FUNCTION scoredata_try AS 'scoredata.hive.TryUDF';
 CREATE TEMPORARY FUNCTION scoredata_outputs AS 'scoredata.hive.OutputsUDF';
 CREATE TEMPORARY FUNCTION scoredata_explain AS 'scoredata.hive.ExplainUDF';
 CREATE TEMPORARY FUNCTION scoredata_leaves AS 'scoredata.hive.LeavesUDF';

@@ -19,9 +19,7 @@ use peak_alloc::PeakAlloc;
 use scoredata_core::bind_by_name;
 use scoredata_core::internals::Explainer;
 use scoredata_core::internals::{EngineChoice, Instructions, Row, Scratch};
-use scoredata_core::{
-    Array, Batch, BatchScorer, Cell, Data, Extras, InputKind, Options, Scorer, Texts, Value,
-};
+use scoredata_core::{Array, Batch, Data, Extras, InputKind, Options, Scorer, Texts, Value};
 use serde_json::json;
 
 #[global_allocator]
@@ -139,15 +137,15 @@ fn time_columns(
             arrays: columns.iter().map(Column::array).collect(),
         })
         .collect();
-    let mut batch_scorer = BatchScorer::new(Arc::clone(scorer), Extras::default())?;
+    let mut call = Extras::default().start(scorer)?;
     for (batch, expected) in batches.iter().zip(expected.chunks(HOST_ROWS)) {
-        let results = batch_scorer.run(batch).map_err(|fault| fault.error)?;
-        let agrees = |(row, &score)| matches!(results.row(row).next(), Some(Cell::Number(it)) if it == score);
+        let results = call.run_all(batch).map_err(|fault| fault.error)?;
+        let agrees = |(row, &score)| results.fields(row).next() == Some(Value::Double(score));
         if !expected.iter().enumerate().all(agrees) {
             return Err("the columns' scores differ from the rows'".into());
         }
     }
-    Ok(best_pass(seconds, || batches.iter().for_each(|it| drop(black_box(batch_scorer.run(it))))))
+    Ok(best_pass(seconds, || batches.iter().for_each(|it| _ = black_box(call.run(it)))))
 }
 
 fn score_by_row(scorer: &Scorer, rows: &[f64], Worker { scratch, scores }: &mut Worker) {

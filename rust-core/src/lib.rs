@@ -4,7 +4,7 @@
 //! its threads then runs it on batches of columns:
 //!
 //! ```
-//! use scoredata_core::{Batch, Cache, Cell, Columns, Data, Disk, Extras, Function};
+//! use scoredata_core::{Batch, Cache, Columns, Data, Disk, Function};
 //! use scoredata_core::{ModelArgument, Options, Plan, Value};
 //!
 //! let name = "../tests/fixtures/h2o_gbm_stump_level_mojo/model.zip".into();
@@ -16,9 +16,10 @@
 //!
 //! let plans = Data::Values(vec![Value::Text(b"plus"), Value::Text(b"gold")]);
 //! let batch = Batch { rows: 2, arrays: vec![plans.into()] };
-//! let results = plan.batch_scorer(Extras::default())?.run(&batch).map_err(|it| it.error)?;
-//! assert!(matches!(results.row(0).next(), Some(Cell::Number(_))));
-//! assert!(matches!(results.row(1).next(), Some(Cell::Null)));
+//! let mut call = plan.start()?;
+//! let results = call.run(&batch);
+//! assert!(matches!(results.column.value(0), Value::Double(_)));
+//! assert_eq!(results.column.value(1), Value::Null);
 //! # Ok::<(), scoredata_core::Error>(())
 //! ```
 
@@ -42,14 +43,14 @@ use scoredata_model::{self as model, error};
 pub use scoredata_model::{limits, text};
 
 pub use call::{
-    BatchScorer, Cache, Call, Cell, Columns, Disk, Extras, Files, Function, ModelArgument, Plan,
-    Reply, ResultColumn, Results, Tally,
+    Cache, Call, Columns, Disk, Extras, Files, Function, ModelArgument, Plan, ResultColumn,
+    ResultValues, Results, Span, Tally,
 };
 pub use error::{Error, Result, counted, quote};
 pub use formats::{Recipe, check_model, check_step};
 pub use input::{
-    Array, Batch, Data, Encoder, Fault, Flaw, InputKind, LevelsFile, RowFlags, Status, Texts,
-    Value, ValueType, bind_by_name, bind_by_position, fold_name, list, list_names, spells_single,
+    Array, Batch, ColumnType, Data, Encoder, Fault, Flaw, InputKind, LevelsFile, RowFlags, Status,
+    Texts, Value, bind_by_name, bind_by_position, fold_name, list, list_names, spells_single,
 };
 pub use model::{NumberType, Schema, Task};
 pub use options::{Bind, OPTIONS, Options, Spelling};

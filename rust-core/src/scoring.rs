@@ -39,6 +39,32 @@ impl Scorer {
         Workspace { block: Block::default(), row: self.row(), scratch: self.scratch() }
     }
 
+    /// The number of values that a row has: the features, and any offset.
+    #[inline]
+    pub fn input_count(&self) -> usize {
+        self.encoder().input_count()
+    }
+
+    /// The names of the features, in the model's order.
+    pub fn feature_names(&self) -> impl Iterator<Item = &str> {
+        self.model().schema().features.iter().map(|feature| feature.name.as_str())
+    }
+
+    /// The names of the outputs.
+    pub fn output_names(&self) -> impl Iterator<Item = &str> {
+        self.model().targets().iter().map(|target| target.name.as_str())
+    }
+
+    /// The names of the first output's classes.
+    pub fn labels(&self) -> &[String] {
+        &self.model().output().labels
+    }
+
+    /// The SHA-256 of the model's file, in hex.
+    pub fn digest(&self) -> &str {
+        self.model().fingerprint()
+    }
+
     /// Parts the rows of a batch into the blocks that [`Self::run_block`] takes.
     pub fn blocks(&self, rows: usize) -> impl Iterator<Item = Range<usize>> + use<> {
         let step = self.predictor().block_rows();

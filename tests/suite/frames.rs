@@ -3,31 +3,31 @@
 
 use std::sync::Arc;
 
-use scoredata_core::{Batch, Cache, Cell, Columns, Data, Disk, Extras, Function, ModelArgument};
+use scoredata_core::{Batch, Cache, ColumnType, Columns, Data, Disk, Function, ModelArgument};
 use scoredata_core::{Options, Plan, Scorer, Value, bind_by_name};
 use scoredata_tests::{Case, Table, fixture, is_close};
 
 /// The scores of rows under these options alone, from columns that all have this SQL type.
-fn scores(case: &Case, query: &str, kind: &str, rows: &Table) -> Result<Vec<f64>, String> {
+fn scores(case: &Case, query: &str, kind: &ColumnType, rows: &Table) -> Result<Vec<f64>, String> {
     let name = case.model_path().display().to_string();
     let model = ModelArgument { name, options: Options::parse(query).unwrap() };
-    let columns = Columns::of_sql(Some(rows.header.clone()), vec![kind.into(); rows.header.len()]);
+    let columns =
+        Columns { names: Some(rows.header.clone()), types: vec![kind.clone(); rows.header.len()] };
     let function = Function::named("scoredata").unwrap();
     let plan = Plan::new(function, &[model], &columns, &mut Disk, &Cache::new());
     let plan = plan.map_err(|error| error.to_string())?;
     let column =
         |&at: &usize| Data::Values(rows.rows.iter().map(|it| Table::value(&it[at])).collect());
     let arrays = plan.used_columns().iter().map(|at| column(at).into()).collect();
-    let results =
-        plan.batch_scorer(Extras::default()).unwrap().run(&Batch { rows: rows.rows.len(), arrays });
+    let mut call = plan.start().unwrap();
+    let results = call.run_all(&Batch { rows: rows.rows.len(), arrays });
     let results = results.map_err(|fault| fault.error.to_string())?;
-    let score =
-        |row| if let Some(Cell::Number(it)) = results.row(row).next() { it } else { f64::NAN };
+    let score = |row| if let Value::Double(it) = results.column.value(row) { it } else { f64::NAN };
     Ok((0..rows.rows.len()).map(score).collect())
 }
 
 /// How many of a fixture's rows get another score than the trainer's.
-fn wrong_rows(name: &str, query: &str, kind: &str) -> Result<usize, String> {
+fn wrong_rows(name: &str, query: &str, kind: &ColumnType) -> Result<usize, String> {
     let case = fixture(name);
     let expected = case.table("expected.tsv").unwrap();
     let scores = scores(&case, query, kind, &case.table("rows.tsv").unwrap())?;
@@ -40,38 +40,39 @@ fn wrong_rows(name: &str, query: &str, kind: &str) -> Result<usize, String> {
 #[test]
 fn the_thresholds_overrule_the_table_and_the_option_overrules_both() {
     let name = "sk110_float32_scaled_34";
-    for kind in ["float", "double", "string"] {
+    for kind in [&ColumnType::Float(4), &ColumnType::DOUBLE, &ColumnType::Text] {
         assert_eq!(wrong_rows(name, "", kind), Ok(0), "{kind}");
     }
-    assert_eq!(wrong_rows(name, "precision=float32", "double"), Ok(0));
-    assert!(wrong_rows(name, "precision=float64", "float").unwrap() > 20);
+    assert_eq!(wrong_rows(name, "precision=float32", &ColumnType::DOUBLE), Ok(0));
+    assert!(wrong_rows(name, "precision=float64", &ColumnType::Float(4)).unwrap() > 20);
 }
 
 #[test]
 fn the_table_decides_where_the_model_shows_nothing() {
     let name = "sk110_int8_logarithm_linear";
-    assert_eq!(wrong_rows(name, "", "tinyint"), Ok(0));
-    assert!(wrong_rows(name, "", "bigint").unwrap() > 20);
+    assert_eq!(wrong_rows(name, "", &ColumnType::Int(1)), Ok(0));
+    assert!(wrong_rows(name, "", &ColumnType::Int(8)).unwrap() > 20);
 }
 
 #[test]
 fn text_is_refused_on_a_threshold_that_nothing_settles() {
     let name = "sk110_float32_stump";
-    let message = wrong_rows(name, "", "string").unwrap_err();
+    let message = wrong_rows(name, "", &ColumnType::Text).unwrap_err();
     assert!(message.contains("precision=float32") && message.contains("'age'"), "{message}");
-    assert_eq!(wrong_rows(name, "", "float"), Ok(0));
-    assert!(wrong_rows(name, "", "double").unwrap() > 0);
+    assert_eq!(wrong_rows(name, "", &ColumnType::Float(4)), Ok(0));
+    assert!(wrong_rows(name, "", &ColumnType::DOUBLE).unwrap() > 0);
 }
 
 #[test]
 fn a_zero_is_refused_where_the_trees_show_none() {
-    let message = wrong_rows("sk110_sparse_counts_34", "", "double").unwrap_err();
+    let message = wrong_rows("sk110_sparse_counts_34", "", &ColumnType::DOUBLE).unwrap_err();
     assert!(message.contains("missing=0") && message.contains("missing=none"), "{message}");
 }
 
 #[test]
 fn a_column_that_is_named_like_a_level_is_not_taken_for_one() {
-    let message = wrong_rows("sk110_named_like_a_level", "dummies=plan", "string").unwrap_err();
+    let message =
+        wrong_rows("sk110_named_like_a_level", "dummies=plan", &ColumnType::Text).unwrap_err();
     assert!(message.contains("'-plan_months'"), "{message}");
 
     let scorer = fixture("sk14_dummies").scorer("").unwrap();
@@ -101,8 +102,11 @@ fn sparks_imputer_casts_its_mean_to_the_columns_type() {
         let rows = Table::parse(&format!("balance\tratio\tage\n1\t0\t{age}\n"));
         scores(&case, "", kind, &rows).unwrap()
     };
-    for (kind, fill) in [("int", mean.trunc()), ("float", f64::from(mean as f32)), ("double", mean)]
-    {
+    for (kind, fill) in [
+        (&ColumnType::Int(4), mean.trunc()),
+        (&ColumnType::Float(4), f64::from(mean as f32)),
+        (&ColumnType::DOUBLE, mean),
+    ] {
         assert_eq!(score(kind, Table::NULL.into()), score(kind, fill.to_string()), "{kind}");
     }
 }

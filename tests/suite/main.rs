@@ -2,6 +2,7 @@
 
 mod archives;
 mod audit;
+mod calls;
 mod defaults;
 mod edited;
 mod explain;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use scoredata_core::internals::Explainer;
-use scoredata_core::{Batch, BatchScorer, Cell, Columns, Extras, Options, Scorer};
+use scoredata_core::{Batch, Columns, Extras, Options, Scorer, Value};
 use scoredata_tests::{Case, Table, check_each, fixture, fixtures, is_close};
 
 fn scorer(case: &Case, query: &str) -> scoredata_core::Result<Arc<Scorer>> {
@@ -19,14 +19,15 @@ fn all_outputs_come_at_once_and_each_by_its_name() {
         let array = |at: usize| rows.rows.iter().map(|row| Table::value(&row[at])).collect();
         let arrays = Columns::of_text(&rows.header).bind(&all)?.into_iter().map(array).collect();
         let batch = Batch { rows: rows.rows.len(), arrays };
-        let mut at_once = BatchScorer::new(all, Extras::default())?;
-        let results = at_once.run(&batch).map_err(|fault| fault.error)?;
+        let mut at_once = Extras::default().start(&all)?;
+        let results = at_once.run_all(&batch).map_err(|fault| fault.error)?;
         let names: Vec<_> = expected.header.iter().filter(|it| it.starts_with("score_")).collect();
-        assert!(at_once.names().iter().eq(names.clone()), "{}: {:?}", case.name, at_once.names());
+        let fields = Extras::default().fields(&all);
+        assert!(fields.iter().map(|it| &it.0).eq(names.clone()), "{}: {fields:?}", case.name);
         for (column, name) in names.into_iter().enumerate() {
             let one = scorer(case, &name.replace("score_", "target="))?;
             for (row, encoded) in case.rows(&one)?.iter().enumerate() {
-                let Some(Cell::Number(score)) = results.row(row).nth(column) else { panic!() };
+                let Some(Value::Double(score)) = results.fields(row).nth(column) else { panic!() };
                 assert_eq!(one.score(encoded, &mut one.scratch()), Some(score), "{}", case.name);
                 let theirs = expected.number(row, name).unwrap();
                 if !is_close(score, theirs, case.tolerance()) {

@@ -5,7 +5,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use scoredata_core::internals::{EngineChoice, Model};
-use scoredata_core::{Batch, BatchScorer, Columns, Data, Extras, ResultColumn, Scorer, quote};
+use scoredata_core::{Batch, Columns, Data, Extras, ResultValues, Scorer, quote};
 use scoredata_tests::{Case, Table, cases, check_each, is_close};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
@@ -41,12 +41,13 @@ fn batch_scores(scorer: &Arc<Scorer>, table: &Table) -> Outcome<Vec<f64>> {
     };
     let columns = Columns::of_text(&table.header).bind(scorer)?;
     let batch = Batch { rows, arrays: columns.into_iter().map(array).collect() };
-    let results = BatchScorer::new(Arc::clone(scorer), Extras::default())?.run(&batch);
-    let ResultColumn::Numbers(scores) = &results.map_err(|it| it.error)?.columns[0] else {
+    let mut call = Extras::default().start(scorer)?;
+    let results = call.run_all(&batch).map_err(|it| it.error)?;
+    let ResultValues::Doubles(scores) = &results.column.children[0].values else {
         return Err("the first column holds no scores".into());
     };
     // Each row is taken from its last turn.
-    let last = |row: usize| scores[row + (rows - 1 - row) / count * count].unwrap_or(f64::NAN);
+    let last = |row: usize| scores[row + (rows - 1 - row) / count * count];
     Ok((0..count).map(last).collect())
 }
 

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 use scoredata_core::internals::read_model;
-use scoredata_core::{Error, Options, Scorer, ValueType};
+use scoredata_core::{ColumnType, Error, Options, Scorer};
 use scoredata_core::{bind_by_name, bind_by_position};
 use scoredata_tests::{archive, fixture};
 
@@ -99,7 +99,7 @@ fn a_list_of_columns_holds_only_the_start_of_a_long_name() {
     for error in [
         bind_by_position(schema, 0).unwrap_err(),
         bind_by_name(schema, &["other"]).unwrap_err(),
-        scorer.encoder().check_type(1, ValueType::Other, "binary").unwrap_err(),
+        scorer.encoder().check_type(1, &ColumnType::Other("binary".into())).unwrap_err(),
     ] {
         let message = error.to_string();
         assert!(message.contains(&format!(": {}..., ", "secret".repeat(8))), "{message}");

@@ -1,7 +1,7 @@
 //! What is particular to Spark's pipelines. `parity` holds every fixture to Spark's own answers.
 
 use scoredata_core::internals::read_model;
-use scoredata_core::{Batch, BatchScorer, Data, Error, Extras, Options, Scorer, Value, ValueType};
+use scoredata_core::{Batch, ColumnType, Data, Error, Extras, Options, Scorer, Value};
 use scoredata_tests::archive::{self, Entry};
 use scoredata_tests::{Table, exercise, fixture};
 
@@ -164,29 +164,29 @@ fn no_changed_byte_of_a_parquet_file_crashes() {
 }
 
 /// Whether a column of a type is taken.
-fn check_type(name: &str, column: &str, type_name: &str) -> Result<(), String> {
+fn check_type(name: &str, column: &str, kind: ColumnType) -> Result<(), String> {
     let scorer = Scorer::load(&fixture(name).model_file(), &Options::default(), None).unwrap();
     let input = scorer.model().schema().input_names().position(|it| it == column).unwrap();
-    scorer.encoder().check_type(input, ValueType::Plain, type_name).map_err(|it| it.to_string())
+    scorer.encoder().check_type(input, &kind).map_err(|it| it.to_string())
+}
+
+fn decimal(scale: i8) -> ColumnType {
+    ColumnType::Decimal { precision: 38, scale }
 }
 
 #[test]
 fn a_column_is_refused_where_its_type_decides_what_fills_a_gap() {
-    let check = |name| check_type("sparkml_edges_refused", "age", name);
-    for name in ["double", "Float64", "decimal(38,18)"] {
-        assert_eq!(check(name), Ok(()));
-    }
-    for name in ["decimal(9,2)", "Decimal128(9, 2)"] {
-        assert!(check(name).unwrap_err().contains("Imputer fills a gap with"), "{name}");
-    }
+    let check = |kind| check_type("sparkml_edges_refused", "age", kind);
+    assert_eq!([ColumnType::DOUBLE, decimal(18)].map(check), [Ok(()), Ok(())]);
+    assert!(check(decimal(2)).unwrap_err().contains("Imputer fills a gap with"));
 }
 
 #[test]
 fn any_type_is_taken_where_no_split_parts_its_fill_from_the_mean() {
-    for name in ["decimal(9,2)", "decimal(9,0)"] {
-        assert_eq!(check_type("sparkml_gbt_one_hot", "income", name), Ok(()));
+    for kind in [decimal(2), decimal(0), ColumnType::Any] {
+        assert_eq!(check_type("sparkml_gbt_one_hot", "income", kind), Ok(()));
     }
-    assert!(check_type("sparkml_gbt_one_hot", "ratio", "decimal(9,0)").is_err());
+    assert!(check_type("sparkml_gbt_one_hot", "ratio", decimal(0)).is_err());
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn a_typed_nan_is_apart_from_null_as_its_text_is() {
     let column = |value| Data::Double(vec![value; 2].into()).into();
     let mut batch = Batch { rows: 2, arrays: vec![column(f64::NAN), column(0.5), column(40.0)] };
     batch.arrays[0].nulls = vec![0, 1].into();
-    let fault = BatchScorer::new(scorer.into(), Extras::default()).unwrap().run(&batch).err();
+    let fault = Extras::default().start(&scorer.into()).unwrap().run_all(&batch).err();
     assert_eq!(fault.map(|it| it.row), Some(1));
 }
 

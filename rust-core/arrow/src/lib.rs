@@ -12,8 +12,9 @@ use arrow_array::types::{
 use arrow_array::{
     Array, ArrayRef, BinaryArray, Float32Array, Float64Array, Int64Array, StringArray,
 };
+use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, TimeUnit};
-use scoredata_core::{Data, NumberType, ResultColumn, Texts, Value, ValueType};
+use scoredata_core::{ColumnType, Data, ResultColumn, ResultValues, Texts, Value};
 
 const NANOS_A_SECOND: i64 = 1_000_000_000;
 const MILLIS_A_DAY: i64 = 86_400_000;
@@ -38,41 +39,41 @@ enum Values {
     Scalars(Vec<Value<'static>>),
 }
 
-/// What planning should take a column of this type for, and the word for that in messages.
-pub fn column_type(kind: &DataType) -> (ValueType, String) {
-    (value_type(kind), kind.to_string())
+/// The library's name for a type. One whose arrays cannot be [`Prepared`] is [`ColumnType::Other`].
+pub fn column_type(kind: &DataType) -> ColumnType {
+    let width = kind.primitive_width().unwrap_or(8) as u8;
+    match *kind {
+        DataType::Dictionary(_, ref values) if column_type(values).is_plain() => {
+            column_type(values)
+        }
+        DataType::Date32 | DataType::Date64 => ColumnType::Date,
+        DataType::Timestamp(..) => ColumnType::Timestamp,
+        DataType::Null => ColumnType::Void,
+        DataType::Boolean => ColumnType::Bool,
+        DataType::Binary | DataType::LargeBinary | DataType::BinaryView => ColumnType::Text,
+        DataType::Decimal32(precision, scale)
+        | DataType::Decimal64(precision, scale)
+        | DataType::Decimal128(precision, scale)
+        | DataType::Decimal256(precision, scale) => ColumnType::Decimal { precision, scale },
+        _ if kind.is_string() => ColumnType::Text,
+        _ if kind.is_floating() => ColumnType::Float(width),
+        _ if kind.is_signed_integer() => ColumnType::Int(width),
+        _ if kind.is_unsigned_integer() => ColumnType::Unsigned(width),
+        _ => ColumnType::Other(kind.to_string()),
+    }
 }
 
-/// A column of results.
+/// A column of results, which are doubles or strings.
 pub fn to_arrow(column: &ResultColumn) -> ArrayRef {
-    match column {
-        ResultColumn::Numbers(numbers) => Arc::new(numbers.iter().collect::<Float64Array>()),
-        ResultColumn::Labels(classes, labels) => {
-            let label = |class: &Option<u32>| class.map(|class| &labels[class as usize]);
-            Arc::new(classes.iter().map(label).collect::<StringArray>())
-        }
+    if let ResultValues::Doubles(numbers) = &column.values {
+        let valid = || column.nulls.iter().map(|&it| it == 0).collect::<NullBuffer>();
+        return Arc::new(Float64Array::new(
+            numbers.clone().into(),
+            column.nulls.contains(&1).then(valid),
+        ));
     }
-}
-
-fn value_type(kind: &DataType) -> ValueType {
-    match kind {
-        DataType::Dictionary(_, values) => value_type(values),
-        DataType::Date32 | DataType::Date64 | DataType::Timestamp(..) => ValueType::Time,
-        DataType::Null => ValueType::Plain,
-        DataType::Boolean => ValueType::Number(NumberType::Bool),
-        DataType::Binary | DataType::LargeBinary | DataType::BinaryView => ValueType::Plain,
-        _ if kind.is_string() => ValueType::Plain,
-        _ if kind.is_numeric() => {
-            let width = kind.primitive_width().unwrap_or(8) as u8;
-            ValueType::Number(match kind {
-                _ if kind.is_floating() => NumberType::Float(width),
-                _ if kind.is_signed_integer() => NumberType::Int(width),
-                _ if kind.is_unsigned_integer() => NumberType::Unsigned(width),
-                _ => NumberType::Object,
-            })
-        }
-        _ => ValueType::Other,
-    }
+    let text = |row| Some(column.value(row)).filter(|&it| it != Value::Null).map(Value::to_text);
+    Arc::new((0..column.nulls.len()).map(text).collect::<StringArray>())
 }
 
 impl Values {
@@ -123,7 +124,7 @@ impl Values {
 }
 
 impl Prepared {
-    /// Takes an array whose [`column_type`] is not [`ValueType::Other`].
+    /// Takes an array whose [`column_type`] is plain.
     pub fn of(array: &dyn Array) -> Self {
         let valid = array.nulls().filter(|nulls| nulls.null_count() > 0);
         let nulls = valid.map(|valid| valid.iter().map(|it| u8::from(!it)).collect());

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use clap::{Arg, ArgMatches, Command, ValueHint};
 use scoredata_core::file_name::{MODEL_EXTENSIONS, is_bare, is_of_a_model};
 use scoredata_core::{
-    BatchScorer, Cache, Disk, ModelArgument, OPTIONS, Options, Predictor, Scorer, Spelling,
-    ValueType,
+    Cache, Call, ColumnType, Disk, ModelArgument, OPTIONS, Options, Predictor, Scorer, Spelling,
 };
 use scoredata_shell::{Error, Result};
 
@@ -23,13 +22,19 @@ pub struct Extras {
 }
 
 impl Extras {
+    fn wanted(self) -> scoredata_core::Extras {
+        scoredata_core::Extras { probabilities: self.probabilities, explain: self.explain }
+    }
+
+    /// The names and types of the added columns.
+    pub fn fields(self, scorer: &Scorer) -> Vec<(String, ColumnType)> {
+        self.wanted().fields(scorer)
+    }
+
     /// What one thread scores with, or the reason why the model cannot give these columns.
-    pub fn batch_scorer(self, scorer: &Arc<Scorer>) -> Result<BatchScorer> {
-        let Self { probabilities, explain } = self;
-        BatchScorer::new(Arc::clone(scorer), scoredata_core::Extras { probabilities, explain })
-            .map_err(|cause| {
-                Error::at(if explain { "--explain" } else { "--probabilities" }, cause)
-            })
+    pub fn start(self, scorer: &Arc<Scorer>) -> Result<Call> {
+        let flag = if self.explain { "--explain" } else { "--probabilities" };
+        self.wanted().start(scorer).map_err(|cause| Error::at(flag, cause))
     }
 }
 
@@ -107,7 +112,7 @@ impl Flags {
 pub fn typed(
     model: &ModelArgument,
     scorer: &Arc<Scorer>,
-    types: &[ValueType],
+    types: &[ColumnType],
 ) -> Result<Arc<Scorer>> {
     let Some(typed) = model.for_types(scorer, types) else { return Ok(Arc::clone(scorer)) };
     if let Some(pipe) = model.file_names().map(Path::new).find(|it| !it.is_file() && !it.is_dir()) {

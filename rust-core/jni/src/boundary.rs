@@ -22,6 +22,8 @@ pub enum Failure {
     TooManyHandles(usize),
     #[error("a file is larger than the limit of {} MiB", limits::FILE_BYTES.most >> 20)]
     LargeFile,
+    #[error("the results of one batch are larger than 2 GiB; pass fewer rows at a time")]
+    LargeResults,
     #[error("a call to the JVM failed: {0}")]
     Java(#[from] jni::errors::Error),
     #[error("internal error, please report it: {0}")]
@@ -68,7 +70,7 @@ fn throw<T: Default>(mut env: EnvUnowned, failure: Failure) -> T {
         }
         // Given only a name, `throw_new` would ask the thread's context class loader, whose copy of
         // the class may be another connection's.
-        let class = env.find_class(jni_str!("scoredata/bridge/ScoreDataException"))?;
+        let class = env.find_class(jni_str!("scoredata/ScoreDataException"))?;
         env.throw_new(&class, JNIString::from(failure.to_string()))
     });
     T::default()

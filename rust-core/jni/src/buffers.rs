@@ -1,4 +1,4 @@
-//! Views of the two direct buffers through which a row comes in and its reply goes out.
+//! Views of the two direct buffers through which rows come in and their results go out.
 
 use std::ops::Range;
 
@@ -49,7 +49,7 @@ impl Buffers {
     pub fn views(&mut self) -> (&[u8], &mut [u8]) {
         let Self { row, reply } = self;
         // SAFETY: The JVM gave these non-null addresses and sizes, and keeps the memory in place
-        // while the references live. The two do not overlap. `NativeCall` shows them to one thread
+        // while the references live. The two do not overlap. `Scorer` shows them to one thread
         // only, and that thread is in this native call.
         unsafe {
             (

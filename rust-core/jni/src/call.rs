@@ -1,63 +1,90 @@
 //! One use of a function by one thread, with its buffers.
 
-use scoredata_core::{BatchScorer, Call, Extras, Plan, Reply, RowFlags};
+use std::sync::Arc;
 
-use crate::batch;
-use crate::boundary::Result;
+use scoredata_core::{Batch, Call, Error, Plan};
+
+use crate::boundary::{Failure, Result};
 use crate::buffers::Buffers;
 use crate::cells::Cells;
+use crate::{batch, results};
 
 pub struct OpenCall {
-    pub plan: Plan,
+    pub plan: Arc<Plan>,
     pub buffers: Option<Buffers>,
+    /// The columns that Java writes, in ascending order. Each has one cell, in its *slot*.
+    pub columns: Vec<usize>,
+    /// The slot of each of the plan's used columns.
+    slots: Vec<usize>,
     call: Call,
-    /// Started at the first batch.
-    batch_scorer: Option<BatchScorer>,
+}
+
+fn attached(buffers: &mut Option<Buffers>) -> (&[u8], &mut [u8]) {
+    buffers.as_mut().expect("buffers are attached").views()
 }
 
 impl OpenCall {
-    pub fn new(plan: Plan) -> Result<Self> {
-        Ok(Self { call: plan.start()?, plan, buffers: None, batch_scorer: None })
+    pub fn new(plan: Arc<Plan>) -> Result<Self> {
+        let mut columns = plan.used_columns().to_vec();
+        columns.sort_unstable();
+        columns.dedup();
+        let slots = plan.used_columns().iter().map(|it| columns.partition_point(|to| to < it));
+        Ok(Self { call: plan.start()?, slots: slots.collect(), columns, plan, buffers: None })
     }
 
-    /// Runs the row in the buffer. Returns its flags, as `NativeCall.java` numbers them, or, if
-    /// the reply did not fit, the reply's size negated.
+    /// Runs the row in the buffer, and returns as [`Self::reply`] does.
     #[inline]
-    pub fn evaluate(&mut self) -> Result<i32> {
-        let (row, reply) = self.buffers.as_mut().expect("buffers are attached").views();
-        let cells = Cells::new(row, 0, self.plan.used_columns().len());
-        let mut reply = Reply::new(reply);
-        let RowFlags { unseen, invalid, is_null, .. } = if self.plan.is_packed() {
-            match self.plan.unpack(|| cells.items()) {
-                Ok(values) => self.call.run_row(|input| values[input], &mut reply)?,
-                Err(error) => self.call.recover(error, &mut reply)?,
-            }
-        } else {
-            self.call.run_row(
-                #[inline(always)]
-                |cell| cells.value(cell),
-                &mut reply,
-            )?
-        };
-        let flags = i32::from(unseen) | i32::from(invalid) << 1 | i32::from(is_null) << 2;
-        let negated = |size| -i32::try_from(size).expect("a reply is under 2 GiB");
-        Ok(reply.overflow().map_or(flags, negated))
+    pub fn run_row(&mut self) -> Result<i32> {
+        if self.plan.is_packed() {
+            return self.run_batch(1);
+        }
+        let (row, _) = attached(&mut self.buffers);
+        let (cells, slots) = (Cells::new(row, 0, self.columns.len()), &self.slots[..]);
+        self.call.run_row(
+            #[inline(always)]
+            |input| cells.value(slots[input]),
+        );
+        self.reply()
     }
 
-    /// Scores the batch in the buffer.
-    pub fn score_batch(&mut self, rows: usize) -> Result<()> {
-        let (bytes, reply) = self.buffers.as_mut().expect("buffers are attached").views();
-        let scorer = match &mut self.batch_scorer {
-            Some(scorer) => scorer,
-            absent => absent.insert(self.plan.batch_scorer(Extras::default())?),
-        };
-        let results = scorer.run(&batch::read(bytes, self.plan.used_columns().len(), rows));
-        batch::write_scores(&results.map_err(|fault| fault.error)?, reply);
-        Ok(())
+    /// The same for the batch in the buffer.
+    pub fn run_batch(&mut self, rows: usize) -> Result<i32> {
+        self.call.run(&batch::read(attached(&mut self.buffers).0, &self.slots, rows));
+        self.reply()
     }
 
-    /// Adds rows to the state of an aggregate, and returns the new state.
-    pub fn add(&mut self, state: &[u8], rows: &[u8]) -> Result<Vec<u8>> {
-        Ok(self.call.add(state, &batch::of_rows(rows, &self.plan)?)?)
+    /// The same for a row that could not be written.
+    pub fn refuse_row(&mut self, message: String) -> Result<i32> {
+        self.call.refuse_row(Error::Value(message));
+        self.reply()
+    }
+
+    /// Writes the last results. Returns the flags that any row has or, if the results did not fit,
+    /// their size negated.
+    #[inline]
+    pub fn reply(&mut self) -> Result<i32> {
+        match results::write(self.call.results(), attached(&mut self.buffers).1) {
+            Ok(flags) => Ok(flags.into()),
+            Err(size) => i32::try_from(size).map(|it| -it).map_err(|_| Failure::LargeResults),
+        }
+    }
+
+    /// Why a row of the last run has failed. A batch must still be in the buffer.
+    pub fn problem(&mut self, row: usize) -> String {
+        let batch = match self.call.results().flags.len() {
+            1 => Batch::default(),
+            rows => batch::read(attached(&mut self.buffers).0, &self.slots, rows),
+        };
+        self.call.fault(&batch, row).error.to_string()
+    }
+
+    /// Adds collected rows to the state of an aggregate, and returns the new state.
+    pub fn add_rows(&mut self, state: &[u8], rows: &[u8]) -> Result<Vec<u8>> {
+        Ok(self.call.add(state, &batch::of_rows(rows, &self.slots))?)
+    }
+
+    /// The same for the batch in the buffer.
+    pub fn add_batch(&mut self, state: &[u8], rows: usize) -> Result<Vec<u8>> {
+        Ok(self.call.add(state, &batch::read(attached(&mut self.buffers).0, &self.slots, rows))?)
     }
 }

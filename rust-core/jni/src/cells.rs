@@ -1,16 +1,16 @@
-//! Reads the row that `RowBuffer.java` writes.
+//! Reads the row that `Cells.java` writes.
 //!
-//! A row starts with one cell for each input of the model: a 4-byte tag, a 4-byte detail and an
+//! A row starts with one cell for each column that is used: a 4-byte tag, a 4-byte detail and an
 //! 8-byte payload, little-endian. Text has its length as the detail. Up to 8 bytes of it are the
 //! payload itself; more lie after the cells, at the offset that the payload gives.
 //!
-//! Features that come in one column take one cell, with the number and the offset of their own cells.
+//! An array or a map takes one cell, with the number and the offset of the cells of its items.
 
 use scoredata_core::Value;
 
-const CELL_BYTES: usize = 16;
+pub const CELL_BYTES: usize = 16;
 
-const NULL: u32 = 0;
+const UNSET: u32 = 0;
 const INTEGER: u32 = 1;
 const DOUBLE: u32 = 2;
 const TEXT: u32 = 3;
@@ -21,6 +21,7 @@ const DATE: u32 = 7;
 const TIMESTAMP: u32 = 8;
 const PADDED: u32 = 9;
 const ITEMS: u32 = 10;
+const NULL: u32 = 11;
 
 /// The cells of one row. Its methods panic if the bytes break the layout.
 #[derive(Clone, Copy)]
@@ -35,11 +36,11 @@ impl<'a> Cells<'a> {
         Self { bytes, cells: &bytes[start..].as_chunks().0[..count] }
     }
 
-    /// The items of a row's only cell, unless that is NULL.
-    pub fn items(self) -> Option<Vec<Value<'a>>> {
-        let (tag, count, start) = self.parts(0);
-        (tag == ITEMS)
-            .then(|| Self::new(self.bytes, start as usize, count as usize).values().collect())
+    /// The items of a cell, if it is an array or a map.
+    #[inline]
+    pub fn items(self, input: usize) -> Option<Self> {
+        let (tag, count, start) = self.parts(input);
+        (tag == ITEMS).then(|| Self::new(self.bytes, start as usize, count as usize))
     }
 
     /// A cell's tag, detail and payload.
@@ -72,6 +73,7 @@ impl<'a> Cells<'a> {
             DECIMAL => Value::Decimal(text()),
             DATE => Value::Date(payload as i32),
             TIMESTAMP => Value::Timestamp { seconds: payload as i64, nanos: detail },
+            UNSET => panic!("a value was not put"),
             _ => panic!("a cell has the unknown tag {tag}"),
         }
     }

@@ -1,12 +1,11 @@
-//! The files that a query has added, through `scoredata.bridge.ModelFiles`.
+//! The files that a query has added, through `scoredata.ModelFiles`.
 
-use jni::objects::{JObject, JString};
-use jni::strings::JNIStr;
+use jni::objects::JObject;
 use jni::{Env, jni_sig, jni_str};
 use scoredata_core::{Error, Files, quote};
 
 use crate::boundary::Result;
-use crate::java;
+use crate::java::{self, text_of};
 
 pub struct JavaFiles<'a, 'env> {
     pub env: &'a mut Env<'env>,
@@ -21,21 +20,13 @@ impl JavaFiles<'_, '_> {
         action: impl FnOnce(&mut Env, &JObject) -> Result<T>,
     ) -> scoredata_core::Result<T> {
         let outcome = self.env.with_local_frame(8, |env| {
-            let (name, kind) = (
-                env.new_string(name)?,
-                jni_sig!("(Ljava/lang/String;)Lscoredata/bridge/ModelFile;"),
-            );
+            let (name, kind) =
+                (env.new_string(name)?, jni_sig!("(Ljava/lang/String;)Lscoredata/ModelFile;"));
             let file = env.call_method(self.files, jni_str!("find"), kind, &[(&name).into()])?;
             action(env, &file.l()?)
         });
         outcome.map_err(|failure| Error::File(failure.to_string()))
     }
-}
-
-fn text_of(env: &mut Env, file: &JObject, method: &JNIStr) -> Result<String> {
-    let text = env.call_method(file, method, jni_sig!("()Ljava/lang/String;"), &[])?.l()?;
-    let text = env.cast_local::<JString>(text)?;
-    java::text(env, &text)
 }
 
 impl Files for JavaFiles<'_, '_> {
@@ -50,8 +41,9 @@ impl Files for JavaFiles<'_, '_> {
     fn read(&mut self, name: &str) -> scoredata_core::Result<Vec<u8>> {
         let kind = jni_sig!("()Ljava/io/InputStream;");
         self.with(name, |env, file| {
+            let size = env.call_method(file, jni_str!("size"), jni_sig!("()J"), &[])?.j()?;
             let stream = env.call_method(file, jni_str!("open"), kind, &[])?.l()?;
-            let content = java::read_all(env, &stream);
+            let content = java::read_all(env, &stream, size.try_into().unwrap_or(0));
             if !env.exception_check() {
                 env.call_method(&stream, jni_str!("close"), jni_sig!("()V"), &[])?;
             }

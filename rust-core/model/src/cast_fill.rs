@@ -14,12 +14,10 @@ pub struct CastFill {
 }
 
 impl CastFill {
-    /// Why a column of a type cannot be scored, with the remedy. The name is Hive's or Arrow's.
-    /// For the other numeric types the model is read again, with the fill cast.
-    pub fn objection(&self, type_name: &str) -> Option<String> {
-        let rest = type_name.to_lowercase().strip_prefix("decimal")?.to_owned();
-        let scale = rest.split_once(',').map_or("0", |it| it.1.trim_matches([' ', ')']));
-        let (digits, value) = (scale.parse::<u8>().map_or(0, usize::from), self.value);
+    /// Why a DECIMAL column of this scale cannot be scored, with the remedy. For the other numeric
+    /// types the model is read again, with the fill cast.
+    pub fn objection(&self, scale: i8) -> Option<String> {
+        let (digits, value) = (usize::try_from(scale).unwrap_or(0), self.value);
         let cast: f64 = format!("{value:.digits$}").parse().ok().filter(|_| digits < 16)?;
         (!(self.alike[0]..=self.alike[1]).contains(&cast)).then(|| {
             format!(

@@ -10,8 +10,8 @@ use pyo3::prelude::*;
 use scoredata_arrow::{Prepared, column_type, to_arrow};
 use scoredata_core::info::Info;
 use scoredata_core::{
-    Batch, BatchScorer, Bind, Cache, Columns, Extras, Function, ModelArgument, Options, Plan,
-    Spelling, ValueType,
+    Batch, Bind, Cache, ColumnType, Columns, Extras, Function, ModelArgument, Options, Plan,
+    Spelling,
 };
 
 use crate::files::Held;
@@ -53,8 +53,7 @@ impl Argument {
         columns: PyArrowType<Schema>,
         mut files: Held,
     ) -> PyResult<Option<Scorer>> {
-        let types: Vec<_> =
-            columns.0.fields.iter().map(|it| column_type(it.data_type()).0).collect();
+        let types: Vec<_> = columns.0.fields.iter().map(|it| column_type(it.data_type())).collect();
         let load =
             |typed: ModelArgument| py.detach(|| typed.scorer(&mut files, &CACHE)).map(Scorer);
         self.0.for_types(&scorer.0, &types).map(load).transpose().map_err(raise)
@@ -91,7 +90,7 @@ impl Scorer {
     /// Builds the tables for explanations, unless the model has them.
     fn prepare_explanations(&self, py: Python<'_>) -> PyResult<()> {
         let extras = Extras { probabilities: false, explain: true };
-        py.detach(|| BatchScorer::new(Arc::clone(&self.0), extras).map(drop)).map_err(raise)
+        py.detach(|| extras.start(&self.0).map(drop)).map_err(raise)
     }
 
     /// For each input, the position of its column. Types are left to `run`, so that the columns
@@ -123,23 +122,22 @@ impl Scorer {
     ) -> scoredata_core::Result<RecordBatch> {
         let mut prepared = Vec::new();
         for (input, column) in rows.columns().iter().enumerate() {
-            let (kind, name) = column_type(column.data_type());
-            self.0.encoder().check_type(input, kind, &name)?;
+            self.0.encoder().check_type(input, &column_type(column.data_type()))?;
             prepared.push(Prepared::of(column));
         }
         let arrays = prepared.iter().map(Prepared::array).collect();
-        let mut scorer = BatchScorer::new(Arc::clone(&self.0), extras)?;
-        let results = scorer.run(&Batch { rows: rows.num_rows(), arrays });
+        let mut call = extras.start(&self.0)?;
+        let results = call.run_all(&Batch { rows: rows.num_rows(), arrays });
         let results = results.map_err(|fault| match first_row {
             Some(first) => fault.error.at(format_args!("row {}", first + fault.row)),
             None => fault.error,
         })?;
-        let columns = scorer.names().iter().zip(&results.columns);
-        let columns = columns.map(|(name, column)| (name, to_arrow(column), true));
+        let columns = extras.fields(&self.0).into_iter().zip(&results.column.children);
+        let columns = columns.map(|((name, _), column)| (name, to_arrow(column), true));
         Ok(RecordBatch::try_from_iter_with_nullable(columns).expect("columns of one length"))
     }
 }
 
-fn untyped(count: usize) -> Vec<(ValueType, String)> {
-    vec![(ValueType::Plain, String::new()); count]
+fn untyped(count: usize) -> Vec<ColumnType> {
+    vec![ColumnType::Void; count]
 }

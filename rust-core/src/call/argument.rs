@@ -17,7 +17,7 @@ impl ModelArgument {
     /// Whether a constant string is a model argument, and not the first feature's value. A lone
     /// `?` is a value: data sets use it for "unknown".
     pub fn is_one(text: &str) -> bool {
-        match split(text) {
+        match Self::split(text) {
             ("", query) => !query.trim().is_empty(),
             (name, _) => file_name::is_of_a_model(name),
         }
@@ -25,7 +25,7 @@ impl ModelArgument {
 
     /// Reads the argument as SQL writes it. Its options override `presets`.
     pub fn parse(text: &str, presets: Options) -> Result<Self> {
-        let (name, query) = split(text);
+        let (name, query) = Self::split(text);
         let argument = Self { name: name.to_owned(), options: presets.with_query(query)? };
         argument.file_names().try_for_each(check_bare)?;
         Ok(argument)
@@ -36,11 +36,12 @@ impl ModelArgument {
         let steps = self.options.compile.recipe.prepare.iter().map(String::as_str);
         [self.name.as_str()].into_iter().chain(self.options.levels_file()).chain(steps)
     }
-}
 
-fn split(text: &str) -> (&str, &str) {
-    let (name, query) = text.split_once('?').unwrap_or((text, ""));
-    (name.trim(), query)
+    /// The name, and the options as they are written.
+    pub fn split(text: &str) -> (&str, &str) {
+        let (name, query) = text.split_once('?').unwrap_or((text, ""));
+        (name.trim(), query)
+    }
 }
 
 /// Hosts join these names to folders, so this check is what keeps a query out of other places.

@@ -1,8 +1,8 @@
 //! Binds a host's columns to a model's inputs, at planning.
 
 use crate::error::{Error, Result};
-use crate::input::{ValueType, bind_by_name, bind_by_position, fold_name, list_names};
-use crate::model::{NumberType, Schema};
+use crate::input::{ColumnType, bind_by_name, bind_by_position, fold_name, list_names};
+use crate::model::Schema;
 use crate::options::{Bind, Spelling};
 use crate::scorer::Scorer;
 
@@ -11,27 +11,21 @@ use crate::scorer::Scorer;
 pub struct Columns {
     /// `None` if no names arrive, as in a flat list of arguments.
     pub names: Option<Vec<String>>,
-    /// Each one's type, and the host's word for it.
-    pub types: Vec<(ValueType, String)>,
+    /// Each one's type.
+    pub types: Vec<ColumnType>,
 }
 
 impl Columns {
-    /// Columns whose types are written in Hive's notation.
-    pub fn of_sql(names: Option<Vec<String>>, types: Vec<String>) -> Self {
-        Self { names, types: types.into_iter().map(|name| (value_type(&name), name)).collect() }
-    }
-
     /// Named fields of a text file.
     pub fn of_text(names: &[String]) -> Self {
-        Self::of_sql(Some(names.to_vec()), vec!["string".into(); names.len()])
+        Self { names: Some(names.to_vec()), types: vec![ColumnType::Text; names.len()] }
     }
 
     /// For each input of the model, the position of its column, whose type it must take.
     pub fn bind(&self, scorer: &Scorer) -> Result<Vec<usize>> {
         let positions = self.positions(scorer)?;
         for (input, &column) in positions.iter().enumerate() {
-            let (kind, name) = &self.types[column];
-            scorer.encoder().check_type(input, *kind, name)?;
+            scorer.encoder().check_type(input, &self.types[column])?;
         }
         Ok(positions)
     }
@@ -71,20 +65,4 @@ fn no_names(cause: &str, schema: &Schema, is_sql: bool) -> Error {
         if is_sql { IN_SQL } else { "" },
         list_names(schema.input_names())
     ))
-}
-
-pub(super) fn value_type(name: &str) -> ValueType {
-    match name.split_once('(').map_or(name, |(base, _)| base) {
-        "void" | "string" | "varchar" | "char" => ValueType::Plain,
-        "boolean" => ValueType::Number(NumberType::Bool),
-        "tinyint" => ValueType::Number(NumberType::Int(1)),
-        "smallint" => ValueType::Number(NumberType::Int(2)),
-        "int" => ValueType::Number(NumberType::Int(4)),
-        "bigint" => ValueType::Number(NumberType::Int(8)),
-        "float" => ValueType::Number(NumberType::SINGLE),
-        "double" => ValueType::Number(NumberType::DOUBLE),
-        "decimal" => ValueType::Number(NumberType::Object),
-        "date" | "timestamp" => ValueType::Time,
-        _ => ValueType::Other,
-    }
 }

@@ -6,7 +6,7 @@ use super::cache::Loaded;
 use super::{Cache, ModelArgument};
 use crate::error::{Error, Result};
 use crate::formats::read_prepared;
-use crate::input::ValueType;
+use crate::input::ColumnType;
 use crate::model::fingerprint;
 use crate::predictor::Predictor;
 use crate::scorer::Scorer;
@@ -55,9 +55,8 @@ impl ModelArgument {
 
     /// This argument for columns of these types, one for each input of its `scorer`, if the model
     /// must be read again for them. That is rare: most files settle how they compute.
-    pub fn for_types(&self, scorer: &Scorer, types: &[ValueType]) -> Option<Self> {
-        let number = |it: &ValueType| if let ValueType::Number(it) = it { Some(*it) } else { None };
-        let types: Vec<_> = types.iter().map(number).collect();
+    pub fn for_types(&self, scorer: &Scorer, types: &[ColumnType]) -> Option<Self> {
+        let types: Vec<_> = types.iter().map(ColumnType::number).collect();
         let mut features = scorer.model().schema().features.iter().zip(&types);
         features.any(|(feature, it)| it.is_some_and(|it| feature.minds.holds(it))).then(|| {
             let mut argument = self.clone();

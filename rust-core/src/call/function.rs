@@ -1,38 +1,44 @@
-//! What a SQL function is, and one thread's use of one.
+//! What a SQL function is.
 
 use std::sync::Arc;
 
-use super::{Columns, Reply};
+use super::{Columns, ResultColumn, Results};
 use crate::error::{Error, Result};
-use crate::input::{Batch, Row, RowFlags, Value};
+use crate::input::{Batch, ColumnType, RowFlags, Value};
 use crate::predictor::Predictor;
 use crate::scorer::Scorer;
+use crate::scoring::Scored;
 
 /// A SQL function.
 pub struct Function {
     /// The name under which it is usually registered.
     pub name: &'static str,
-    /// The type of its result, in Hive's notation.
-    pub result_type: &'static str,
+    /// The type of its result.
+    pub result_type: fn() -> ColumnType,
     /// Whether columns may stand in any order, because finding that out is its job.
     pub takes_any_order: bool,
+    /// Whether it has a result for a row that cannot be scored, so that no row fails.
+    pub reports_failures: bool,
     pub(super) kind: Kind,
 }
 
 pub(super) enum Kind {
-    /// It says something of the model alone, as a [`Reply`]'s bytes.
-    Constant(fn(&Predictor) -> Vec<u8>),
-    Scalar(fn(&Arc<Scorer>) -> Result<Box<dyn Scalar>>),
+    /// It says something of the model alone.
+    Constant(fn(&Predictor) -> String),
+    Scalar(Start),
     Aggregate(AggregateKind),
 }
+
+/// Starts a function with its empty result, in which it can keep the texts that rows will share.
+type Start = fn(&Arc<Scorer>, &mut ResultColumn) -> Result<Box<dyn Scalar>>;
 
 /// Hosts keep an aggregate's state as bytes, and may merge and finish it where there is no model.
 pub(super) struct AggregateKind {
     pub operands: Operands,
     pub start: fn(&Scorers) -> Result<Box<dyn Aggregate>>,
     pub merge: fn(&[u8], &[u8]) -> Result<Vec<u8>>,
-    /// Makes a [`Reply`]'s bytes.
-    pub finish: fn(&[u8]) -> Result<Vec<u8>>,
+    /// Makes a column of one value.
+    pub finish: fn(&[u8]) -> Result<ResultColumn>,
 }
 
 /// What an aggregate is given.
@@ -46,23 +52,21 @@ pub(super) enum Operands {
 /// One for each model argument.
 type Scorers = [Arc<Scorer>];
 
-/// A row on its way through a function.
-pub(super) struct Given<'a, 'v> {
+/// Some rows on their way through a function: a block of a batch, or a single one.
+pub(super) struct Rows<'a, 'v> {
     pub scorer: &'a Scorer,
-    pub row: &'a Row,
-    /// The value that an input was given.
-    pub value: &'a dyn Fn(usize) -> Value<'v>,
+    /// What became of each.
+    pub flags: &'a [RowFlags],
+    /// The value that a row gave to an input.
+    pub value: &'a dyn Fn(usize, usize) -> Value<'v>,
+    /// Why a row has failed.
+    pub problem: &'a dyn Fn(usize) -> Error,
 }
 
-/// A function of one row.
+/// A function that has a result for each row.
 pub(super) trait Scalar: Send {
-    /// Writes the result of a row that the options do not make NULL.
-    fn write(&mut self, given: Given<'_, '_>, reply: &mut Reply) -> Result<()>;
-
-    /// Writes the result of a row that cannot be scored, if that has one.
-    fn recover(&self, error: Error, _: &mut Reply) -> Result<()> {
-        Err(error)
-    }
+    /// Appends a result for each of the rows.
+    fn run(&mut self, rows: &Rows<'_, '_>, scored: &mut Scored<'_>, results: &mut ResultColumn);
 }
 
 /// A function of many rows.
@@ -71,18 +75,21 @@ pub(super) trait Aggregate: Send {
     fn add(&mut self, state: &[u8], batch: &Batch<'_>) -> Result<Vec<u8>>;
 }
 
-/// One thread's use of a function. To run it as another kind than it is, is a bug and panics.
-pub struct Call(Running);
-
-enum Running {
-    Constant(Vec<u8>),
-    Scalar { scorer: Arc<Scorer>, row: Row, function: Box<dyn Scalar> },
-    Aggregate(Box<dyn Aggregate>),
-}
-
 impl Function {
-    pub(super) const fn new(name: &'static str, result_type: &'static str, kind: Kind) -> Self {
-        Self { name, result_type, takes_any_order: false, kind }
+    pub(super) const fn new(
+        name: &'static str,
+        result_type: fn() -> ColumnType,
+        kind: Kind,
+    ) -> Self {
+        Self { name, result_type, takes_any_order: false, reports_failures: false, kind }
+    }
+
+    pub(super) const fn in_any_order(self) -> Self {
+        Self { takes_any_order: true, ..self }
+    }
+
+    pub(super) const fn reporting_failures(self) -> Self {
+        Self { reports_failures: true, ..self }
     }
 
     /// The number of model arguments that come before the columns.
@@ -94,14 +101,19 @@ impl Function {
         }
     }
 
+    /// Whether it has one result for many rows.
+    pub fn is_aggregate(&self) -> bool {
+        matches!(self.kind, Kind::Aggregate(_))
+    }
+
     /// Makes one state of an aggregate's two.
     pub fn merge(&self, first: &[u8], second: &[u8]) -> Result<Vec<u8>> {
         (self.aggregate()?.merge)(first, second)
     }
 
-    /// An aggregate's result, as a [`Reply`]'s bytes.
-    pub fn finish(&self, state: &[u8]) -> Result<Vec<u8>> {
-        (self.aggregate()?.finish)(state)
+    /// An aggregate's result, as one row.
+    pub fn finish(&self, state: &[u8]) -> Result<Results> {
+        (self.aggregate()?.finish)(state).map(Results::new)
     }
 
     fn aggregate(&self) -> Result<&AggregateKind> {
@@ -109,69 +121,5 @@ impl Function {
             Kind::Aggregate(kind) => Ok(kind),
             _ => Err(Error::Binding(format!("{} is no aggregate", self.name))),
         }
-    }
-
-    pub(super) fn start(
-        &self,
-        predictors: &[Arc<Predictor>],
-        scorers: &[Arc<Scorer>],
-    ) -> Result<Call> {
-        Ok(Call(match &self.kind {
-            Kind::Constant(describe) => Running::Constant(describe(&predictors[0])),
-            Kind::Scalar(start) => {
-                let scorer = Arc::clone(&scorers[0]);
-                Running::Scalar { function: start(&scorer)?, row: scorer.row(), scorer }
-            }
-            Kind::Aggregate(kind) => Running::Aggregate((kind.start)(scorers)?),
-        }))
-    }
-}
-
-impl Call {
-    /// Writes the result of one row. `value` gives that of each of the plan's used columns.
-    #[inline]
-    pub fn run_row<'v>(
-        &mut self,
-        value: impl Fn(usize) -> Value<'v> + Copy,
-        reply: &mut Reply,
-    ) -> Result<RowFlags> {
-        self.try_row(value, reply).or_else(|error| self.recover(error, reply))
-    }
-
-    /// Writes the result of a row that is faulty as a whole, or else returns the error.
-    #[cold]
-    pub fn recover(&self, error: Error, reply: &mut Reply) -> Result<RowFlags> {
-        let Running::Scalar { function, .. } = &self.0 else { return Err(error) };
-        function.recover(error, reply).map(|()| RowFlags::default())
-    }
-
-    #[inline]
-    fn try_row<'v>(
-        &mut self,
-        value: impl Fn(usize) -> Value<'v> + Copy,
-        reply: &mut Reply,
-    ) -> Result<RowFlags> {
-        match &mut self.0 {
-            Running::Scalar { scorer, row, function } => {
-                let encoder = scorer.encoder();
-                encoder.encode_row((0..encoder.input_count()).map(value), row)?;
-                match row.is_null() {
-                    true => _ = reply.null(),
-                    false => function.write(Given { scorer, row, value: &value }, reply)?,
-                }
-                Ok(row.flags())
-            }
-            Running::Constant(bytes) => {
-                reply.bytes(bytes);
-                Ok(RowFlags::default())
-            }
-            Running::Aggregate(_) => panic!("an aggregate takes its rows in batches"),
-        }
-    }
-
-    /// Adds rows to an aggregate's state, which is empty at first, and returns the new state.
-    pub fn add(&mut self, state: &[u8], batch: &Batch<'_>) -> Result<Vec<u8>> {
-        let Running::Aggregate(aggregate) = &mut self.0 else { panic!("the call is no aggregate") };
-        aggregate.add(state, batch)
     }
 }

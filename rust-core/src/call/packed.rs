@@ -2,19 +2,15 @@
 
 mod keys;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use self::keys::Keys;
+pub use self::keys::Keys;
 use super::Columns;
-use super::bind::value_type;
 use crate::error::{Error, Result};
-use crate::input::{Value, ValueType};
+use crate::input::{Batch, ColumnType, Data, Value};
 use crate::options::Bind;
 use crate::scorer::Scorer;
-
-/// The fields of the struct in which Spark passes a vector.
-const VECTOR: [(&str, &str); 4] =
-    [("type", "tinyint"), ("size", "int"), ("indices", "array<int>"), ("values", "array<double>")];
 
 enum Shape {
     Array,
@@ -25,27 +21,26 @@ enum Shape {
 /// Turns the items of such a column into one value for each input of a model.
 pub struct Unpacker {
     shape: Shape,
-    item: ValueType,
-    scorer: Arc<Scorer>,
+    item: ColumnType,
+    inputs: usize,
+}
+
+/// Whether these are the fields of the struct in which Spark passes a vector.
+fn is_vector(names: &[String], types: &[ColumnType]) -> bool {
+    let [indices, values] = [ColumnType::Int(4), ColumnType::DOUBLE].map(ColumnType::list);
+    names == ["type", "size", "indices", "values"]
+        && types == [ColumnType::Int(1), ColumnType::Int(4), indices, values]
 }
 
 impl Unpacker {
     /// The unpacker for these columns, unless they are plain ones.
     pub(super) fn new(columns: &Columns, scorer: &Arc<Scorer>) -> Result<Option<Self>> {
-        let inside = |kind: &'_ str, start: &str| {
-            Some(kind.strip_prefix(start)?.strip_suffix('>')?.to_owned())
-        };
         let (shape, item) = match (&columns.names, &columns.types[..]) {
-            (None, [(_, kind)]) => match (inside(kind, "array<"), inside(kind, "map<string,")) {
-                (Some(item), _) => (Shape::Array, item),
-                (_, Some(item)) => (Shape::Map(Keys::new(scorer.model().schema())?), item),
-                _ => return Ok(None),
-            },
-            (Some(names), types)
-                if names.iter().zip(types).map(|(a, b)| (&**a, &*b.1)).eq(VECTOR) =>
-            {
-                (Shape::Vector, "double".into())
+            (None, [ColumnType::List(item)]) => (Shape::Array, (**item).clone()),
+            (None, [ColumnType::Map(parts)]) if parts[0] == ColumnType::Text => {
+                (Shape::Map(Keys::new(scorer)?), parts[1].clone())
             }
+            (Some(names), types) if is_vector(names, types) => (Shape::Vector, ColumnType::DOUBLE),
             _ => return Ok(None),
         };
         let fault = match (&shape, scorer.options().bind) {
@@ -56,46 +51,83 @@ impl Unpacker {
         fault.map_or(Ok(()), |fault| {
             Err(Error::Binding(format!("{fault}; drop the option bind")))
         })?;
-        let encoder = scorer.encoder();
-        (0..encoder.input_count())
-            .try_for_each(|it| encoder.check_type(it, value_type(&item), &item))?;
-        Ok(Some(Self { shape, item: value_type(&item), scorer: Arc::clone(scorer) }))
+        let inputs = scorer.input_count();
+        (0..inputs).try_for_each(|input| scorer.encoder().check_type(input, &item))?;
+        Ok(Some(Self { shape, item, inputs }))
     }
 
     /// The type of each input's values.
-    pub(super) fn types(&self) -> Vec<ValueType> {
-        vec![self.item; self.scorer.encoder().input_count()]
+    pub(super) fn types(&self) -> Vec<ColumnType> {
+        vec![self.item.clone(); self.inputs]
     }
 
-    /// The features of a NULL column are all NULL.
-    pub fn unpack<'v>(&self, items: Option<Vec<Value<'v>>>) -> Result<Vec<Value<'v>>> {
-        let count = self.scorer.encoder().input_count();
-        let Some(mut items) = items else { return Ok(vec![Value::Null; count]) };
-        let check = |what, length: usize| match length == count {
+    /// The values of one row. The features of a NULL are all NULL.
+    pub(super) fn row<'v>(&self, batch: &Batch<'v>, row: usize) -> Result<Vec<Value<'v>>> {
+        let items = |array: usize| batch.arrays[array].items(row);
+        let check = |what, length: usize| match length == self.inputs {
             true => Ok(()),
             false => Err(Error::Value(format!(
-                "the model takes {count} values, but the {what} has {length}"
+                "the model takes {} values, but the {what} has {length}",
+                self.inputs
             ))),
         };
-        match (&self.shape, &items[..]) {
-            (Shape::Array, _) => check("ARRAY", items.len()).map(|()| items),
-            (Shape::Map(keys), _) => keys.values(&items),
-            (Shape::Vector, [Value::Int(0), Value::Int(size), entries @ ..]) => {
-                check("vector", *size as usize).and_then(|()| sparse(entries, count))
-            }
-            (Shape::Vector, _) => {
-                items.drain(..items.len().min(2));
-                check("vector", items.len()).map(|()| items)
-            }
+        let Some(last) = items(batch.arrays.len() - 1) else {
+            return Ok(vec![Value::Null; self.inputs]);
+        };
+        match &self.shape {
+            Shape::Array => check("ARRAY", last.len()).map(|()| last),
+            Shape::Map(keys) => keys.values(&last),
+            Shape::Vector => match [0, 1].map(|array| batch.arrays[array].value(row)) {
+                [Value::Int(0), Value::Int(size)] => check("vector", size as usize)
+                    .and_then(|()| sparse(&items(2).unwrap_or_default(), &last, self.inputs)),
+                _ => check("vector", last.len()).map(|()| last),
+            },
         }
     }
+
+    /// Some rows as plain columns, and the positions of those among them that do not fit.
+    pub(super) fn block<'v>(
+        &self,
+        batch: &Batch<'v>,
+        rows: Range<usize>,
+    ) -> (Batch<'v>, Vec<usize>) {
+        let mut columns: Vec<_> =
+            (0..self.inputs).map(|_| Vec::with_capacity(rows.len())).collect();
+        let mut failed = Vec::new();
+        for (position, row) in rows.clone().enumerate() {
+            let values = self.row(batch, row).unwrap_or_else(|_| {
+                failed.push(position);
+                vec![Value::Null; self.inputs]
+            });
+            columns.iter_mut().zip(values).for_each(|(column, value)| column.push(value));
+        }
+        let arrays = columns.into_iter().map(|values| Data::Values(values).into()).collect();
+        (Batch { rows: rows.len(), arrays }, failed)
+    }
+}
+
+/// The inputs of each model in turn, as plain columns. It fails for a row that does not fit.
+pub(super) fn unpack_all<'v>(unpackers: &[Unpacker], batch: &Batch<'v>) -> Result<Batch<'v>> {
+    let mut arrays = Vec::new();
+    for unpacker in unpackers {
+        let (plain, failed) = unpacker.block(batch, 0..batch.rows);
+        failed.iter().try_for_each(|&row| unpacker.row(batch, row).map(drop))?;
+        arrays.extend(plain.arrays);
+    }
+    Ok(Batch { rows: batch.rows, arrays })
 }
 
 /// What a sparse vector leaves out is 0, since Spark chooses the shorter form row by row. A model
 /// to which zeros were missing says so by its marker.
-fn sparse<'v>(entries: &[Value<'v>], count: usize) -> Result<Vec<Value<'v>>> {
+fn sparse<'v>(
+    indices: &[Value<'v>],
+    present: &[Value<'v>],
+    count: usize,
+) -> Result<Vec<Value<'v>>> {
+    if indices.len() != present.len() {
+        return Err(Error::Value("the vector has not as many indices as values".into()));
+    }
     let mut values = vec![Value::Double(0.0); count];
-    let (indices, present) = entries.split_at(entries.len() / 2);
     for (index, &value) in indices.iter().zip(present) {
         let place =
             if let Value::Int(index) = index { values.get_mut(*index as usize) } else { None };

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::function::{AggregateKind, Kind, Operands};
-use super::packed::Unpacker;
-use super::{BatchScorer, Cache, Call, Columns, Extras, Files, Function, ModelArgument};
+use super::packed::{Keys, Unpacker};
+use super::run::{Running, ScalarRun};
+use super::{Cache, Call, Columns, Files, Function, ModelArgument, ResultColumn};
 use crate::error::{Error, Result};
 use crate::input::{Value, check_order};
 use crate::predictor::Predictor;
@@ -18,7 +19,7 @@ pub struct Plan {
     scorers: Vec<Arc<Scorer>>,
     used_columns: Vec<usize>,
     /// One for each model, if the features come in one column.
-    unpackers: Vec<Unpacker>,
+    unpackers: Arc<[Unpacker]>,
 }
 
 impl Plan {
@@ -39,21 +40,24 @@ impl Plan {
             check(columns)?;
             plan.used_columns.extend(0..columns.types.len());
         }
+        let mut unpackers = Vec::new();
         for model in models {
             if !matches!(function.kind, Kind::Constant(_)) {
                 let mut scorer = model.scorer(files, cache)?;
                 let types = match Unpacker::new(columns, &scorer)? {
                     Some(unpacker) => unpacker.types(),
-                    None => {
-                        columns.positions(&scorer)?.iter().map(|&it| columns.types[it].0).collect()
-                    }
+                    None => columns
+                        .positions(&scorer)?
+                        .iter()
+                        .map(|&it| columns.types[it].clone())
+                        .collect(),
                 };
                 if let Some(typed) = model.for_types(&scorer, &types) {
                     scorer = typed.scorer(files, cache)?;
                 }
                 if let Some(unpacker) = Unpacker::new(columns, &scorer)? {
                     plan.used_columns = (0..columns.types.len()).collect();
-                    plan.unpackers.push(unpacker);
+                    unpackers.push(unpacker);
                 } else {
                     plan.used_columns.extend(columns.bind(&scorer)?);
                 }
@@ -65,7 +69,7 @@ impl Plan {
                 return Err(Error::Binding(advice.into()));
             }
         }
-        Ok(plan)
+        Ok(Self { unpackers: unpackers.into(), ..plan })
     }
 
     /// The positions of the columns that a row or a batch must hold, in that order.
@@ -73,20 +77,19 @@ impl Plan {
         &self.used_columns
     }
 
-    /// Whether the features come in one column, which a host must [unpack](Self::unpack).
+    /// Whether the features come in one ARRAY, MAP or vector, so that rows go in batches only.
     #[inline]
     pub fn is_packed(&self) -> bool {
         !self.unpackers.is_empty()
     }
 
-    /// The values of a row. `items` gives all that its used columns hold, in order: a map's keys and
-    /// values in turn, and a struct's fields one after the other; or `None` for NULL.
-    pub fn unpack<'v>(&self, items: impl Fn() -> Option<Vec<Value<'v>>>) -> Result<Vec<Value<'v>>> {
-        let mut values = self.unpackers[0].unpack(items())?;
-        for unpacker in &self.unpackers[1..] {
-            values.extend(unpacker.unpack(items())?);
-        }
-        Ok(values)
+    /// For each input of the first model, the position of its key among those of a map, if it has
+    /// one. The rules are those of a MAP column.
+    pub fn bind_keys(&self, keys: &[String]) -> Result<Vec<Option<usize>>> {
+        let entry = |(key, at): (_, i64)| [Value::Text(String::as_bytes(key)), Value::Int(at)];
+        let entries: Vec<_> = keys.iter().zip(0..).flat_map(entry).collect();
+        let position = |value| if let Value::Int(at) = value { Some(at as usize) } else { None };
+        Ok(Keys::new(&self.scorers[0])?.values(&entries)?.into_iter().map(position).collect())
     }
 
     /// Checks the names of a flat list's columns. An argument that is no plain column has none.
@@ -99,11 +102,17 @@ impl Plan {
 
     /// Starts the function on one thread. It fails if the model cannot give that result.
     pub fn start(&self) -> Result<Call> {
-        self.function.start(&self.predictors, &self.scorers)
-    }
-
-    /// Starts scoring batches with the first model, on one thread.
-    pub fn batch_scorer(&self, extras: Extras) -> Result<BatchScorer> {
-        BatchScorer::new(Arc::clone(&self.scorers[0]), extras)
+        let function = self.function;
+        let mut column = ResultColumn::new(&(function.result_type)());
+        let running = match &function.kind {
+            Kind::Constant(say) => Running::Constant(column.keep(&say(&self.predictors[0]))),
+            Kind::Scalar(start) => {
+                let scorer = Arc::clone(&self.scorers[0]);
+                let scalar = start(&scorer, &mut column)?;
+                Running::Scalar(ScalarRun::new(scorer, scalar, function.reports_failures))
+            }
+            Kind::Aggregate(kind) => Running::Aggregate((kind.start)(&self.scorers)?),
+        };
+        Ok(Call::new(running, Arc::clone(&self.unpackers), column))
     }
 }

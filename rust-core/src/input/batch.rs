@@ -39,6 +39,9 @@ pub enum Data<'a> {
     Indexed(Cow<'a, [u32]>, Box<Array<'a>>),
     /// Any values, for the rarer types.
     Values(Vec<Value<'a>>),
+    /// Arrays or maps: where each row starts among the items, and then where the last ends. A map's
+    /// items are its keys and values in turn.
+    Items(Cow<'a, [u32]>, Box<Array<'a>>),
 }
 
 /// Strings that lie anywhere in one buffer.
@@ -91,6 +94,19 @@ impl<'a> Array<'a> {
             Data::Text(texts) => (texts.kind)(texts.get(row)),
             Data::Indexed(positions, array) => array.value(positions[row] as usize),
             Data::Values(values) => values[row],
+            Data::Items(..) => panic!("a column holds arrays or maps, against its type"),
+        }
+    }
+
+    /// The items of one row's array or map, unless that is NULL.
+    pub fn items(&self, row: usize) -> Option<Vec<Value<'a>>> {
+        match &self.data {
+            _ if self.is_null(row) => None,
+            Data::Items(offsets, items) => {
+                Some((offsets[row]..offsets[row + 1]).map(|at| items.value(at as usize)).collect())
+            }
+            _ if self.value(row) == Value::Null => None,
+            _ => panic!("a column holds plain values, against its type"),
         }
     }
 
@@ -104,6 +120,7 @@ impl<'a> Array<'a> {
             Data::Text(texts) => texts.starts.len(),
             Data::Indexed(positions, _) => positions.len(),
             Data::Values(values) => values.len(),
+            Data::Items(offsets, _) => offsets.len() - 1,
         })
     }
 }

@@ -123,6 +123,7 @@ fn convert(
             fill(out, &numbers[rows.clone()], |it| coded(it as f64, Value::Int(it)))
         }
         Data::Values(values) => fill(out, &values[rows.clone()], one),
+        Data::Items(..) => out.fill(f64::NAN),
         Data::Text(texts) => {
             let any =
                 |row| if array.is_null(row) { f64::NAN } else { one((texts.kind)(texts.get(row))) };

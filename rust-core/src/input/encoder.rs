@@ -6,7 +6,7 @@ use super::level_index::LevelIndex;
 use super::levels_file::{Given, LevelsFile};
 use super::messages::Complaint;
 use super::value::unpadded;
-use super::{Fault, Flaw, Row, RowFlags, Tolerated, Value, ValueType, list, list_names};
+use super::{ColumnType, Fault, Flaw, Row, RowFlags, Tolerated, Value, list, list_names};
 use crate::error::{Error, Result, quote};
 use crate::model::{CastFill, Checks, Feature, FeatureKind, Minds, Schema, Zeros};
 use crate::options::{LevelSource, Matching, Options, Policy};
@@ -202,18 +202,26 @@ impl Encoder {
         }
     }
 
-    /// Checks at planning that an input can take a column. `type_name` is the host's word for it.
-    pub fn check_type(&self, input: usize, kind: ValueType, type_name: &str) -> Result<()> {
+    /// Checks at planning that an input can take a column.
+    pub fn check_type(&self, input: usize, kind: &ColumnType) -> Result<()> {
         let Input { name, converter, cast_fills, .. } = &self.inputs[input];
-        let objection = cast_fills.iter().find_map(|fill| fill.objection(type_name));
+        let objection = match *kind {
+            ColumnType::Decimal { scale, .. } => {
+                cast_fills.iter().find_map(|it| it.objection(scale))
+            }
+            _ => None,
+        };
         let takes_times = match converter {
             Converter::Named { .. } | Converter::Hashed(_) | Converter::Unused => true,
             Converter::Numeric | Converter::Single => self.rules.takes_times,
             _ => false,
         };
         let advice = match kind {
-            ValueType::Other => "pass a number, a string or a boolean",
-            ValueType::Time if !takes_times => {
+            ColumnType::Any if cast_fills.iter().any(CastFill::is_in_doubt) => {
+                "Spark's Imputer fills its gaps by the column's type, so declare the one of training"
+            }
+            _ if !kind.is_plain() => "pass a number, a string or a boolean",
+            _ if kind.is_time() && !takes_times => {
                 "the model does not say how times became numbers, so convert it as in training"
             }
             _ => match &objection {
@@ -222,7 +230,7 @@ impl Encoder {
             },
         };
         Err(Error::Binding(format!(
-            "feature {} (number {} of {}) cannot take the type {type_name}; {advice}. The model's \
+            "feature {} (number {} of {}) cannot take the type {kind}; {advice}. The model's \
              columns are, in order: {}",
             quote(name),
             input + 1,

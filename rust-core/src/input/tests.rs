@@ -65,7 +65,7 @@ fn times_become_epoch_milliseconds_only_where_the_trainer_says_so() {
             (Field(b"1970-01-01T01:00:00+01:00"), Ok(0.0)),
         ],
     );
-    let refusal = encoder(FeatureKind::Numeric, "").check_type(0, ValueType::Time, "date");
+    let refusal = encoder(FeatureKind::Numeric, "").check_type(0, &ColumnType::Date);
     assert!(refusal.unwrap_err().to_string().contains("cannot take the type date"));
 }
 

@@ -5,8 +5,6 @@ use std::borrow::Cow;
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
 
-use crate::model::NumberType;
-
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
 const SECONDS_A_DAY: i64 = 86_400;
 /// What Hive can pass for a partition column that is NULL.
@@ -43,19 +41,6 @@ pub enum Value<'a> {
         /// The fraction of a second.
         nanos: u32,
     },
-}
-
-/// The type of a column, as far as planning cares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ValueType {
-    /// A number or a boolean. A decimal is an object, as it is to pandas.
-    Number(NumberType),
-    /// A string, or the type of a bare NULL.
-    Plain,
-    /// A date or timestamp.
-    Time,
-    /// Anything else, such as binary or an array.
-    Other,
 }
 
 /// Why a value cannot be scored as it is.

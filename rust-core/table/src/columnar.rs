@@ -7,7 +7,7 @@ use arrow_array::{Int64Array, StringArray};
 use arrow_schema::{DataType, Field, FieldRef};
 use indicatif::ProgressBar;
 use scoredata_arrow::{Prepared, column_type};
-use scoredata_core::{Batch, Data, ValueType, fold_name, quote};
+use scoredata_core::{Batch, ColumnType, Data, fold_name, quote};
 use scoredata_shell::{Error, Result};
 
 use crate::decoded::{Batches, Columns, Decoded, Failure};
@@ -125,8 +125,8 @@ impl ColumnarTable {
     }
 
     /// The type of the column of each wanted input.
-    pub fn input_types(&self) -> Vec<ValueType> {
-        self.layout.columns.iter().map(|&it| column_type(self.fields[it].data_type()).0).collect()
+    pub fn input_types(&self) -> Vec<ColumnType> {
+        self.layout.columns.iter().map(|&it| column_type(self.fields[it].data_type())).collect()
     }
 
     /// How messages name the file.

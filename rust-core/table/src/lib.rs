@@ -29,7 +29,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use scoredata_core::text::Encoding;
-use scoredata_core::{Batch, BatchScorer, Fault, Results};
+use scoredata_core::{Batch, Call, Fault, Results};
 
 pub use self::cells::{tidy, utf8};
 pub use self::columnar::{ColumnarBatch, ColumnarTable};
@@ -67,8 +67,8 @@ pub trait Chunk {
     fn blame(&self, row: usize, input: Option<usize>, cause: &dyn Display) -> Error;
 
     /// Scores the rows.
-    fn score(&self, scorer: &mut BatchScorer) -> Result<Results> {
-        let results = scorer.run(&self.batch(&mut Vec::new())?);
+    fn score<'c>(&self, call: &'c mut Call) -> Result<&'c Results> {
+        let results = call.run_all(&self.batch(&mut Vec::new())?);
         results.map_err(|Fault { row, array, error }| self.blame(row, array, &error))
     }
 }

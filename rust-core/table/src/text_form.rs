@@ -10,7 +10,7 @@ use jiff::SignedDuration;
 use jiff::civil::Time;
 use parquet::basic::LogicalType;
 use scoredata_arrow::{Prepared, column_type};
-use scoredata_core::{Value, ValueType};
+use scoredata_core::Value;
 use scoredata_shell::hive_text::write_double;
 
 use crate::calendar::{self, FIRST_GREGORIAN_DAY, SECONDS_A_DAY};
@@ -42,7 +42,7 @@ impl TextForm {
                 | DataType::Duration(_)
                 | DataType::FixedSizeBinary(_)
         );
-        (is_respelled || column_type(kind).0 != ValueType::Other).then(|| Self {
+        (is_respelled || column_type(kind).is_plain()).then(|| Self {
             is_uuid: logical == Some(&LogicalType::Uuid),
             is_zoned: matches!(kind, DataType::Timestamp(_, Some(_))),
             is_julian: footer.is_some_and(|it| it.is_julian(column)),

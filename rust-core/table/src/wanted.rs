@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use scoredata_core::{
-    Bind, Columns, Encoder, Error, InputKind, Options, Result, Scorer, Value, ValueType,
+    Bind, ColumnType, Columns, Encoder, Error, InputKind, Options, Result, Scorer, Value,
     bind_by_name, bind_by_position, fold_name, quote,
 };
 
@@ -117,11 +117,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// The same for columns that have types, as each model's options say.
-    pub(crate) fn typed(
-        self,
-        names: &[String],
-        types: &[(ValueType, String)],
-    ) -> Result<Vec<usize>> {
+    pub(crate) fn typed(self, names: &[String], types: &[ColumnType]) -> Result<Vec<usize>> {
         self.bind_each(names, |scorer, others| {
             let all: Vec<usize> = (0..names.len()).collect();
             let offered = if scorer.options().bind == Bind::Position { others } else { &all };

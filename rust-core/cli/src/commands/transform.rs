@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use memchr::{memchr, memchr_iter, memchr2_iter};
 use scoredata_core::list_names;
-use scoredata_core::{Batch, Bind, Cell, Columns, Results, Value};
+use scoredata_core::{Batch, Bind, Columns, Results, Value};
 
 use crate::model::Extras;
 use crate::{model, pipeline};
@@ -69,11 +69,11 @@ pub fn run(args: &Args) -> Result<()> {
     let protocol =
         &Protocol { names, fields, keys: args.keys.into(), escaping: Escaping::from_environment() };
     let new_worker = || {
-        let mut scorer = args.extras.batch_scorer(&scorer)?;
+        let mut call = args.extras.start(&scorer)?;
         Ok(move |block: Block| {
             let lines = protocol.part(&block)?;
-            let results = lines.score(&mut scorer)?;
-            Ok((lines.answer(&results)?, results.tally))
+            let results = lines.score(&mut call)?;
+            Ok((lines.answer(results)?, results.tally()))
         })
     };
     let (mut tally, mut status) = (Tally::default(), Status::start());
@@ -184,7 +184,7 @@ impl Lines<'_> {
     fn answer(&self, results: &Results) -> Result<Vec<u8>> {
         let Protocol { keys, escaping, .. } = *self.protocol;
         let mut answer = Vec::with_capacity(self.block.text.len());
-        for row in 0..results.tally.rows as usize {
+        for row in 0..results.flags.len() {
             let refuse =
                 |fault| Error::at(format_args!("line {}", self.block.first_line + row), fault);
             let first = row * self.width;
@@ -194,15 +194,19 @@ impl Lines<'_> {
                 return Err(refuse(Unwritable::Separator));
             }
             answer.extend_from_slice(echo);
-            for (position, cell) in results.row(row).enumerate() {
+            for (position, cell) in results.fields(row).enumerate() {
                 match cell {
-                    Cell::Null => answer.extend_from_slice(escaping.null()),
-                    Cell::Number(number) => hive_text::write_double(&mut answer, number),
-                    Cell::Label(label) => {
-                        escaping.write_text(&mut answer, label.as_bytes()).map_err(refuse)?;
+                    Value::Double(number) => hive_text::write_double(&mut answer, number),
+                    Value::Text(label) => {
+                        escaping.write_text(&mut answer, label).map_err(refuse)?
                     }
+                    _ => answer.extend_from_slice(escaping.null()),
                 }
-                answer.push(if position + 1 == results.columns.len() { b'\n' } else { b'\t' });
+                answer.push(if position + 1 == results.column.children.len() {
+                    b'\n'
+                } else {
+                    b'\t'
+                });
             }
         }
         Ok(answer)

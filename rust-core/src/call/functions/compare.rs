@@ -1,21 +1,15 @@
 //! `scoredata_compare`: what changes when one model replaces another.
 
+use crate::call::ResultColumn;
 use crate::call::function::{Aggregate, AggregateKind, Function, Kind, Operands};
-use crate::call::reply::{Reply, Sql, sql_struct};
+use crate::call::sql::{Sql, sql_struct};
 use crate::compare::{Comparer, Comparison, FeatureChange, Flip, Mover, Reason, Report};
 use crate::error::Result;
 use crate::input::Batch;
 
 pub const FUNCTION: Function = Function::new(
     "scoredata_compare",
-    "struct<findings:array<string>,notes:array<string>,rows:bigint,compared_rows:bigint,\
-     only_old_rows:bigint,only_new_rows:bigint,labels_changed:bigint,old_mean:double,\
-     new_mean:double,mean_change:double,mean_abs_change:double,max_abs_change:double,\
-     flips:array<struct<old_label:string,new_label:string,rows:bigint>>,\
-     features:array<struct<feature:string,mean_change:double,mean_abs_change:double>>,\
-     movers:array<struct<old_score:double,new_score:double,change:double,\
-     features:map<string,string>,reasons:array<struct<feature:string,change:double>>>>,\
-     old_model:string,new_model:string>",
+    Report::column_type,
     Kind::Aggregate(AggregateKind {
         operands: Operands::Models(2),
         start: |scorers| Ok(Box::new(Comparer::new(&scorers[0], &scorers[1])?)),
@@ -23,7 +17,7 @@ pub const FUNCTION: Function = Function::new(
             let mut comparison = Comparison::from_bytes(first)?;
             comparison.merge(Comparison::from_bytes(second)?).map(|()| comparison.to_bytes())
         },
-        finish: |state| Ok(Reply::bytes_of(&Comparison::from_bytes(state)?.report())),
+        finish: |state| Ok(ResultColumn::of(&Comparison::from_bytes(state)?.report())),
     }),
 );
 

@@ -1,31 +1,52 @@
 //! `scoredata_explain`: what each feature adds to a row's margin.
 
-use crate::call::Reply;
-use crate::call::function::{Function, Given, Kind, Scalar};
-use crate::error::Result;
+use crate::call::function::{Function, Kind, Rows, Scalar};
+use crate::call::{ResultColumn, Span};
 use crate::explain::{BIAS, Explainer};
+use crate::input::ColumnType::{self, Text};
 use crate::input::Value;
+use crate::scoring::Scored;
 
 pub const FUNCTION: Function = Function::new(
     "scoredata_explain",
-    "array<struct<feature:string,value:string,contribution:double>>",
-    Kind::Scalar(|scorer| Ok(Box::new(Explainer::new(scorer.clone())?))),
+    || {
+        let fields = [("feature", Text), ("value", Text), ("contribution", ColumnType::DOUBLE)];
+        ColumnType::list(ColumnType::of_fields(fields))
+    },
+    Kind::Scalar(|scorer, results| {
+        let [reasons] = results.parts();
+        let [feature, _, _] = reasons.parts();
+        Ok(Box::new(Explain {
+            explainer: Explainer::new(scorer.clone())?,
+            names: scorer.feature_names().map(|name| feature.keep(name)).collect(),
+            bias: feature.keep(BIAS),
+        }))
+    }),
 );
 
-impl Scalar for Explainer {
-    fn write(&mut self, given: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
-        let Some(explanation) = self.explain(given.row) else {
-            reply.null();
-            return Ok(());
-        };
-        let features = &given.scorer.model().schema().features;
-        reply.items(explanation.ranked.len() + 1);
-        for &feature in explanation.ranked {
-            let value = Some((given.value)(feature)).filter(|&value| value != Value::Null);
-            reply.fields().put(&features[feature].name).put(value.map(Value::to_text).as_deref());
-            reply.put(explanation.contributions[feature]);
-        }
-        reply.fields().put(BIAS).null().put(explanation.bias);
-        Ok(())
+struct Explain {
+    explainer: Explainer,
+    names: Vec<Span>,
+    bias: Span,
+}
+
+impl Scalar for Explain {
+    fn run(&mut self, rows: &Rows<'_, '_>, scored: &mut Scored<'_>, results: &mut ResultColumn) {
+        results.extend(rows.flags, |row, results| {
+            let Some(explanation) = self.explainer.explain(scored.row(row)) else {
+                return results.push_null();
+            };
+            let [reasons] = results.push_items(explanation.ranked.len() + 1);
+            let mut push = |name, given: Value<'_>, amount: f64| {
+                let [feature, value, contribution] = reasons.push_struct();
+                feature.push(name);
+                value.push((given != Value::Null).then(|| given.to_text()).as_deref());
+                contribution.push(amount);
+            };
+            for &at in explanation.ranked {
+                push(self.names[at], (rows.value)(row, at), explanation.contributions[at]);
+            }
+            push(self.bias, Value::Null, explanation.bias);
+        });
     }
 }

@@ -1,23 +1,23 @@
 //! `scoredata_leaves`: the leaf that a row reaches in each tree.
 
-use crate::call::Reply;
-use crate::call::function::{Function, Given, Kind, Scalar};
-use crate::error::Result;
-use crate::predictor::Scratch;
+use crate::call::ResultColumn;
+use crate::call::function::{Function, Kind, Rows, Scalar};
+use crate::call::sql::Sql;
+use crate::scoring::Scored;
 
 pub const FUNCTION: Function = Function::new(
     "scoredata_leaves",
-    "array<int>",
-    Kind::Scalar(|scorer| Ok(Box::new(Leaves(scorer.scratch(), Vec::new())))),
+    Vec::<i32>::column_type,
+    Kind::Scalar(|_, _| Ok(Box::new(Leaves(Vec::new())))),
 );
 
-struct Leaves(Scratch, Vec<i32>);
+struct Leaves(Vec<i32>);
 
 impl Scalar for Leaves {
-    fn write(&mut self, Given { scorer, row, .. }: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
-        let Self(scratch, numbers) = self;
-        scorer.predictor().leaves(row.values(), scratch, numbers);
-        reply.put(&*numbers);
-        Ok(())
+    fn run(&mut self, rows: &Rows<'_, '_>, scored: &mut Scored<'_>, results: &mut ResultColumn) {
+        results.extend(rows.flags, |row, results| {
+            scored.leaves(row, &mut self.0);
+            results.push(&self.0);
+        });
     }
 }

@@ -1,22 +1,16 @@
 //! `scoredata_metrics`: how well any scores agree with their labels.
 
-use crate::call::Columns;
 use crate::call::function::{Aggregate, AggregateKind, Function, Kind, Operands};
-use crate::call::reply::{Reply, Sql, sql_struct};
+use crate::call::sql::{Sql, sql_struct};
+use crate::call::{Columns, ResultColumn};
 use crate::error::{Error, Result};
-use crate::input::{Batch, ValueType};
+use crate::input::Batch;
 use crate::metrics::{Confusion, Decile, Metrics, Report};
 
-pub const FUNCTION: Function = Function {
-    name: "scoredata_metrics",
-    result_type: "struct<rows:bigint,skipped_rows:bigint,weight:double,mean_label:double,\
-        mean_score:double,auc:double,auc_error:double,average_precision:double,ks:double,\
-        log_loss:double,brier:double,rmse:double,mae:double,r2:double,accuracy:double,\
-        confusion:array<struct<label:string,predicted:string,weight:double>>,\
-        deciles:array<struct<decile:int,lowest:double,mean_score:double,mean_label:double,\
-        lift:double,gain:double>>>",
-    takes_any_order: true,
-    kind: Kind::Aggregate(AggregateKind {
+pub const FUNCTION: Function = Function::new(
+    "scoredata_metrics",
+    Report::column_type,
+    Kind::Aggregate(AggregateKind {
         operands: Operands::Columns(check),
         start: |_| Ok(Box::new(Adder)),
         merge: |first, second| {
@@ -24,19 +18,19 @@ pub const FUNCTION: Function = Function {
             metrics.merge(Metrics::from_bytes(second)?);
             Ok(metrics.to_bytes())
         },
-        finish: |state| Ok(Reply::bytes_of(&Metrics::from_bytes(state)?.report())),
+        finish: |state| Ok(ResultColumn::of(&Metrics::from_bytes(state)?.report())),
     }),
-};
+)
+.in_any_order();
 
 fn check(Columns { types, .. }: &Columns) -> Result<()> {
-    let is_plain = |kind| matches!(kind, ValueType::Plain | ValueType::Number(_));
-    if (2..=3).contains(&types.len()) && types.iter().all(|it| is_plain(it.0)) {
+    if (2..=3).contains(&types.len()) && types.iter().all(|it| it.is_plain() && !it.is_time()) {
         return Ok(());
     }
     Err(Error::Binding(format!(
         "it takes a label, a score and perhaps a weight, each a number, a boolean or a string, but \
          got ({})",
-        crate::input::list(types.iter().map(|it| &it.1))
+        crate::input::list(types)
     )))
 }
 

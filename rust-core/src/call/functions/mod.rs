@@ -4,13 +4,13 @@ mod audit;
 mod compare;
 mod explain;
 mod info;
-mod inputs;
 mod leaves;
 mod metrics;
 mod outputs;
 mod predict;
 mod problem;
 mod score;
+mod try_score;
 
 use super::Function;
 
@@ -19,13 +19,13 @@ static ALL: &[Function] = &[
     compare::FUNCTION,
     explain::FUNCTION,
     info::FUNCTION,
-    inputs::FUNCTION,
     leaves::FUNCTION,
     metrics::FUNCTION,
     outputs::FUNCTION,
     predict::FUNCTION,
     problem::FUNCTION,
     score::FUNCTION,
+    try_score::FUNCTION,
 ];
 
 impl Function {

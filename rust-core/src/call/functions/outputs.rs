@@ -1,30 +1,38 @@
 //! `scoredata_outputs`: the score of each of a model's outputs, by name.
 
-use crate::call::Reply;
-use crate::call::function::{Function, Given, Kind, Scalar};
-use crate::error::Result;
-use crate::predictor::Scratch;
+use crate::call::function::{Function, Kind, Rows, Scalar};
+use crate::call::{ResultColumn, Span};
+use crate::input::ColumnType;
+use crate::scoring::Scored;
 
 pub const FUNCTION: Function = Function::new(
     "scoredata_outputs",
-    "map<string,double>",
-    Kind::Scalar(|scorer| Ok(Box::new(Outputs(scorer.scratch())))),
+    || ColumnType::map(ColumnType::Text, ColumnType::DOUBLE),
+    Kind::Scalar(|scorer, results| {
+        let [keys, _] = results.parts();
+        let names = scorer.output_names().map(|name| keys.keep(name)).collect();
+        Ok(Box::new(Outputs { names, scores: Vec::new() }))
+    }),
 );
 
-struct Outputs(Scratch);
+struct Outputs {
+    names: Vec<Span>,
+    /// A column for each output.
+    scores: Vec<f64>,
+}
 
 impl Scalar for Outputs {
-    fn write(&mut self, Given { scorer, row, .. }: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
-        if scorer.predict(row, &mut self.0).is_none() {
-            reply.null();
-            return Ok(());
+    fn run(&mut self, rows: &Rows<'_, '_>, scored: &mut Scored<'_>, results: &mut ResultColumn) {
+        let count = rows.flags.len();
+        self.scores.clear();
+        for output in 0..self.names.len() {
+            let predicted = scored.output(output);
+            self.scores.extend((0..count).map(|row| predicted.score(row)));
         }
-        let targets = scorer.model().targets();
-        reply.items(targets.len());
-        for (position, target) in targets.iter().enumerate() {
-            let it = scorer.predictor().predict_target(position, 1, row.values(), &mut self.0);
-            reply.put(&target.name).put(scorer.score_of_target(position, &it, 0));
-        }
-        Ok(())
+        results.extend(rows.flags, |row, results| {
+            let [keys, values] = results.push_items(self.names.len());
+            self.names.iter().for_each(|name| keys.push(name));
+            self.scores[row..].iter().step_by(count).for_each(|score| values.push(score));
+        });
     }
 }

@@ -1,48 +1,63 @@
 //! `scoredata_predict`: the score, the label, the probabilities and the warnings of a row.
 
-use crate::call::Reply;
-use crate::call::function::{Function, Given, Kind, Scalar};
-use crate::error::Result;
-use crate::input::Flaw;
-use crate::predictor::Scratch;
+use crate::call::function::{Function, Kind, Rows, Scalar};
+use crate::call::{ResultColumn, Span};
+use crate::input::ColumnType::{self, Text};
+use crate::scoring::Scored;
 
 pub const FUNCTION: Function = Function::new(
     "scoredata_predict",
-    "struct<score:double,label:string,probabilities:map<string,double>,warnings:array<string>,\
-     model:string>",
-    Kind::Scalar(|it| it.check_one_target().map(|()| Box::new(Predict(it.scratch())) as _)),
+    || {
+        ColumnType::of_fields([
+            ("score", ColumnType::DOUBLE),
+            ("label", Text),
+            ("probabilities", ColumnType::map(Text, ColumnType::DOUBLE)),
+            ("warnings", ColumnType::list(Text)),
+            ("model", Text),
+        ])
+    },
+    Kind::Scalar(|scorer, results| {
+        scorer.check_one_target()?;
+        let [_, label, probabilities, _, model] = results.parts();
+        let [keys, _] = probabilities.parts();
+        Ok(Box::new(Predict {
+            labels: scorer.labels().iter().map(|it| label.keep(it)).collect(),
+            keys: scorer.labels().iter().map(|it| keys.keep(it)).collect(),
+            digest: model.keep(scorer.digest()),
+        }))
+    }),
 );
 
-struct Predict(Scratch);
-
-impl Scalar for Predict {
-    fn write(&mut self, given: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
-        let Given { scorer, row, .. } = given;
-        let Some(prediction) = scorer.predict(row, &mut self.0) else {
-            reply.null();
-            return Ok(());
-        };
-        let labels = &scorer.model().output().labels;
-        reply.fields().put(scorer.score_of(&prediction, 0)).put(labels.get(prediction.class(0)));
-        if labels.is_empty() {
-            reply.null();
-        } else {
-            reply.items(labels.len());
-            for (label, probability) in labels.iter().zip(prediction.values) {
-                reply.put(label).put(probability);
-            }
-        }
-        reply.put(warnings(&given)).put(scorer.model().fingerprint());
-        Ok(())
-    }
+struct Predict {
+    labels: Vec<Span>,
+    keys: Vec<Span>,
+    digest: Span,
 }
 
-fn warnings(Given { scorer, row, value }: &Given<'_, '_>) -> Vec<String> {
-    let (encoder, flags) = (scorer.encoder(), row.flags());
-    let warning = |input| {
-        let flaw = encoder.convert(input, value(input)).err().filter(|&it| it != Flaw::Null)?;
-        Some(encoder.warning(input, value(input), flaw))
-    };
-    let inputs = if flags.unseen || flags.invalid { encoder.input_count() } else { 0 };
-    (0..inputs).filter_map(warning).collect()
+impl Scalar for Predict {
+    fn run(&mut self, rows: &Rows<'_, '_>, scored: &mut Scored<'_>, results: &mut ResultColumn) {
+        let predicted = scored.output(0);
+        results.extend(rows.flags, |row, results| {
+            let [score, label, probabilities, warnings, model] = results.push_struct();
+            score.push(predicted.score(row));
+            if self.labels.is_empty() {
+                label.push_null();
+                probabilities.push_null();
+            } else {
+                label.push(self.labels[predicted.class(row)]);
+                let [keys, values] = probabilities.push_items(self.keys.len());
+                for (class, key) in self.keys.iter().enumerate() {
+                    keys.push(key);
+                    values.push(predicted.probabilities(class)[row]);
+                }
+            }
+            if rows.flags[row].unseen || rows.flags[row].invalid {
+                let values = (0..rows.scorer.input_count()).map(|input| (rows.value)(row, input));
+                warnings.push(rows.scorer.warnings(values).collect::<Vec<_>>());
+            } else {
+                warnings.push_items::<1>(0);
+            }
+            model.push(self.digest);
+        });
+    }
 }

@@ -1,22 +1,23 @@
 //! `scoredata_problem`: why `scoredata` would fail on a row.
 
-use crate::call::Reply;
-use crate::call::function::{Function, Given, Kind, Scalar};
-use crate::error::{Error, Result};
+use crate::call::ResultColumn;
+use crate::call::function::{Function, Kind, Rows, Scalar};
+use crate::input::ColumnType;
+use crate::scoring::Scored;
 
-pub const FUNCTION: Function =
-    Function::new("scoredata_problem", "string", Kind::Scalar(|_| Ok(Box::new(Problem))));
+pub const FUNCTION: Function = Function::new(
+    "scoredata_problem",
+    || ColumnType::Text,
+    Kind::Scalar(|_, _| Ok(Box::new(Problem))),
+)
+.reporting_failures();
 
-struct Problem;
+pub struct Problem;
 
 impl Scalar for Problem {
-    fn write(&mut self, _: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
-        reply.null();
-        Ok(())
-    }
-
-    fn recover(&self, error: Error, reply: &mut Reply) -> Result<()> {
-        reply.put(error.to_string());
-        Ok(())
+    fn run(&mut self, rows: &Rows<'_, '_>, _: &mut Scored<'_>, results: &mut ResultColumn) {
+        for (row, flags) in rows.flags.iter().enumerate() {
+            results.push(flags.is_failed.then(|| (rows.problem)(row).to_string()));
+        }
     }
 }

@@ -1,21 +1,21 @@
 //! `scoredata`: the score of a row.
 
-use crate::call::Reply;
-use crate::call::function::{Function, Given, Kind, Scalar};
-use crate::error::Result;
-use crate::predictor::Scratch;
+use crate::call::ResultColumn;
+use crate::call::function::{Function, Kind, Rows, Scalar};
+use crate::input::ColumnType;
+use crate::scoring::Scored;
 
 pub const FUNCTION: Function = Function::new(
     "scoredata",
-    "double",
-    Kind::Scalar(|it| it.check_one_target().map(|()| Box::new(Score(it.scratch())) as _)),
+    || ColumnType::DOUBLE,
+    Kind::Scalar(|scorer, _| scorer.check_one_target().map(|()| Box::new(Score) as _)),
 );
 
-struct Score(Scratch);
+struct Score;
 
 impl Scalar for Score {
-    fn write(&mut self, Given { scorer, row, .. }: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
-        reply.put(scorer.score(row, &mut self.0));
-        Ok(())
+    fn run(&mut self, rows: &Rows<'_, '_>, scored: &mut Scored<'_>, results: &mut ResultColumn) {
+        let predicted = scored.output(0);
+        results.extend_doubles(rows.flags, |row| predicted.score(row));
     }
 }

@@ -5,7 +5,7 @@ use once_cell::race::OnceBox;
 
 use crate::error::{Error, Result, quote};
 use crate::input::{Value, bind_by_name, fold_name, list_names};
-use crate::model::Schema;
+use crate::scorer::Scorer;
 
 /// In a shorter word, another letter more likely makes another name, as in `grade_a` and `grade_b`.
 const FEWEST_LETTERS_FOR_A_TYPO: usize = 4;
@@ -19,7 +19,8 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn new(schema: &Schema) -> Result<Self> {
+    pub fn new(scorer: &Scorer) -> Result<Self> {
+        let schema = scorer.model().schema();
         let names: Vec<String> = schema.input_names().map(str::to_owned).collect();
         bind_by_name(schema, &names)?;
         let mut places = HashMap::default();

@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use scoredata_core::BatchScorer;
+use scoredata_core::{Call, ColumnType};
 
 use self::keep::Keep;
 use self::text::Style;
@@ -63,10 +63,11 @@ pub struct Args {
 /// What the writers of both formats work from.
 struct Job<'a> {
     /// Makes what one thread scores with.
-    new_scorer: &'a (dyn Fn() -> Result<BatchScorer> + Sync),
+    new_call: &'a (dyn Fn() -> Result<Call> + Sync),
     keep: Keep,
     /// The names of the added columns, with their prefix.
     added: Vec<String>,
+    added_types: Vec<ColumnType>,
     threads: usize,
     output: Output,
 }
@@ -81,13 +82,9 @@ pub fn run(args: &Args) -> Result<()> {
         inputs => table::parts(inputs)?,
     };
     let scorer = args.options.scorer(&args.model)?;
-    let added: Vec<_> = args
-        .extras
-        .batch_scorer(&scorer)?
-        .names()
-        .iter()
-        .map(|it| args.prefix.clone() + it)
-        .collect();
+    args.extras.start(&scorer)?;
+    let (names, added_types): (Vec<_>, _) = args.extras.fields(&scorer).into_iter().unzip();
+    let added: Vec<_> = names.iter().map(|it| args.prefix.clone() + it).collect();
     let out = args.out.as_deref().filter(|&path| path != "-");
     let files: Vec<_> = parts.iter().map(|part| &part.path).collect();
     spare::check(out, &args.options.files(&args.model)?)?;
@@ -106,16 +103,17 @@ pub fn run(args: &Args) -> Result<()> {
     let first = tables.next().expect("there is a part, and one is always opened")?;
     let types = if let Table::Columnar(table) = &first { table.input_types() } else { Vec::new() };
     let typed = model::typed(&args.options.argument(&args.model)?, &scorer, &types)?;
-    let new_scorer = &|| args.extras.batch_scorer(&typed);
+    let new_call = &|| args.extras.start(&typed);
     let (style, kind) = (style(&first, out, is_on_screen)?, quoting(&first));
     let others = tables.map(|table| match table? {
         table if quoting(&table) == kind => Ok(table),
         table => Err(Error::at(table.name(), OTHER_FORMAT)),
     });
     let job = Job {
-        new_scorer,
+        new_call,
         keep: Keep::new(&args.keep, &first, &added)?,
         added,
+        added_types,
         threads: pipeline::threads(args.threads),
         output: Output::open(out)?,
     };

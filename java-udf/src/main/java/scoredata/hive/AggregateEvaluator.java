@@ -8,10 +8,18 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.BinaryObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
 import org.apache.hadoop.io.BytesWritable;
-import scoredata.bridge.AggregateState;
-import scoredata.bridge.NativeCall;
-import scoredata.bridge.ScoreDataException;
-import scoredata.bridge.SqlFunction;
+import scoredata.Aggregation;
+import scoredata.Function;
+import scoredata.Results;
+import scoredata.ScoreDataException;
+import scoredata.Scorer;
+import scoredata.hive.compat.OwnClasses;
+import scoredata.hive.compat.Spark;
+import scoredata.hive.planning.Arguments;
+import scoredata.hive.planning.OwnFunctions;
+import scoredata.hive.planning.Planned;
+import scoredata.hive.rows.ResultReader;
+import scoredata.hive.rows.RowWriter;
 
 /**
  * The steps of an aggregate. Only those that see rows see the model argument, so the partial
@@ -27,9 +35,8 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
   private Planned planned = new Planned();
 
   private transient ModelUDAF resolver;
-  private transient SqlFunction function;
   private transient Arguments arguments;
-  private transient NativeCall call;
+  private transient Scorer scorer;
   private transient RowWriter writer;
   private transient BinaryObjectInspector partials;
 
@@ -38,20 +45,24 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
 
   AggregateEvaluator(ModelUDAF resolver) {
     this.resolver = resolver;
-    name = resolver.name();
+    name = OwnFunctions.of(resolver.getClass()).name();
     planned = resolver.planned;
+  }
+
+  private Function function() {
+    return Function.valueOf(name);
   }
 
   @Override
   public ObjectInspector init(Mode mode, ObjectInspector[] inspectors) throws HiveException {
     super.init(mode, inspectors);
     close();
+    OwnClasses.loadAll();
     try {
-      function = new SqlFunction(name);
       if (mode == Mode.PARTIAL1 || mode == Mode.COMPLETE) {
         // Hive does not call configure on the evaluator of a window function.
         arguments =
-            new Arguments(function, false, inspectors, planned, MapredContext.get() != null);
+            new Arguments(function(), false, inspectors, planned, MapredContext.get() != null);
         planned = arguments.planned();
         if (resolver != null && Spark.isPlanning()) {
           resolver.planned = planned;
@@ -61,20 +72,20 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
       }
       return mode == Mode.PARTIAL1 || mode == Mode.PARTIAL2
           ? PrimitiveObjectInspectorFactory.writableBinaryObjectInspector
-          : Result.inspectorOf(function);
+          : ResultReader.inspectorOf(function().resultType());
     } catch (ScoreDataException e) {
-      throw Arguments.refusal(name, e);
+      throw Arguments.refusal(function(), e);
     }
   }
 
   @Override
   public AggregationBuffer getNewAggregationBuffer() {
-    return new Buffer();
+    return new Buffer(function());
   }
 
   @Override
   public void reset(AggregationBuffer buffer) {
-    ((Buffer) buffer).state = new AggregateState();
+    ((Buffer) buffer).state = new Aggregation(function());
   }
 
   @Override
@@ -85,26 +96,24 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
     ((Buffer) buffer).feeder = this;
     try {
       open();
-      writer.writeValues(values);
-      ((Buffer) buffer).state.add(call);
+      ((Buffer) buffer).state.add(writer.writeValues(values));
     } catch (ScoreDataException e) {
-      throw e.in(name);
+      throw e.in(function().sqlName());
     }
   }
 
   @Override
   public Object terminatePartial(AggregationBuffer buffer) {
-    return new BytesWritable(((Buffer) buffer).settled().bytes());
+    return new BytesWritable(((Buffer) buffer).settled().toBytes());
   }
 
   @Override
   public void merge(AggregationBuffer buffer, Object partial) {
     if (partial != null) {
       try {
-        ((Buffer) buffer)
-            .state.merge(function, partials.getPrimitiveWritableObject(partial).copyBytes());
+        ((Buffer) buffer).state.merge(partials.getPrimitiveWritableObject(partial).copyBytes());
       } catch (ScoreDataException e) {
-        throw e.in(name);
+        throw e.in(function().sqlName());
       }
     }
   }
@@ -112,38 +121,44 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
   /** Like SQL's own aggregates, that of no rows is NULL. */
   @Override
   public Object terminate(AggregationBuffer buffer) {
-    AggregateState state = ((Buffer) buffer).settled();
+    Results report = ((Buffer) buffer).settled().result();
     // A new reader each time, because a window function keeps the results of many calls.
-    return state.isEmpty() ? null : Result.of(function).read(state.finish(function));
+    return report == null
+        ? null
+        : ResultReader.of(function().resultType()).read(report.column(), 0);
   }
 
   @Override
   public void close() {
-    if (call != null) {
-      call.close();
-      call = null;
+    if (scorer != null) {
+      scorer.close();
+      scorer = null;
     }
   }
 
   private void open() {
-    if (call == null) {
-      call = arguments.open();
-      writer = arguments.writerFor(call);
+    if (scorer == null) {
+      scorer = arguments.open();
+      writer = new RowWriter(arguments, scorer);
     }
   }
 
   /** One class for every mode, because Spark passes buffers between its evaluators. */
   @AggregationType(estimable = true)
   static final class Buffer extends AbstractAggregationBuffer {
-    private AggregateState state = new AggregateState();
+    private Aggregation state;
 
     /** The evaluator that saw the rows, and so knows the model. Another may finish the buffer. */
     private AggregateEvaluator feeder;
 
-    private AggregateState settled() {
+    Buffer(Function function) {
+      state = new Aggregation(function);
+    }
+
+    private Aggregation settled() {
       if (state.hasWaitingRows()) {
         feeder.open();
-        state.flush(feeder.call);
+        state.flush(feeder.scorer);
       }
       return state;
     }

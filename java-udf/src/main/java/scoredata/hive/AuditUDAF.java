@@ -15,9 +15,4 @@ import org.apache.hadoop.hive.ql.exec.Description;
 public class AuditUDAF extends ModelUDAF {
   /** Hosts create the function by reflection. */
   public AuditUDAF() {}
-
-  @Override
-  String name() {
-    return "scoredata_audit";
-  }
 }

@@ -1,108 +1,49 @@
 package scoredata.hive;
 
 import java.util.List;
-import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
-import org.apache.hadoop.hive.ql.security.authorization.plugin.HiveAuthorizer;
 import org.apache.hadoop.hive.ql.session.SessionState;
-import scoredata.bridge.ScoreDataException;
+import org.apache.hive.common.util.HiveVersionInfo;
+import scoredata.ScoreDataException;
+import scoredata.hive.compat.OwnClasses;
+import scoredata.hive.planning.BeforeAnalysis;
+import scoredata.hive.vector.BatchRoute;
 
 /**
  * Makes {@code scoredata('wage.zip', *)} bind by name. Hive gives a function no column names, so
  * this hook replaces the star by the model's feature names before Hive resolves columns. It also
  * keeps the statements that call these functions out of Hive's result cache.
  *
- * <p>Once the plan is finished, it also lets {@code scoredata} take {@link BatchRoute whole
- * batches}.
+ * <p>Once the plan is finished, it also lets the functions take {@link BatchRoute whole batches}.
  *
  * <p>Switch it on with {@code SET hive.semantic.analyzer.hook=scoredata.hive.BindByName}.
  */
 public class BindByName extends AbstractSemanticAnalyzerHook {
-  /** Statements whose text Hive parses again without calling the hook. */
-  private static final String[] KEPT_AS_TEXT = {
-    "TOK_CREATEVIEW", "TOK_ALTERVIEW", "TOK_CREATE_MATERIALIZED_VIEW", "TOK_MERGE"
-  };
-
   /** Hive creates the hook by reflection. */
   public BindByName() {}
 
   @Override
   public ASTNode preAnalyze(HiveSemanticAnalyzerHookContext context, ASTNode statement)
       throws SemanticException {
-    if (HivePlanner.isHive2()) {
-      HivePlanner.tellText(context.getConf(), context.getCommand());
-    }
-    List<ASTNode> calls = HiveStatement.callsIn(statement);
-    // The annotation on ModelUDF covers no aggregate, and in Hive 3 no subquery of a condition.
-    if (context.getConf().getBoolean(ResultReuse.CACHE, false)
-        && (!calls.isEmpty() || isCalledInView(statement, context))) {
-      context.getConf().setBoolean(ResultReuse.CACHE, false);
-    }
-    for (ASTNode call : calls) {
-      if (HiveStatement.written(call).hasStar()) {
-        try {
-          bind(new StarCall(call), statement, context);
-        } catch (ScoreDataException | HiveException e) {
-          throw new SemanticException(Syntax.name(call, 0) + ": " + e.getMessage());
-        }
-      }
-    }
+    OwnClasses.loadAll();
+    BeforeAnalysis.prepare(context, statement);
     return statement;
   }
 
   /** Hive 2's vectorized operators keep their expressions in other ways. */
   @Override
   @SuppressWarnings({"rawtypes", "unchecked"}) // The list's type differs between releases.
-  public void postAnalyze(HiveSemanticAnalyzerHookContext context, List tasks)
-      throws SemanticException {
+  public void postAnalyze(HiveSemanticAnalyzerHookContext context, List tasks) {
     try {
-      if (!HivePlanner.isHive2()) {
+      if (!HiveVersionInfo.getVersion().startsWith("2.")) {
         new BatchRoute().rewrite(tasks);
       }
     } catch (LinkageError | ScoreDataException e) {
       // A vendor's Hive may differ within. Each replacement stands alone, so the plan is sound.
       SessionState.getConsole().printInfo("scoredata takes one row a call in this Hive: " + e);
-    } catch (HiveException e) {
-      throw new SemanticException(e);
     }
-  }
-
-  private static boolean isCalledInView(ASTNode statement, HiveSemanticAnalyzerHookContext hive)
-      throws SemanticException {
-    try {
-      return !new HiveStatement(statement, hive.getHive()).calls().isEmpty();
-    } catch (HiveException e) {
-      throw new SemanticException(e);
-    }
-  }
-
-  private static void bind(StarCall call, ASTNode statement, HiveSemanticAnalyzerHookContext hive)
-      throws HiveException {
-    if (call.bindsByPosition()) {
-      return;
-    }
-    call.resolve(new ColumnNames(statement, hive.getHive()));
-    if (!Syntax.findAll(statement, KEPT_AS_TEXT).isEmpty()) {
-      throw new ScoreDataException(
-          "a star cannot bind by name in a view or a MERGE, because Hive reads their text again"
-              + " and would then bind it by position. Write "
-              + call.toSql());
-    }
-    if (!call.demandsNames() && mayFilterOrMask()) {
-      throw new ScoreDataException(
-          "a star needs the option bind=name on this server: if a table has a row filter or a"
-              + " mask, Hive reads the text again and would bind it by position. Add that option,"
-              + " or write "
-              + call.toSql());
-    }
-    call.expand();
-  }
-
-  private static boolean mayFilterOrMask() {
-    HiveAuthorizer authorizer = SessionState.get().getAuthorizerV2();
-    return authorizer != null && authorizer.needTransform();
   }
 }

@@ -14,9 +14,4 @@ import org.apache.hadoop.hive.ql.exec.Description;
 public class CompareUDAF extends ModelUDAF {
   /** Hosts create the function by reflection. */
   public CompareUDAF() {}
-
-  @Override
-  String name() {
-    return "scoredata_compare";
-  }
 }

@@ -13,9 +13,4 @@ import org.apache.hadoop.hive.ql.exec.Description;
 public class ExplainUDF extends ModelUDF {
   /** Hosts create the function by reflection. */
   public ExplainUDF() {}
-
-  @Override
-  String name() {
-    return "scoredata_explain";
-  }
 }

@@ -11,9 +11,4 @@ import org.apache.hadoop.hive.ql.exec.Description;
 public class InfoUDF extends ModelUDF {
   /** Hosts create the function by reflection. */
   public InfoUDF() {}
-
-  @Override
-  String name() {
-    return "scoredata_info";
-  }
 }

@@ -13,9 +13,4 @@ import org.apache.hadoop.hive.ql.exec.Description;
 public class LeavesUDF extends ModelUDF {
   /** Hosts create the function by reflection. */
   public LeavesUDF() {}
-
-  @Override
-  String name() {
-    return "scoredata_leaves";
-  }
 }

@@ -14,9 +14,4 @@ import org.apache.hadoop.hive.ql.exec.Description;
 public class MetricsUDAF extends ModelUDAF {
   /** Hosts create the function by reflection. */
   public MetricsUDAF() {}
-
-  @Override
-  String name() {
-    return "scoredata_metrics";
-  }
 }

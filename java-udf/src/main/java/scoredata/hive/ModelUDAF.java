@@ -3,8 +3,11 @@ package scoredata.hive;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFParameterInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import scoredata.hive.compat.OwnClasses;
+import scoredata.hive.planning.AddedFiles;
+import scoredata.hive.planning.Planned;
 
-/** What the aggregates share. */
+/** What the aggregates share. The name in a subclass's {@code Description} says which it is. */
 @SuppressWarnings("deprecation") // Hive deprecates the base class, and Spark requires it.
 public abstract class ModelUDAF
     extends org.apache.hadoop.hive.ql.udf.generic.AbstractGenericUDAFResolver {
@@ -15,11 +18,9 @@ public abstract class ModelUDAF
   Planned planned = new Planned();
 
   ModelUDAF() {
+    OwnClasses.loadAll();
     AddedFiles.noteSources();
   }
-
-  /** The library's name for the function. */
-  abstract String name();
 
   @Override
   public GenericUDAFEvaluator getEvaluator(GenericUDAFParameterInfo call) {

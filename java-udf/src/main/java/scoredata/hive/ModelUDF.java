@@ -1,17 +1,31 @@
 package scoredata.hive;
 
 import java.util.Arrays;
+import java.util.function.Predicate;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.UDFType;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF.DeferredObject;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
-import scoredata.bridge.ScoreDataException;
-import scoredata.bridge.SqlFunction;
+import scoredata.Function;
+import scoredata.ScoreDataException;
+import scoredata.hive.compat.OwnClasses;
+import scoredata.hive.compat.Spark;
+import scoredata.hive.planning.AddedFiles;
+import scoredata.hive.planning.Arguments;
+import scoredata.hive.planning.OwnFunctions;
+import scoredata.hive.planning.Planned;
+import scoredata.hive.rows.ResultReader;
+import scoredata.hive.rows.RowCall;
+import scoredata.hive.vector.VectorCall;
+import scoredata.host.PerThread;
 
 /**
- * The life cycle that the functions share.
+ * The life cycle that the functions share. The name in a subclass's {@code Description} says which
+ * function it is.
  *
  * <p>Hosts repeat {@code initialize}, copy and serialize the object, and may never call {@code
  * configure} or {@code close}. So the only state that travels is what was {@link Planned}.
@@ -20,23 +34,26 @@ import scoredata.bridge.SqlFunction;
  * from answering one from its result cache or from a materialized view.
  */
 @UDFType(runtimeConstant = true)
-public abstract class ModelUDF extends GenericUDF {
+public abstract class ModelUDF extends GenericUDF
+    implements java.util.function.Function<Object[], Predicate<VectorizedRowBatch>> {
   private Planned planned = new Planned();
 
   /** Set only in a Hive task. */
   private transient MapredContext task;
 
-  private transient ThreadCalls calls;
+  private transient PerThread<RowCall> calls;
 
   /** The object that this one is a copy of, or null. */
   private transient ModelUDF original;
 
   ModelUDF() {
+    OwnClasses.loadAll();
     AddedFiles.noteSources();
   }
 
-  /** The library's name for the function. */
-  abstract String name();
+  private Function function() {
+    return OwnFunctions.of(getClass());
+  }
 
   /** Whether the options default to the behaviour of H2O's tutorial template. */
   protected boolean followsTemplate() {
@@ -51,27 +68,26 @@ public abstract class ModelUDF extends GenericUDF {
   @Override
   public ObjectInspector initialize(ObjectInspector[] inspectors) throws UDFArgumentException {
     try {
-      SqlFunction function = new SqlFunction(name());
       Arguments arguments =
-          new Arguments(function, followsTemplate(), inspectors, planned, task != null);
+          new Arguments(function(), followsTemplate(), inspectors, planned, task != null);
       planned = arguments.planned();
       // Spark 4.3 plans with a copy, and ships the original, of which each call has its own.
       if (original != null && Spark.isPlanning()) {
         original.planned = planned;
       }
-      calls = new ThreadCalls(arguments, task);
-      return Result.inspectorOf(function);
+      calls = new PerThread<>(() -> new RowCall(arguments, task), it -> it.scorer.close());
+      return ResultReader.inspectorOf(function().resultType());
     } catch (ScoreDataException e) {
-      throw Arguments.refusal(name(), e);
+      throw Arguments.refusal(function(), e);
     }
   }
 
   @Override
   public Object evaluate(DeferredObject[] arguments) throws HiveException {
     try {
-      return calls.current().evaluate(arguments);
+      return calls.get().evaluate(arguments);
     } catch (ScoreDataException e) {
-      ScoreDataException failure = e.in(name());
+      ScoreDataException failure = e.in(function().sqlName());
       if (inFetchTask()) {
         throw new HiveException(failure.getMessage(), failure);
       }
@@ -79,8 +95,14 @@ public abstract class ModelUDF extends GenericUDF {
     }
   }
 
-  ThreadCalls.Call currentCall() {
-    return calls.current();
+  /** For {@code ScoreDataBatches}: what scores a batch, or answers that it must go row by row. */
+  @Override
+  public final Predicate<VectorizedRowBatch> apply(Object[] setting) {
+    return new VectorCall(this::currentCall, setting);
+  }
+
+  private RowCall currentCall() {
+    return calls.get();
   }
 
   /**
@@ -118,7 +140,7 @@ public abstract class ModelUDF extends GenericUDF {
   /** Hive takes expressions with equal text to be equal, and may compute only one of them. */
   @Override
   public String getDisplayString(String[] children) {
-    String name = name() + (followsTemplate() ? "_as_template" : "");
+    String name = function().sqlName() + (followsTemplate() ? "_as_template" : "");
     return name + "(" + String.join(", ", children) + ")";
   }
 }

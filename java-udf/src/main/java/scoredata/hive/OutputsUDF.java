@@ -11,9 +11,4 @@ import org.apache.hadoop.hive.ql.exec.Description;
 public class OutputsUDF extends ModelUDF {
   /** Hosts create the function by reflection. */
   public OutputsUDF() {}
-
-  @Override
-  String name() {
-    return "scoredata_outputs";
-  }
 }

@@ -13,9 +13,4 @@ import org.apache.hadoop.hive.ql.exec.Description;
 public class PredictUDF extends ModelUDF {
   /** Hosts create the function by reflection. */
   public PredictUDF() {}
-
-  @Override
-  String name() {
-    return "scoredata_predict";
-  }
 }

@@ -13,9 +13,4 @@ import org.apache.hadoop.hive.ql.exec.Description;
 public class ProblemUDF extends ModelUDF {
   /** Hosts create the function by reflection. */
   public ProblemUDF() {}
-
-  @Override
-  String name() {
-    return "scoredata_problem";
-  }
 }

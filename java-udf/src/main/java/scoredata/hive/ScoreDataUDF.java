@@ -1,9 +1,6 @@
 package scoredata.hive;
 
-import java.util.function.Predicate;
 import org.apache.hadoop.hive.ql.exec.Description;
-import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
-import org.apache.hadoop.hive.ql.exec.vector.udf.VectorUDFAdaptor;
 
 /** The function {@code scoredata}: the score of a row, as a DOUBLE. */
 @Description(
@@ -18,21 +15,4 @@ import org.apache.hadoop.hive.ql.exec.vector.udf.VectorUDFAdaptor;
 public class ScoreDataUDF extends ModelUDF {
   /** Hosts create the function by reflection. */
   public ScoreDataUDF() {}
-
-  @Override
-  String name() {
-    return "scoredata";
-  }
-
-  /**
-   * For {@link ScoreDataBatches}: what scores a batch, or answers that it must go row by row.
-   *
-   * @param output the column that takes the scores
-   * @param skipsStruct whether the adaptor's only child is a {@code named_struct}, whose arguments
-   *     are read in its place
-   */
-  public Predicate<VectorizedRowBatch> batchScorer(
-      VectorUDFAdaptor adaptor, int output, boolean skipsStruct) {
-    return new BatchScorer(this, adaptor, output, skipsStruct);
-  }
 }

@@ -1,5 +1,5 @@
 /**
- * The SQL functions, for Hive 2.3 and later and for Spark. These classes deal with the host alone;
- * all that concerns a model happens in the native library.
+ * The SQL functions and the hook, for Hive 2.3 and later and for Spark with Hive support. The
+ * classes that users name are here, and the packages below are no public interface.
  */
 package scoredata.hive;

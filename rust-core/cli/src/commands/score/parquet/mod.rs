@@ -15,7 +15,7 @@ use parquet::errors::ParquetError;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use scoredata_arrow::to_arrow;
-use scoredata_core::Tally;
+use scoredata_core::{ColumnType, Tally};
 use scoredata_shell::{Error, Result};
 use scoredata_table::{Chunk, Footer, Part, Request, Rows, Table};
 
@@ -27,7 +27,7 @@ use crate::pipeline;
 
 /// Scores `first` and the `others`, which `request` has opened from the `parts`.
 pub fn score<'a>(
-    Job { new_scorer, keep, added, threads, output }: Job<'_>,
+    Job { new_call, keep, added, added_types, threads, output }: Job<'_>,
     (request, parts): (Request<'a>, &[Part]),
     mut first: Table<'a>,
     others: impl Iterator<Item = Result<Table<'a>>> + Send,
@@ -41,12 +41,10 @@ pub fn score<'a>(
             table.parquet().map(|file| Arc::clone(&file.footer)),
         ),
     };
-    let scorer = new_scorer()?;
-    for (position, name) in added.iter().enumerate() {
-        let kind = if scorer.is_label(position) { DataType::Utf8 } else { DataType::Float64 };
+    for (name, kind) in added.iter().zip(added_types) {
+        let kind = if kind == ColumnType::Text { DataType::Utf8 } else { DataType::Float64 };
         columns.push(Column::new(Field::new(name, kind, true)).map_err(failed)?);
     }
-    drop(scorer);
     let (columns, footer) = (&columns, footer.as_deref());
     let file = schema::root(columns.iter()).and_then(|root| {
         SerializedFileWriter::new(
@@ -61,13 +59,13 @@ pub fn score<'a>(
         Plan::new(table, &keep, columns, footer).map(|plan| (plan.decoded(), plan))
     });
     let new_worker = || {
-        let mut scorer = new_scorer()?;
+        let mut call = new_call()?;
         Ok(move |(plan, rows): (Arc<Plan>, Rows<'_>)| {
-            let results = rows.score(&mut scorer)?;
+            let results = rows.score(&mut call)?;
             let group = if let Rows::Columnar(rows) = &rows { rows.group } else { 0 };
             let mut arrays = plan.arrays(rows, columns)?;
-            arrays.extend(results.columns.iter().map(to_arrow));
-            Ok((plan, group, arrays, results.tally))
+            arrays.extend(results.column.children.iter().map(to_arrow));
+            Ok((plan, group, arrays, results.tally()))
         })
     };
     let mut tally = Tally::default();

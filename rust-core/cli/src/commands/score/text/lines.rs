@@ -1,6 +1,6 @@
 //! Writes fields and rows in one of the styles of text.
 
-use scoredata_core::Cell;
+use scoredata_core::Value;
 use scoredata_shell::hive_text::{Escaping, write_double};
 use scoredata_table::{Dialect, Mark};
 
@@ -80,11 +80,10 @@ impl Lines {
     }
 
     #[inline]
-    pub fn push_result(&mut self, cell: Cell<'_>) -> Result<(), &'static str> {
+    pub fn push_result(&mut self, cell: Value<'_>) -> Result<(), &'static str> {
         match cell {
-            Cell::Label(label) => self.push(Some(label.as_bytes())),
-            Cell::Null => self.push(None),
-            Cell::Number(value) => {
+            Value::Text(label) => self.push(Some(label)),
+            Value::Double(value) => {
                 let mut number = std::mem::take(&mut self.number);
                 number.clear();
                 write_double(&mut number, value);
@@ -93,6 +92,7 @@ impl Lines {
                 }
                 self.push(Some(&number)).map(|()| self.number = number)
             }
+            _ => self.push(None),
         }
     }
 

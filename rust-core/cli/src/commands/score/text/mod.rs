@@ -23,7 +23,7 @@ struct Plan {
 
 /// Scores the `tables`.
 pub fn score<'a>(
-    Job { new_scorer, keep, added, threads, mut output }: Job<'_>,
+    Job { new_call, keep, added, threads, mut output, .. }: Job<'_>,
     style: Style,
     tables: impl Iterator<Item = Result<Table<'a>>> + Send,
 ) -> Result<Tally> {
@@ -39,14 +39,14 @@ pub fn score<'a>(
         Plan::new(table, &keep).map(|plan| (plan.kept.clone(), plan))
     });
     let new_worker = || {
-        let mut scorer = new_scorer()?;
+        let mut call = new_call()?;
         Ok(move |(plan, rows): (Arc<Plan>, Rows<'_>)| {
-            let (results, mut lines) = (rows.score(&mut scorer)?, Lines::new(style));
+            let (results, mut lines) = (rows.score(&mut call)?, Lines::new(style));
             match &rows {
-                Rows::Text(rows) => plan.write_text(rows, &results, &mut lines)?,
-                Rows::Columnar(rows) => plan.write_columnar(rows, &results, &mut lines)?,
+                Rows::Text(rows) => plan.write_text(rows, results, &mut lines)?,
+                Rows::Columnar(rows) => plan.write_columnar(rows, results, &mut lines)?,
             }
-            Ok((lines.finish(), results.tally))
+            Ok((lines.finish(), results.tally()))
         })
     };
     let mut tally = Tally::default();
@@ -115,7 +115,7 @@ impl Plan {
 
 #[inline]
 fn end_row(rows: &impl Chunk, row: usize, results: &Results, lines: &mut Lines) -> Result<()> {
-    let written = results.row(row).try_for_each(|cell| lines.push_result(cell));
+    let written = results.fields(row).try_for_each(|cell| lines.push_result(cell));
     written.map_err(|cause| rows.blame(row, None, &format_args!("its label: {cause}")))?;
     lines.end_row();
     Ok(())

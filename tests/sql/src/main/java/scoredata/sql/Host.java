@@ -27,11 +27,17 @@ public final class Host implements AutoCloseable {
   private final Server server;
   private final HiveLog log;
   private final Server.Session session;
+  private final boolean hasHiveTables;
 
-  Host(Server server, HiveLog log) {
+  /** {@code extension} is null for the Hive functions. */
+  Host(Server server, HiveLog log, WithExtension extension) {
     this.server = server;
     this.log = log;
-    session = unchecked(server::open);
+    session =
+        extension == null
+            ? unchecked(server::open)
+            : server.openWithExtension(extension.hiveSupport());
+    hasHiveTables = extension == null || extension.hiveSupport();
   }
 
   /** Whether this host has something that not all have. */
@@ -97,6 +103,11 @@ public final class Host implements AutoCloseable {
     } catch (SQLException e) {
       return unchecked(() -> Failures.details(e, log, mark));
     }
+  }
+
+  /** The DataFrame API. Needs {@link Capability#SPARK}. */
+  public Frames frames() {
+    return (Frames) session;
   }
 
   /** The first column of a DataFrame as numbers. Needs {@link Capability#SPARK}. */
@@ -165,9 +176,13 @@ public final class Host implements AutoCloseable {
     execute("DROP TABLE IF EXISTS " + name);
     execute(
         String.format(
-            "CREATE EXTERNAL TABLE %s (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t'"
-                + " STORED AS TEXTFILE LOCATION '%s'",
-            name, columns, uri(folder)));
+            hasHiveTables
+                ? "CREATE EXTERNAL TABLE %s (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t'"
+                    + " STORED AS TEXTFILE LOCATION '%s'"
+                : "CREATE TABLE %s (%s) USING csv OPTIONS (sep '\\t', nullValue '\\\\N') LOCATION '%s'",
+            name,
+            columns,
+            uri(folder)));
   }
 
   @Override

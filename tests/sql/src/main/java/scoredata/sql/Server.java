@@ -29,6 +29,11 @@ public interface Server extends AutoCloseable {
   /** Opens a connection that has no added files and no temporary functions. */
   Session open() throws SQLException;
 
+  /** The same, with Spark's own functions. Needs {@link Capability#SPARK}. */
+  default Session openWithExtension(boolean hiveSupport) {
+    throw new UnsupportedOperationException();
+  }
+
   /** Puts a local file or folder where this host's users would keep it, and returns its URI. */
   default String publish(Path local) throws IOException {
     return "file://" + local.toAbsolutePath();

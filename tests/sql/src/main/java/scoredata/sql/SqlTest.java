@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -39,6 +40,9 @@ public abstract class SqlTest {
 
   private static Server server;
   private static String database;
+
+  /** That of the running class, or null. */
+  private static WithExtension extension;
 
   private static Server startServer() {
     String name = "scoredata.sql." + System.getProperty("scoredata.server");
@@ -73,9 +77,16 @@ public abstract class SqlTest {
     return System.getProperty("scoredata.host.version").startsWith("2.");
   }
 
-  /** Runs {@code register.hql} on {@link #host}. */
+  /** Whether the running class is {@link WithExtension}. */
+  protected static boolean usesExtension() {
+    return extension != null;
+  }
+
+  /** Runs {@code register.hql} on {@link #host}, unless that has the functions already. */
   protected static void registerFunctions() {
-    registerFunctions(host);
+    if (!usesExtension()) {
+      registerFunctions(host);
+    }
   }
 
   /** Runs {@code register.hql}, but for its ADD JAR, as the caller chooses the JAR. */
@@ -88,7 +99,9 @@ public abstract class SqlTest {
   /** Replaces {@link #host} by a new connection that has only the tables and the product's JAR. */
   protected static void reconnect() {
     reconnectWithoutJar();
-    host.addJar(Repository.jar());
+    if (!usesExtension()) {
+      host.addJar(Repository.jar());
+    }
   }
 
   /** Replaces {@link #host} by a new connection that has only the tables. */
@@ -99,7 +112,7 @@ public abstract class SqlTest {
 
   /** One more connection, with no JAR. Needs {@link Capability#CONCURRENT_CONNECTIONS}. */
   protected static Host connect() {
-    Host connection = new Host(server, LOG);
+    Host connection = new Host(server, LOG, extension);
     connection.execute("CREATE DATABASE IF NOT EXISTS " + database);
     connection.execute("USE " + database);
     connection.use(modes().get(0));
@@ -107,7 +120,11 @@ public abstract class SqlTest {
   }
 
   @BeforeAll
-  static void connectToNewDatabase() {
+  static void connectToNewDatabase(TestInfo test) {
+    extension = test.getTestClass().get().getAnnotation(WithExtension.class);
+    if (usesExtension()) {
+      assume(Capability.SPARK);
+    }
     database = "test_" + DATABASES.incrementAndGet();
     reconnect();
   }

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** With the hook, a vectorized task hands {@code scoredata} whole batches. */
+/** With the hook, a vectorized task hands each function whole batches. */
 class BatchRouteIT extends SqlTest {
   private static final String LIST = "scoredata('wage.zip', " + Wage.COLUMNS + ")";
 
@@ -55,6 +55,44 @@ class BatchRouteIT extends SqlTest {
   void theRouteIsTakenAndGivesH2osBits(String pattern) {
     String struct = Wage.namedStruct(it -> it.equals("AGEP") ? "AGEP * 2 - AGEP" : it);
     String query = pattern.replace("$", LIST).replace("#", "scoredata('wage.zip', " + struct + ")");
+    assertTakesBatches(query);
+    Wage.assertAgree(host, query);
+  }
+
+  /** The two branches of the CASE fill their vectors for some rows each. */
+  @ParameterizedTest
+  @ValueSource(strings = {"predict", "try", "problem", "outputs", "explain", "leaves"})
+  void eachFunctionGivesTheSameInABatchAsAlone(String name) {
+    String options =
+        name.matches("try|problem")
+            ? ""
+            : name.equals("predict") ? "unseen=missing" : "unseen=null";
+    String flawed = Wage.with("COW", "IF(id % 100 = 0, concat('new ', id), COW)");
+    String call = "scoredata_" + name + "('wage.zip?trees=3&" + options + "', " + flawed + ")";
+    String query =
+        String.format(
+            "SELECT %s, CASE WHEN id %% 3 = 0 THEN %<s ELSE %s END FROM wage WHERE id %% 7 > 0",
+            call, call.replace("trees=3", "trees=2"));
+    assertTakesBatches("SELECT " + call + " FROM wage");
+    List<List<String>> inBatches = host.rows(query);
+    List<String> whole = host.column("SELECT " + call + " FROM wage WHERE id % 7 > 0");
+    host.use(Mode.FETCH);
+    assertEquals(host.rows(query), inBatches);
+    assertEquals(Checks.column(inBatches, 0), whole);
+  }
+
+  @Test
+  void soDoAnArrayAndAMap() {
+    String array = "array(" + Wage.arguments(it -> "CAST(" + it + " AS STRING)") + ")";
+    String map = "map(" + Wage.arguments(it -> "'" + it + "', CAST(" + it + " AS STRING)") + ")";
+    host.execute(
+        "CREATE TABLE nested STORED AS ORC AS SELECT id, h2o, "
+            + array
+            + " a, "
+            + map
+            + " m FROM plain");
+    String query =
+        "SELECT h2o, scoredata('wage.zip', a), scoredata('wage.zip', m) FROM nested WHERE id % 7 > 0";
     assertTakesBatches(query);
     Wage.assertAgree(host, query);
   }

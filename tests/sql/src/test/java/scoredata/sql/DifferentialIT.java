@@ -70,9 +70,11 @@ class DifferentialIT extends SqlTest {
           Arrays.asList(
               "scoredata(" + list + ")",
               "scoredata('wage.zip" + options + "', " + list + ")",
-              "scoredata('" + options + "', " + Wage.namedStruct(arguments::get) + ")");
+              "scoredata('" + options + "', " + Wage.namedStruct(arguments::get) + ")",
+              "scoredata_try('wage.zip', " + list + ").score",
+              "IF(t.id > 0, scoredata_predict('wage.zip', " + list + ").score, NULL)");
       // A default model's first argument must not be one that looks like a model's name.
-      calls = arguments.get("AGEP").startsWith("'") ? calls.subList(1, 3) : calls;
+      calls = arguments.get("AGEP").startsWith("'") ? calls.subList(1, calls.size()) : calls;
       String sql = "SELECT t.id, " + String.join(", ", calls) + " FROM " + source;
       List<List<String>> rows = sorted(sql);
       for (int call = 1; call <= calls.size(); call++) {

@@ -143,7 +143,7 @@ class FunctionObjectIT {
         function
             .getClass()
             .getClassLoader()
-            .loadClass("scoredata.bridge.NativeMethods")
+            .loadClass("scoredata.NativeMethods")
             .getDeclaredMethod("statistics");
     counts.setAccessible(true);
     long before = ((long[]) counts.invoke(null))[0];

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static scoredata.sql.Checks.assertMentions;
 
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -61,24 +62,48 @@ class GuardsIT extends SqlTest {
 
   @LongRun
   @Test
-  void hiveMayRunAScoreBeforeTheFilterBesideIt() {
+  void aFetchTaskMayRunAScoreBeforeTheFilterBesideItButAVectorizedOneDoesNot() {
     assume(Capability.HIVE);
     assumeFalse(isOldHive());
     String query = "SELECT id FROM t WHERE " + GUARD + " AND " + SCORE + " BETWEEN -999 AND 999";
     assertMentions(host.failure(query), "'purple'");
+    host.use(Mode.TEZ_VECTORIZED);
+    assertEquals(singletonList("1"), host.column(query));
+  }
+
+  /** A vectorized task computes every operand, and then drops what the earlier ones settle. */
+  @EveryMode
+  void anOperandThatIsNotUsedFailsNothing(Mode mode) {
+    assumeFalse(isOldHive() && mode.isVectorized());
+    host.use(mode);
+    String query =
+        "SELECT plan <> 'purple' AND $ > -999, plan = 'purple' OR $ < -999, nvl(known, $) FROM t";
+    assertEquals(
+        asList(asList("true", "false", score.toString()), asList("false", "true", "0.5")),
+        host.rows(query.replace("$", SCORE)));
+    if (isLongRun()) {
+      assertMentions(host.failure("SELECT id = 2 AND " + SCORE + " > -999 FROM t"), "'purple'");
+    }
+  }
+
+  @EveryMode
+  void tryGivesEachRowItsScoreOrItsProblem(Mode mode) {
+    host.use(mode);
+    List<List<String>> rows =
+        host.rows(
+            "SELECT r.score, r.problem, length(r.model) FROM (SELECT scoredata_try('plan.zip', plan) r FROM t) x");
+    assertEquals(asList(score.toString(), null, "64"), rows.get(0));
+    assertEquals(
+        asList(null, host.value("SELECT scoredata_problem('plan.zip', 'purple')"), "64"),
+        rows.get(1));
+    assertMentions(rows.get(1).get(1), "'purple'");
   }
 
   @LongRun
   @Test
-  void aVectorizedTaskComputesEveryOperandOfAnd() {
-    assume(Capability.HIVE);
-    String query =
-        "SELECT plan <> 'purple' AND " + SCORE + " > -999, nvl(known, " + SCORE + ") FROM t";
-    host.use(Mode.FETCH);
-    assertEquals(asList("true", "false"), host.column(query));
-    host.use(Mode.TEZ_VECTORIZED);
-    assertMentions(host.failure(query), "'purple'");
-    String guarded = "SELECT IF(known IS NULL, " + SCORE + ", known) FROM t";
-    assertEquals(asList(score, 0.5), host.doubles(guarded));
+  void notEvenARowThatIsTooLargeMakesTryFail() {
+    String call = "scoredata_try('plan.zip', IF(id = 1, plan, repeat(plan, 12000000))).problem";
+    List<String> problems = host.column("SELECT " + call + " FROM t");
+    assertEquals(asList(false, true), asList(problems.get(0) != null, problems.get(1) != null));
   }
 }

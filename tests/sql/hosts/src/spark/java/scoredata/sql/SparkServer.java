@@ -1,5 +1,7 @@
 package scoredata.sql;
 
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -33,6 +35,20 @@ final class SparkServer implements Server {
     Thread.currentThread().setContextClassLoader(getClass().getClassLoader());
     return new SparkSqlSession(
         SparkSession.builder().config(settings()).enableHiveSupport().getOrCreate());
+  }
+
+  /** The driver gets the JAR as it would from {@code spark-submit}. */
+  @Override
+  public Session openWithExtension(boolean hiveSupport) {
+    URL[] jars = {Host.unchecked(() -> Repository.jar().toUri().toURL())};
+    Thread.currentThread()
+        .setContextClassLoader(new URLClassLoader(jars, getClass().getClassLoader()));
+    SparkConf settings =
+        settings()
+            .set("spark.jars", Repository.jar().toString())
+            .set("spark.sql.extensions", "scoredata.spark.Extensions")
+            .set("spark.sql.catalogImplementation", hiveSupport ? "hive" : "in-memory");
+    return new SparkSqlSession(SparkSession.builder().config(settings).getOrCreate());
   }
 
   private SparkConf settings() {

@@ -10,13 +10,16 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.SparkFiles;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.streaming.StreamingQuery;
 import scala.Tuple2;
 import scala.collection.Iterable;
 import scala.collection.Iterator;
@@ -53,6 +56,45 @@ final class SparkSqlSession implements Server.Session, Frames {
             .toArray(Column[]::new);
     Dataset<Row> frame = spark.table(table).select(functions.call_function(function, arguments));
     return () -> rows(frame);
+  }
+
+  @Override
+  public Frame stream(String table, String expression) {
+    return () ->
+        Host.unchecked(
+            () -> {
+              StreamingQuery query = spark.readStream()
+                  .table(table)
+                  .selectExpr(expression)
+                  .writeStream()
+                  .format("memory")
+                  .queryName("streamed")
+                  .outputMode("update")
+                  .start();
+query.processAllAvailable();
+query.stop();
+              return rows(spark.table("streamed"));
+            });
+  }
+
+  @Override
+  public java.util.Map<String, Long> metrics(String sql) {
+    Dataset<Row> frame = spark.sql(sql);
+    frame.collectAsList();
+    java.util.Map<String, Long> sums = new TreeMap<>();
+    addMetrics(frame.queryExecution().executedPlan(), sums);
+    return sums;
+  }
+
+  private static void addMetrics(SparkPlan plan, java.util.Map<String, Long> sums) {
+    for (Iterator<String> names = plan.metrics().keysIterator();
+        plan.nodeName().equals("ScoreData") && names.hasNext(); ) {
+      String name = names.next();
+      sums.merge(name, plan.longMetric(name).value(), Long::sum);
+    }
+    for (Iterator<SparkPlan> children = plan.children().iterator(); children.hasNext(); ) {
+      addMetrics(children.next(), sums);
+    }
   }
 
   @Override

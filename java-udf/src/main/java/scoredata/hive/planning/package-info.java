@@ -1,0 +1,2 @@
+/** Binds a call to its model, and checks it against its statement. */
+package scoredata.hive.planning;

@@ -1,0 +1,2 @@
+/** What a statement's text says of a call, in either host's syntax. */
+package scoredata.hive.statement;

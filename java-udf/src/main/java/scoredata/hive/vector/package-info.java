@@ -1,0 +1,2 @@
+/** The same for the whole batches of a vectorized task. */
+package scoredata.hive.vector;

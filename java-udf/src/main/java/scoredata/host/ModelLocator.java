@@ -1,0 +1,130 @@
+package scoredata.host;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import scoredata.ModelFile;
+import scoredata.ModelFiles;
+import scoredata.ScoreDataException;
+
+/**
+ * Chooses the files that a call means. While a query is planned, all that go by one name must be
+ * the same. From then on only the planned content will do, wherever the call runs.
+ */
+public final class ModelLocator implements ModelFiles {
+  private final Function<String, List<File>> places;
+  private final Map<String, String> planned;
+  private final Sources sources;
+  private final List<List<String>> resources;
+  private final Map<String, ModelFile> chosenByName = new HashMap<>();
+
+  /**
+   * Creates a locator. It must be asked only for bare names, which {@link
+   * scoredata.ModelArgument#read} makes sure of.
+   *
+   * @param places where the host may keep the added file of a name
+   * @param planned the digests of an earlier plan, if there was one
+   * @param sources where the added files came from, or null
+   * @param resources for each function that the call may be, the addresses that it was created with
+   */
+  public ModelLocator(
+      Function<String, List<File>> places,
+      Map<String, String> planned,
+      Sources sources,
+      List<List<String>> resources) {
+    this.places = places;
+    this.planned = planned;
+    this.sources = sources;
+    this.resources = resources;
+  }
+
+  @Override
+  public synchronized ModelFile find(String name) {
+    return chosenByName.computeIfAbsent(name, it -> it.isEmpty() ? defaultModel() : byName(it));
+  }
+
+  private ModelFile defaultModel() {
+    List<AddedFile> candidates = AddedFile.defaultModels();
+    if (candidates.isEmpty() && !planned.containsKey("")) {
+      throw new ScoreDataException(
+          "no model is named, and no added JAR has a default model. Give the file name of a model"
+              + " as a constant first argument, as in scoredata('wage.zip', ...), or pack a"
+              + " default model with 'mvn package -Dmodel=FILE'");
+    }
+    List<AddedFile> meant = new ArrayList<>();
+    for (List<String> own : resources) {
+      meant.addAll(preferOwn(own, candidates));
+    }
+    return choose("", "the default model", meant.isEmpty() ? candidates : meant);
+  }
+
+  /** A permanent function that was created with a default model sees no other. */
+  private static List<AddedFile> preferOwn(List<String> resources, List<AddedFile> models) {
+    List<AddedFile> own = new ArrayList<>();
+    for (AddedFile model : models) {
+      String jar = model.holder().getName();
+      if (resources.stream().anyMatch(it -> new File(it).getName().equals(jar))) {
+        own.add(model);
+      }
+    }
+    return own.isEmpty() ? models : own;
+  }
+
+  private ModelFile byName(String name) {
+    String title = "'" + name + "'";
+    List<AddedFile> candidates = AddedFile.named(name, places.apply(name));
+    if (candidates.isEmpty() && !planned.containsKey(name)) {
+      throw new ScoreDataException(
+          title
+              + " is neither an added file nor under models/ in an added JAR. Run ADD FILE with"
+              + " its path first; letter case counts");
+    }
+    return choose(name, title, candidates);
+  }
+
+  private ModelFile choose(String name, String title, List<AddedFile> candidates) {
+    String digest = planned.get(name);
+    AddedFile chosen = digest == null ? only(title, candidates) : same(title, digest, candidates);
+    if (digest == null && sources != null) {
+      StaleCopies.check(chosen, sources);
+    }
+    return chosen.content;
+  }
+
+  private static AddedFile only(String title, List<AddedFile> candidates) {
+    AddedFile first = candidates.get(0);
+    for (AddedFile other : candidates) {
+      if (!other.content.sha256().equals(first.content.sha256())) {
+        throw new ScoreDataException(
+            String.format(
+                "%s could be either of two different files: %s and %s. Remove one, or give each"
+                    + " its own file name and call it by that name",
+                title, first, other));
+      }
+    }
+    return first;
+  }
+
+  private static AddedFile same(String title, String digest, List<AddedFile> candidates) {
+    for (AddedFile candidate : candidates) {
+      if (candidate.content.sha256().equals(digest)) {
+        return candidate;
+      }
+    }
+    if (candidates.isEmpty()) {
+      throw new ScoreDataException(
+          title
+              + " was there when the query was planned, but did not reach this process. Where"
+              + " added files are not shipped, as under LLAP, pack it in a JAR with 'scoredata"
+              + " bundle'");
+    }
+    throw new ScoreDataException(
+        String.format(
+            "%s has changed since the query was planned: it had SHA-256 %.12s, but here is %s."
+                + " Add the file again in a new connection, or under a new name",
+            title, digest, candidates.get(0)));
+  }
+}

@@ -1,0 +1,44 @@
+package scoredata.host;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import scoredata.ModelFile;
+import scoredata.ScoreDataException;
+
+/**
+ * Hosts keep the first copy that they make under a file name, even when another file of that name
+ * is added, or the same one after it was replaced. Only the source shows that.
+ */
+final class StaleCopies {
+  private StaleCopies() {}
+
+  /** Fails if the copy that holds a file, which may be a JAR, differs from one of its sources. */
+  static void check(AddedFile file, Sources sources) {
+    if (!file.location.toString().matches("(jar:)?file:.*")) {
+      return;
+    }
+    File copy = file.holder();
+    for (URI source : sources.of(copy)) {
+      String original;
+      try {
+        original = ModelFile.of(copy.getName(), () -> sources.open(source)).sha256();
+      } catch (ScoreDataException e) {
+        // A source that was removed after it was added has no content to differ in.
+        if (e.getCause() instanceof IOException) {
+          continue;
+        }
+        throw e;
+      }
+      String copied = (file.isInJar() ? ModelFile.of(copy.toPath()) : file.content).sha256();
+      if (!original.equals(copied)) {
+        throw new ScoreDataException(
+            String.format(
+                "'%s' could be either of two different files: %s (SHA-256 %.12s), and the copy that"
+                    + " the host made earlier under that name, %s (SHA-256 %.12s). Give each model"
+                    + " its own file name; after replacing one, %s",
+                copy.getName(), source, original, copy, copied, sources.remedy()));
+      }
+    }
+  }
+}
