@@ -194,6 +194,13 @@
       </modules>
     </profile>
     <profile>
+      <!-- Adds the test of the Flink function, beside the slow SQL tests. -->
+      <id>long</id>
+      <modules>
+        <module>tests/flink</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Packs the library as the Rust tests build it, with overflow checks. It scores slowly. -->
       <id>debug</id>
       <properties>

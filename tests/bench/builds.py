@@ -64,7 +64,8 @@ def hive_jars() -> list[Path]:
 @cache
 def bench_jars() -> list[Path]:
     """The benchmark's own classes, then the peers that run in a JVM."""
-    maven_package("tests/bench", "-Pbench", "-Dcargo.skip")
+    executables()
+    maven_package("tests/bench", "-am", "-Pbench", "-Dcargo.skip")
     return [ROOT / "tests" / "bench" / "target" / "scoredata-bench.jar", *class_path("tests/bench")]
 
 

@@ -23,11 +23,13 @@ from timing import Array, Pass, Result
 TEMPLATE = "Template-style POJO UDF"
 XGBOOST4J = "XGBoost4J in a UDF"
 BY_ROW = "scoredata without the hook"
+PREDICT = "scoredata_predict"
 SCAN = "A query that scores nothing"
 CLASSES = {
     XGBOOST4J: "scoredata.bench.XgboostUDF",
     TEMPLATE: "scoredata.bench.PojoUDF",
     OURS: "scoredata.hive.ScoreDataUDF",
+    PREDICT: "scoredata.hive.PredictUDF",
 }
 HOOK = "SET hive.semantic.analyzer.hook="
 # XGBoost4J would take many minutes over the whole table.
@@ -82,11 +84,12 @@ def script(case: Case, copies: int, turns: list[tuple[str, str]]) -> str:
         TEMPLATE: f"sum({functions[TEMPLATE]}('{case.workload.name}', {listed}))",
         XGBOOST4J: f"sum({functions[XGBOOST4J]}('{case.model}', {listed}))",
         OURS: f"sum({functions[OURS]}('{ours}', {listed}))",
+        PREDICT: f"sum({functions[PREDICT]}('{ours}', {listed}).score)",
         # The sum keeps Hive from answering out of its statistics.
         SCAN: f"sum({case.features[-1]}), {counts}",
     }
     for name, table in turns:
-        statements.append(HOOK + ("scoredata.hive.BindByName" if name == OURS else ""))
+        statements.append(HOOK + ("scoredata.hive.BindByName" if name in (OURS, PREDICT) else ""))
         statements.append(f"SELECT {selected[OURS if name == BY_ROW else name]} FROM {table}")
     return "".join(f"{statement};\n" for statement in statements)
 
@@ -94,7 +97,8 @@ def script(case: Case, copies: int, turns: list[tuple[str, str]]) -> str:
 def queries(case: Case, rows: int, expected: Array) -> Iterator[Result]:
     """Time each query by the clock, from the answer before it to its own."""
     copies = -(-rows * len(FEATURES) // len(case.features) // case.row_count)
-    turns = [(SCAN, "few"), (OURS, "few"), *[(OURS, "many"), (SCAN, "many")] * ROUNDS]
+    turns = [(SCAN, "few"), (OURS, "few"), (PREDICT, "few")]
+    turns += [(OURS, "many"), (PREDICT, "many"), (SCAN, "many")] * ROUNDS
     if case.workload.trainer == "h2o":
         turns += [(name, table) for name in (TEMPLATE, BY_ROW) for table in ("few", "many")]
     else:

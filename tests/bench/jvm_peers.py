@@ -11,7 +11,7 @@ from pathlib import Path
 import builds
 import numpy as np
 import prebuilt
-from case import FLOAT32, FLOAT64, Case, Peer
+from case import FLOAT32, FLOAT64, OURS, Case, Peer
 from timing import WARM_UP_ROWS, Array, Pass
 
 # By default HotSpot leaves long methods to its interpreter, and stops once its code cache is full.
@@ -82,6 +82,17 @@ def pojo(case: Case, subject: str = "pojo", *jars: Path) -> AbstractContextManag
     """H2O's generated class: its `score0`, or a subject that wraps it."""
     compiled = prebuilt.pojo_jar(case.workload, case.folder)
     return passes(case, subject, case.workload.name, [compiled, *jars])
+
+
+def map_apis(case: Case) -> list[Peer]:
+    """Our Java API and H2O's, each given a map for a row."""
+    ours = partial(passes, case, "map", case.model, [builds.product_jar()])
+    easy = "`EasyPredictModelWrapper`"
+    return [
+        Peer("java", OURS, "`Model.score`", FLOAT64, ours),
+        Peer("java", "H2O POJO", easy, FLOAT64, partial(pojo, case, "easy-pojo")),
+        Peer("java", "H2O MOJO", easy, FLOAT64, partial(passes, case, "easy-mojo", case.model)),
+    ]
 
 
 def peers(case: Case) -> list[Peer]:

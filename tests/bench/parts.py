@@ -12,6 +12,7 @@ import hive
 import jvm_peers
 import native_peers
 import numpy as np
+import spark
 import workloads
 from case import ON_AVX2, OURS, Case, Peer
 from prebuilt import UnavailableError
@@ -75,6 +76,16 @@ class Run:
         """The two Hive functions, in whole queries."""
         expected = self.kernel(self.case, only="batch", seconds=0.01)
         yield from hive.queries(self.case, self.arguments.query_rows, expected)
+
+    def java(self) -> Iterator[Result]:
+        """One row through the Java API, and through H2O's."""
+        expected = self.kernel(self.case, only="batch", seconds=0.01)
+        yield from time_peers(self.case, jvm_peers.map_apis(self.case), expected)
+
+    def spark(self) -> Iterator[Result]:
+        """Spark's own functions, in whole jobs."""
+        expected = self.kernel(self.case, only="batch", seconds=0.01)
+        yield from spark.jobs(self.case, self.arguments.job_rows, expected)
 
     def parquet(self) -> Iterator[Result]:
         """The tool and a script, from file to file."""
@@ -141,6 +152,8 @@ PARTS: dict[str, tuple[Callable[[Run], Iterator[Result]], list[str]]] = {
     "scorers": (Run.scorers, list(WORKLOADS)),
     "evaluate": (Run.evaluate, ["gbm_110x5"]),
     "query": (Run.query, ["gbm_110x5", "xgb_300x6", "xgb_wide"]),
+    "java": (Run.java, ["gbm_110x5"]),
+    "spark": (Run.spark, ["gbm_110x5", "xgb_wide", "lgb_500x31"]),
     "parquet": (Run.parquet, ["xgb_300x6", "xgb_wide"]),
     "sizes": (Run.sizes, ["gbm_110x5", "xgb_300x6", "xgb_wide", "cat_500x6"]),
     "shap": (Run.shap, ["gbm_110x5", "xgb_300x6"]),

@@ -20,6 +20,12 @@
 
   <dependencies>
     <dependency>
+      <groupId>scoredata</groupId>
+      <artifactId>scoredata</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>ai.h2o</groupId>
       <artifactId>h2o-genmodel</artifactId>
       <version>3.46.0.7</version>

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
+import spark
 from case import ON_AVX2, OURS
-from hive import BY_ROW, SCAN
+from hive import BY_ROW, PREDICT, SCAN
 from page import figure, table
 from record import Record
 from timing import Result
@@ -14,6 +15,7 @@ LEVELS = {
     "batch": "batch",
     "evaluate": "`evaluate`",
     "query": "query",
+    "java": "One row through the Java API",
     "parquet": "Parquet",
     "shap": "TreeSHAP",
 }
@@ -73,7 +75,20 @@ def query(record: Record) -> Rows:
         figure(times[SCAN]),
         f"**{ns / times[SCAN]:.2f}**",
         figure(times[BY_ROW]) if BY_ROW in times else "",
+        f"**{times[PREDICT] / ns:.2f}**",
     ]
+
+
+def job(record: Record) -> Rows:
+    """Our Spark job beside the one that scores nothing, and beside any pandas UDF."""
+    if not record.agrees:
+        return
+    times = {result.scorer: result.ns for result in record.results if result.ns}
+    ours = next(result for result in record.results if result.scorer == OURS)
+    ns, scan, peer = times[OURS], times[spark.SCAN], times.get(spark.PANDAS)
+    cells = [f"`{record.workload}`", ours.note, f"{ours.rows:,}", figure(ns)]
+    cells += [figure(scan), f"**{ns / scan:.2f}**"]
+    yield cells + ([figure(peer), f"**{peer / ns:.1f}x**"] if peer else ["not timed", ""])
 
 
 def sizes(record: Record) -> Rows:
@@ -136,7 +151,10 @@ def tables(part: str, records: list[Record]) -> dict[str, tuple[str, str]]:
     if part == "query":
         own = ("Workload", "Rows", "Seconds", "ns a row", "Peer, ns", "Ratio")
         others = ("Scoring nothing, ns", "Multiple of that", "Without the hook, ns")
-        return {part: ("A Hive query", of(query, *own, *others))}
+        return {part: ("A Hive query", of(query, *own, *others, "`scoredata_predict`, multiple"))}
+    if part == "spark":
+        scan = ("Workload", "Host", "Rows", "ns a row", "Scoring nothing, ns", "Multiple of that")
+        return {part: ("A Spark job", of(job, *scan, "A pandas UDF, ns", "Ratio"))}
     if part == "sizes":
         counts = dict.fromkeys(result.scorer.split(", ")[1] for result in records[0].results)
         return {part: ("Small batches", of(sizes, "Workload", "Engine", *counts))}

@@ -21,6 +21,7 @@ OUTPUT = builds.ROOT / "target" / "bench"
 SAVED = OUTPUT / "results"
 SECONDS = 1.0
 QUERY_ROWS = 5_000_000
+JOB_ROWS = 10_000_000
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -34,11 +35,12 @@ def parse_arguments() -> argparse.Namespace:
     add("--instructions", help="cap the kernel's vector instructions: portable or avx2")
     add("--rows", type=int, default=ROWS, help="distinct rows to score (%(default)s)")
     add("--query-rows", type=int, default=QUERY_ROWS, help="flights in a query (%(default)s)")
+    add("--job-rows", type=int, default=JOB_ROWS, help="flights in a Spark job (%(default)s)")
     add("--seconds", type=float, default=SECONDS, help="of passes for a figure (%(default)s)")
     add("--publish", action="store_true", help="write each part into docs/benchmarks.md")
     arguments = parser.parse_args()
     small = arguments.rows < ROWS or arguments.query_rows < QUERY_ROWS
-    small |= arguments.seconds < SECONDS
+    small |= arguments.seconds < SECONDS or arguments.job_rows < JOB_ROWS
     if arguments.publish and (small or arguments.engine or arguments.instructions):
         parser.error("--publish needs a run of full size, with nothing forced")
     return arguments

@@ -1,9 +1,20 @@
 """Scores saved models on data frames and in PySpark, with the same bits as in Hive."""
 
+from ._extension import spark_column, spark_config
 from ._model import Model, load
 from ._native import VERSION, Error
 from ._spark import spark_udf
 from ._verify import Agreement, Mismatch, verify
 
-__all__ = ["Agreement", "Error", "Mismatch", "Model", "load", "spark_udf", "verify"]
+__all__ = [
+    "Agreement",
+    "Error",
+    "Mismatch",
+    "Model",
+    "load",
+    "spark_column",
+    "spark_config",
+    "spark_udf",
+    "verify",
+]
 __version__ = VERSION

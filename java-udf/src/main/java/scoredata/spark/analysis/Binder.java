@@ -19,7 +19,6 @@ import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.UnwrapUDT;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -31,7 +30,6 @@ import scoredata.ModelArgument;
 import scoredata.Plan;
 import scoredata.Schema;
 import scoredata.ScoreDataException;
-import scoredata.Type;
 import scoredata.spark.compat.Failures;
 import scoredata.spark.compat.Session;
 import scoredata.spark.compat.Trees;
@@ -57,7 +55,7 @@ public final class Binder {
     if (models.size() > 1 && first < models.size()) {
       throw new ScoreDataException("its first arguments must be constants that name the models");
     }
-    // Only the whole plan shows where a STRING comes from, so SettleCalls may yet lift this.
+    // Only the whole plan shows where a STRING comes from, so SettleCalls decides this anew.
     models.replaceAll(it -> it.with(it.options().withDoubtfulPadding(true)));
     data = arguments.subList(first, arguments.size());
   }
@@ -112,7 +110,9 @@ public final class Binder {
 
   private Expression bindList(boolean mayBeStar) {
     Plan plan =
-        plan(Schema.byPosition(data.stream().map(Binder::typeOf).collect(Collectors.toList())));
+        plan(
+            Schema.byPosition(
+                data.stream().map(it -> Types.of(it.dataType())).collect(Collectors.toList())));
     if (!function.takesAnyOrder()
         && models.stream().noneMatch(it -> it.options().bindsByPosition())) {
       plan.checkOrder(data.stream().map(Binder::nameOf).collect(Collectors.toList()), files);
@@ -122,7 +122,9 @@ public final class Binder {
 
   private Expression bindByName() {
     List<Field> columns =
-        data.stream().map(it -> Field.of(nameOf(it), typeOf(it))).collect(Collectors.toList());
+        data.stream()
+            .map(it -> Field.of(nameOf(it), Types.of(it.dataType())))
+            .collect(Collectors.toList());
     return expression(plan(Schema.of(columns)), data::get, false);
   }
 
@@ -143,7 +145,7 @@ public final class Binder {
     }
     List<Field> columns = new ArrayList<>();
     for (int i = 0; i < fields.length; i++) {
-      columns.add(Field.of(fields[i].name(), Types.of(fields[i].dataType(), fields[i].metadata())));
+      columns.add(Field.of(fields[i].name(), Types.of(fields[i].dataType())));
     }
     return expression(plan(Schema.of(columns)), values::get, false);
   }
@@ -162,28 +164,14 @@ public final class Binder {
         : new ScoreCall(call, Trees.seq(used));
   }
 
-  /** Within HAVING and ORDER BY, Spark wraps a column until it knows which one is meant. */
-  private static Expression unwrapped(Expression argument) {
-    return argument.nodeName().equals("TempResolvedColumn")
-        ? Trees.children(argument).get(0)
-        : argument;
-  }
-
   /** The name of a column or a field, or the empty string. */
   private static String nameOf(Expression argument) {
-    Expression column = unwrapped(argument);
+    // Within HAVING and ORDER BY, Spark wraps a column until it knows which one is meant.
+    boolean isWrapped = argument.nodeName().equals("TempResolvedColumn");
+    Expression column = isWrapped ? Trees.children(argument).get(0) : argument;
     if (column instanceof GetStructField) {
       return ((GetStructField) column).extractFieldName();
     }
     return column instanceof NamedExpression ? ((NamedExpression) column).name() : "";
-  }
-
-  private static Type typeOf(Expression argument) {
-    Expression column = unwrapped(argument);
-    return Types.of(
-        column.dataType(),
-        column instanceof NamedExpression
-            ? ((NamedExpression) column).metadata()
-            : Metadata.empty());
   }
 }

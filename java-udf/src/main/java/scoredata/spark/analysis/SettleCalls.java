@@ -1,13 +1,17 @@
 package scoredata.spark.analysis;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.types.StringType;
+import scoredata.Type;
 import scoredata.spark.compat.Failures;
 import scoredata.spark.compat.Trees;
+import scoredata.spark.data.Types;
 import scoredata.spark.expressions.Call;
 import scoredata.spark.expressions.Calling;
 
@@ -42,9 +46,17 @@ public final class SettleCalls extends Rule<LogicalPlan> {
               + ": it is given all columns of a DataFrame, as by a star, but their names are not the"
               + " model's features. Rename them, or add bind=position if they are in the model's order");
     }
-    return columns.stream().anyMatch(lineage::mayPad)
-        ? expression
-        : ((Calling) expression).with(call.withoutDoubtfulPadding());
+    List<Type> types = new ArrayList<>();
+    boolean isDoubtful = false;
+    for (Expression column : columns) {
+      CharLineage.Spaces spaces = lineage.of(column);
+      Type type = Types.of(column.dataType());
+      boolean isChar =
+          spaces == CharLineage.Spaces.PADDING && column.dataType() instanceof StringType;
+      types.add(isChar ? Type.CHAR : type);
+      isDoubtful |= !isChar && spaces.compareTo(CharLineage.Spaces.PADDING) >= 0;
+    }
+    return ((Calling) expression).with(call.settled(types, isDoubtful));
   }
 
   private static boolean isStarOf(LogicalPlan source, List<Expression> columns) {

@@ -14,13 +14,16 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.util.TaskCompletionListener;
+import scoredata.Field;
 import scoredata.Function;
 import scoredata.ModelArgument;
 import scoredata.ModelFile;
 import scoredata.ModelFiles;
 import scoredata.Plan;
+import scoredata.Schema;
 import scoredata.ScoreDataException;
 import scoredata.Scorer;
+import scoredata.Type;
 import scoredata.spark.data.ValueWriter;
 
 /**
@@ -67,14 +70,29 @@ public final class Call implements Serializable {
     return call;
   }
 
-  /** The same call, once it is known that no CHAR can reach it unannounced. */
-  public Call withoutDoubtfulPadding() {
+  /**
+   * The same call, once it is known which of its columns are CHARs.
+   *
+   * @param types one for each used column
+   * @param isDoubtful whether another may hold the padding of one too
+   */
+  public Call settled(List<Type> types, boolean isDoubtful) {
     List<ModelArgument> models = new ArrayList<>(plan.models());
-    models.replaceAll(it -> it.with(it.options().withDoubtfulPadding(false)));
-    return models.equals(plan.models())
-        ? this
-        : new Call(
-            Plan.of(function(), models, plan.schema(), this::find), files, titles, zone, mayBeStar);
+    models.replaceAll(it -> it.with(it.options().withDoubtfulPadding(isDoubtful)));
+    List<Field> columns = new ArrayList<>(plan.schema().columns());
+    int[] used = plan.usedColumns();
+    for (int i = 0; i < used.length; i++) {
+      columns.set(used[i], Field.of(columns.get(used[i]).name(), types.get(i)));
+    }
+    Schema schema =
+        plan.schema().hasNames()
+            ? Schema.of(columns)
+            : Schema.byPosition(columns.stream().map(Field::type).collect(Collectors.toList()));
+    if (models.equals(plan.models()) && schema.equals(plan.schema())) {
+      return this;
+    }
+    return new Call(
+        Plan.of(function(), models, schema, this::find), files, titles, zone, mayBeStar);
   }
 
   private ModelFile find(String name) {

@@ -15,9 +15,6 @@ import org.apache.hadoop.io.Text;
 
 /** A function's whole {@code evaluate}, fed the writables that Hive reads from an ORC table. */
 final class FunctionSubject implements Subject {
-  /** The flight rows begin with this many STRING columns; the others are DOUBLE. */
-  private static final int STRING_COLUMNS = 6;
-
   private final GenericUDF function;
   private final DoubleObjectInspector result;
   private final DeferredObject[] arguments;
@@ -33,7 +30,7 @@ final class FunctionSubject implements Subject {
     types[0] = getPrimitiveWritableConstantObjectInspector(TypeInfoFactory.stringTypeInfo, name);
     arguments[0] = new GenericUDF.DeferredJavaObject(name);
     for (int column = 0; column < columns; column++) {
-      boolean string = column < STRING_COLUMNS;
+      boolean string = column < Rows.STRING_COLUMNS;
       types[column + 1] = string ? writableStringObjectInspector : writableDoubleObjectInspector;
       arguments[column + 1] = new Field(column);
     }
@@ -59,7 +56,7 @@ final class FunctionSubject implements Subject {
       String field = fields[column];
       if (!Rows.NULL.equals(field)) {
         values[column] =
-            column < STRING_COLUMNS ? new Text(field) : new DoubleWritable(Rows.number(field));
+            column < Rows.STRING_COLUMNS ? new Text(field) : new DoubleWritable(Rows.number(field));
       }
     }
     return values;

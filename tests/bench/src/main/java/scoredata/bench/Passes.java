@@ -45,6 +45,12 @@ public final class Passes {
         return H2oSubjects.scoring(MojoModel.load(model), fields);
       case "mojo-shap":
         return H2oSubjects.explaining(model, fields);
+      case "map":
+        return MapSubjects.ours(model, fields);
+      case "easy-pojo":
+        return MapSubjects.h2os(H2oSubjects.pojo(model), fields);
+      case "easy-mojo":
+        return MapSubjects.h2os(MojoModel.load(model), fields);
       case "catboost-row":
         return CatBoostSubjects.rowByRow(model, fields);
       case "catboost-batch":

@@ -9,6 +9,9 @@ import java.util.List;
 final class Rows {
   static final String NULL = "\\N";
 
+  /** The flight rows begin with this many STRING columns; the others are DOUBLE. */
+  static final int STRING_COLUMNS = 6;
+
   private Rows() {}
 
   /** Returns the fields of each row, without the header. */

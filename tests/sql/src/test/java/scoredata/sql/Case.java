@@ -106,7 +106,9 @@ final class Case {
     }
     for (JsonNode known : facts.path("features")) {
       if (known.get("name").asText().equals(feature)) {
-        return known.get("type").asText().equals("numeric") ? "DOUBLE" : "STRING";
+        boolean hasWords =
+            texts("rows.tsv", feature).stream().anyMatch(it -> it.matches("(?!nan|inf)[a-z]+"));
+        return known.get("type").asText().equals("numeric") && !hasWords ? "DOUBLE" : "STRING";
       }
     }
     return "STRING";

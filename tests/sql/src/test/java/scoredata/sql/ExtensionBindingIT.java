@@ -148,7 +148,10 @@ class ExtensionBindingIT extends SqlTest {
         asList(
             "SELECT $plan) FROM t",
             "SELECT $*) FROM t",
-            "SELECT $named_struct('plan', tier)) FROM v")) {
+            "SELECT $named_struct('plan', tier)) FROM v",
+            "SELECT $computed) FROM v",
+            "SELECT $IF(spaced > '', lower(plan), 'plus')) FROM t",
+            "SELECT DISTINCT $plan) FROM (SELECT * FROM t UNION ALL SELECT * FROM t)")) {
       assertEquals(
           singletonList(plan.scoreOf("basic")), host.doubles(query.replace("$", call)), query);
     }
@@ -166,10 +169,10 @@ class ExtensionBindingIT extends SqlTest {
     }
     for (String query :
         asList(
-            "SELECT $computed) FROM v",
-            "SELECT $lower(plan)) FROM t",
+            "SELECT $IF(spaced > '', spaced, plan)) FROM t",
+            "SELECT $array(plan)) FROM t",
             "WITH w AS (SELECT lower(plan) x FROM t) SELECT $x) FROM w",
-            "SELECT $x) FROM (SELECT 'plus' x UNION ALL SELECT plan FROM t)",
+            "SELECT $x) FROM (SELECT plan x FROM t UNION ALL SELECT spaced FROM t)",
             "SELECT $x) FROM t LATERAL VIEW explode(array(plan)) AS x",
             "SELECT $(SELECT max(plan) FROM t))")) {
       assertMentions(host.failure(query.replace("$", call)), "rtrim(column)");

@@ -63,16 +63,18 @@ final class SparkSqlSession implements Server.Session, Frames {
     return () ->
         Host.unchecked(
             () -> {
-              StreamingQuery query = spark.readStream()
-                  .table(table)
-                  .selectExpr(expression)
-                  .writeStream()
-                  .format("memory")
-                  .queryName("streamed")
-                  .outputMode("update")
-                  .start();
-query.processAllAvailable();
-query.stop();
+              StreamingQuery query =
+                  spark
+                      .readStream()
+                      .table(table)
+                      .selectExpr(expression)
+                      .writeStream()
+                      .format("memory")
+                      .queryName("streamed")
+                      .outputMode("update")
+                      .start();
+              query.processAllAvailable();
+              query.stop();
               return rows(spark.table("streamed"));
             });
   }
