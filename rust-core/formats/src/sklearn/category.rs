@@ -1,6 +1,5 @@
 //! A column as an encoder sees it: one of the categories that it was fitted on, or an unknown one.
 
-use foldhash::HashMap;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::Unary;
 use scoredata_model::limits;

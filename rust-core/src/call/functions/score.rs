@@ -1,20 +1,21 @@
 //! `scoredata`: the score of a row.
 
-use crate::call::Reply;
-use crate::call::function::{Function, Given, Kind, Scalar};
-use crate::error::Result;
+use crate::call::ResultColumn;
+use crate::call::function::{Function, Kind, Rows, Scalar};
+use crate::input::ColumnType;
+use crate::scoring::Scored;
 
 pub const FUNCTION: Function = Function::new(
     "scoredata",
-    "double",
-    Kind::Scalar(|it| it.check_one_target().map(|()| Box::new(Score) as _)),
+    || ColumnType::DOUBLE,
+    Kind::Scalar(|scorer, _| scorer.check_one_target().map(|()| Box::new(Score) as _)),
 );
 
 struct Score;
 
 impl Scalar for Score {
-    fn write(&mut self, mut given: Given<'_, '_>, reply: &mut Reply) -> Result<()> {
-        reply.put(given.scored.scores(0)[0]);
-        Ok(())
+    fn run(&mut self, rows: &Rows<'_, '_>, scored: &mut Scored<'_>, results: &mut ResultColumn) {
+        let scores = scored.scores(0);
+        results.extend_doubles(rows.flags, |row| scores[row]);
     }
 }
