@@ -6,11 +6,11 @@ from pathlib import Path
 
 from fixture import Run
 
-from . import boosters, frames, linear, outside, preparation, refusals, trees, wrappers
+from . import boosters, frames, groups, linear, outside, preparation, refusals, trees, wrappers
 from .customers import customers
 from .maker import RECIPES, Maker
 
-TOPICS = [boosters, frames, linear, outside, preparation, refusals, trees, wrappers]
+TOPICS = [boosters, frames, groups, linear, outside, preparation, refusals, trees, wrappers]
 
 
 def main() -> None:

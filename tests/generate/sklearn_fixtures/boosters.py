@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sample import with_categories
+from sklearn.ensemble import VotingClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -88,6 +89,17 @@ def xgb_after_dicts(it: Maker) -> None:
 @recipe("0.22 pickle-3 lightgbm 2.3", "1.1 joblib lightgbm 3.3", "1.10 skops lightgbm 4.7")
 def lgb_categories(it: Maker) -> None:
     model = classifier("LGBM", min_data_per_group=5, cat_smooth=1)
+    model.fit(with_categories(it.data[MIXED]), it.data.churn)
+    it.write(model, MIXED, prepare=with_categories, named=True, options="unseen=missing")
+
+
+@recipe("1.10 joblib lightgbm 4.7")
+def lgb_levels_by_member(it: Maker) -> None:
+    """One member takes a category as it is, and the other through an encoder."""
+    codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
+    encoded = make_pipeline(by_column((codes, ["place"])), classifier("GradientBoosting"))
+    members = [("own", classifier("LGBM", min_data_per_group=5, cat_smooth=1)), ("codes", encoded)]
+    model = VotingClassifier(members, voting="soft")
     model.fit(with_categories(it.data[MIXED]), it.data.churn)
     it.write(model, MIXED, prepare=with_categories, named=True, options="unseen=missing")
 

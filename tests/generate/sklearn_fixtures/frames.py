@@ -9,6 +9,7 @@ import pandas as pd
 import scipy.sparse
 from sklearn import preprocessing
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import StackingRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.multiclass import OneVsRestClassifier
@@ -58,6 +59,18 @@ def _boosted() -> Any:
 def float32_scaled(it: Maker) -> None:
     """The two releases round differently, and only the thresholds and the sums show float32."""
     _counts(it, np.float32, StandardScaler(), _boosted())
+
+
+@recipe("1.10 joblib xgboost 3.4")
+def float32_stack_apart(it: Maker) -> None:
+    """The thresholds that show float32 lie inside a model that was saved beside its scaler."""
+    rows = _visitors()
+    table = rows[COUNTS].astype(np.float32)
+    scaler = StandardScaler().fit(table[:300])
+    stack = StackingRegressor([("trees", _boosted())], regressor("DecisionTree"), cv=2)
+    saved = {"scaler": scaler, "model": stack}
+    how = {"saved": saved, "named": True, "options": "steps=scaler,model", "tolerance": 1e-5}
+    _fit(it, stack, table, rows.real, prepare=scaler.transform, **how)
 
 
 @recipe("1.10 joblib")

@@ -84,6 +84,19 @@ def voting(it: Maker) -> None:
     )
 
 
+@recipe("1.10 joblib-zlib")
+def hard_votes(it: Maker) -> None:
+    """Each member votes by its own rule, and the score is the share of the votes."""
+    members = [(kind, classifier(kind)) for kind in ("DecisionTree", "GradientBoosting")]
+    model = ensemble.VotingClassifier(members).fit(it.data[PLAIN], it.data.churn)
+    shares = SimpleNamespace(
+        classes_=model.classes_,
+        predict=model.predict,
+        predict_proba=lambda rows: np.eye(2)[model.transform(rows)].mean(axis=1),
+    )
+    it.write(shares, PLAIN, saved=model, named=True)
+
+
 @recipe("0.22 pickle-4", "1.10 joblib-gzip")
 def stacking(it: Maker) -> None:
     members = [("tree", classifier("DecisionTree")), ("boost", classifier("GradientBoosting"))]
