@@ -74,7 +74,7 @@ impl Builder {
                 let position = self.apply(input, Unary::position(hashes, Precision::Double))?;
                 self.take_levels(position, levels, wanted, known)?
             }
-            _ => self.to_own_codes(input, wanted)?,
+            _ => self.own_codes(input, wanted)?,
         };
         if !is_alike || shared.refuses_null.is_none() {
             self.require_present(value, wanted, owner)?;
@@ -139,7 +139,7 @@ impl Builder {
             }
             _ => {
                 let value = self.map(value, wanted.floors_codes.then(|| FLOOR.alone()))?;
-                return self.to_own_codes(value, wanted);
+                return self.own_codes(value, wanted);
             }
         };
         let numbers = names.iter().zip(0..).map(|(it, at)| Some((it.parse().ok()?, f64::from(at))));
@@ -152,7 +152,7 @@ impl Builder {
             self.require(found, Check { range: [0.0, names.len() as f64 - 1.0], ..check })?;
         }
         let code = self.apply(found, Unary::take(codes, wanted.unseen_lane(), NULL))?;
-        self.to_own_codes(code, wanted)
+        self.own_codes(code, wanted)
     }
 
     /// `levels` holds, for each code, its position among the member's levels and its name.
@@ -175,11 +175,11 @@ impl Builder {
         };
         let lanes = levels.into_iter().map(lane).collect();
         let code = self.apply(code, Unary::take(lanes, wanted.unseen_lane(), NULL))?;
-        self.to_own_codes(code, wanted)
+        self.own_codes(code, wanted)
     }
 
     /// Makes the last of a category's codes stand for all later ones.
-    fn to_own_codes(&mut self, code: Val, wanted: &Feature) -> Result<Val> {
+    fn own_codes(&mut self, code: Val, wanted: &Feature) -> Result<Val> {
         let Type::Code(count) = wanted.lane_type() else { return Ok(code) };
         self.apply(code, Unary::to_code(count.saturating_sub(1)))
     }
