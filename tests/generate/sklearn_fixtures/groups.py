@@ -126,7 +126,7 @@ def segments_of_pipelines(it: Maker) -> None:
 @recipe("1.10 pickle-5 lightgbm 4.7")
 def segments_by_number(it: Maker) -> None:
     """The keys are NumPy's integers, and the column is a feature too."""
-    columns = [*MIXED, "tier"]
+    columns = [*NUMBERS, "tier"]
     models = {
         np.int64(tier): _fitted(_lightgbm(regressor), rows, columns, "real")
         for tier, rows in it.data.groupby("tier")

@@ -1,6 +1,7 @@
 """Estimators that hold others."""
 
 import importlib
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
