@@ -86,14 +86,14 @@ fn encode(scorer: &Scorer, fields: &[Value<'_>]) -> Outcome<Row> {
 
 /// One column of a batch as a host holds it: doubles, or else strings.
 #[derive(Default)]
-struct Column {
+struct HostVector {
     nulls: Vec<u8>,
     doubles: Vec<f64>,
     offsets: Vec<u32>,
     bytes: Vec<u8>,
 }
 
-impl Column {
+impl HostVector {
     fn new(rows: &[Vec<Value<'_>>], input: usize, kind: InputKind) -> Outcome<Self> {
         let mut column = Self { offsets: vec![0], ..Self::default() };
         for row in rows {
@@ -129,14 +129,14 @@ fn time_columns(
     expected: &[f64],
 ) -> Outcome<f64> {
     let columns_of = |rows| {
-        let column = |input| Column::new(rows, input, scorer.encoder().kind(input));
+        let column = |input| HostVector::new(rows, input, scorer.encoder().kind(input));
         (0..scorer.encoder().input_count()).map(column).collect()
     };
     let columns: Vec<Vec<_>> = rows.chunks(HOST_ROWS).map(columns_of).collect::<Outcome<_>>()?;
     let batches: Vec<_> = (rows.chunks(HOST_ROWS).zip(&columns))
         .map(|(rows, columns)| Batch {
             rows: rows.len(),
-            arrays: columns.iter().map(Column::array).collect(),
+            arrays: columns.iter().map(HostVector::array).collect(),
         })
         .collect();
     let mut call = Extras::default().start(scorer)?;

@@ -14,6 +14,7 @@ import catboost
 import lightgbm
 import lleaves
 import numpy as np
+import onedal_peer
 import onnxruntime
 import prebuilt
 import tl2cgen
@@ -282,7 +283,9 @@ def peers(case: Case) -> list[Peer]:
             yggdrasil.batch,
         )
     add("row", "ONNX Runtime", "`Run` from C", REORDERED_FLOAT32, onnx_row)
-    # Its converters turn a category split into a chain of comparisons, which is far slower.
+    # ONNX's converters turn a category split into a chain of comparisons, which is far slower,
+    # and oneDAL's refuse one.
     if case.workload.data != "made_up":
         add("batch", "ONNX Runtime", "`run`", REORDERED_FLOAT32, onnx_batch)
+        add("batch", "oneDAL", "`predict`", REORDERED_FLOAT32, onedal_peer.batch)
     return found

@@ -1,4 +1,4 @@
-"""Times the Python package: `predict` beside XGBoost's own, and whole PySpark jobs."""
+"""Times the Python package: `predict` beside XGBoost's and oneDAL's, and whole PySpark jobs."""
 
 import argparse
 import os
@@ -8,15 +8,18 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import builds
 import numpy as np
+import onedal_peer
 import page
 import pandas as pd
 import workloads
-from case import FLOAT32, Case
+from case import FLOAT32, REORDERED_FLOAT32, Case
+from record import hardware
 from tables import FEATURES, NULL
 from timing import Array, best_pass, clocked, largest_difference
 from workloads import WORKLOADS
@@ -24,6 +27,7 @@ from xgboost import XGBRegressor
 
 PACKAGE = builds.ROOT / "target/bench/python"
 WORKLOAD = WORKLOADS["xgb_300x6"]
+DEEP = WORKLOADS["xgb_500x10"]
 DISTINCT_ROWS = 100_000
 JOB_ROWS = 2_000_000
 ROUNDS = 3
@@ -44,9 +48,9 @@ def trainer(case: Case) -> XGBRegressor:
     return estimator
 
 
-def check(scores: Array, expected: Array, scorer: str) -> None:
+def check(scores: Array, expected: Array, scorer: str, within: float = FLOAT32) -> None:
     """End the run unless every row has XGBoost's score."""
-    if len(scores) != len(expected) or not largest_difference(scores, expected) <= FLOAT32:
+    if len(scores) != len(expected) or not largest_difference(scores, expected) <= within:
         raise SystemExit(f"the scores of {scorer} are not XGBoost's")
 
 
@@ -54,20 +58,23 @@ def frames(case: Case, frame: pd.DataFrame) -> str:
     """One call on all rows, on one core, from the user's container to a NumPy array."""
     import scoredata
 
-    model, estimator, lines = scoredata.load(case.model), trainer(case), []
-    matrix = np.ascontiguousarray(frame, dtype=np.float64)
-    for name, rows in [("pandas DataFrame", frame), ("NumPy matrix, by rows", matrix)]:
-        (ours, scores), (theirs, expected) = (
-            best_pass(
-                clocked(lambda count, it=it, rows=rows: it.predict(rows[:count])),
-                len(rows),
-                case.seconds,
+    matrix, lines = np.ascontiguousarray(frame, dtype=np.float32), []
+    for own in (case, replace(case, workload=DEEP)):
+        calls = [
+            trainer(own).predict,
+            onedal_peer.predictor(own),
+            scoredata.load(own.model).predict,
+        ]
+        for name, rows in [("DataFrame", frame), ("Matrix of float32", matrix)]:
+            (xgboost, expected), (onedal, converted), (ours, scores) = (
+                best_pass(clocked(lambda count, it=it, rows=rows: it(rows[:count])), len(rows), 1)
+                for it in calls
             )
-            for it in (model, estimator)
-        )
-        check(scores[: len(expected)], expected[: len(scores)], "predict")
-        lines.append([name, page.figure(ours), page.figure(theirs), f"**{theirs / ours:.1f}x**"])
-    return page.table(["Rows", "`predict`, ns a row", "XGBoost's `predict`, ns", "Ratio"], lines)
+            for found, within in [(scores, FLOAT32), (converted, REORDERED_FLOAT32)]:
+                check(found[: len(expected)], expected[: len(found)], "a `predict`", within)
+            peers = [f"{page.figure(ns)} (**{ns / ours:.1f}x**)" for ns in (xgboost, onedal)]
+            lines.append([f"`{own.workload.name}`", name, page.figure(ours), *peers])
+    return page.table(["Workload", "Rows", "`predict`, ns", "XGBoost, ns", "oneDAL, ns"], lines)
 
 
 def scorers(spark: Any, case: Case, jar: Path) -> dict[str, Any]:
@@ -143,7 +150,7 @@ def main() -> None:
     jar = (arguments.jar or builds.product_jar()).resolve()
     sys.path.insert(0, package := str((arguments.package or PACKAGE).resolve()))
     os.environ["PYTHONPATH"] = package
-    workloads.build(folder := arguments.folder.resolve(), [WORKLOAD])
+    workloads.build(folder := arguments.folder.resolve(), [WORKLOAD, DEEP])
     with tempfile.TemporaryDirectory() as scratch:
         case = Case(WORKLOAD, folder, Path(scratch), min(DISTINCT_ROWS, arguments.rows))
         frame = pd.read_csv(case.rows_file, sep="\t", na_values=[NULL])
@@ -153,7 +160,7 @@ def main() -> None:
             )
             print(table)
             if arguments.publish:
-                page.publish(part, table)
+                page.publish(part, f"{table}\n`tests/bench/run python`, on {hardware()}.")
 
 
 if __name__ == "__main__":

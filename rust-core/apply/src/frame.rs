@@ -13,7 +13,7 @@ use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
 
 use crate::cell::{Cell, EXACT_IN_DOUBLE, Type};
-use crate::job::{Column, Language};
+use crate::job::{FrameField, Language};
 
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
 const SECONDS_A_DAY: i64 = 86_400;
@@ -171,8 +171,8 @@ impl Series {
 
 impl Frame {
     /// A frame with no rows yet.
-    pub fn new(columns: &[Column], language: Language) -> Self {
-        let series = |column: &Column| Series {
+    pub fn new(columns: &[FrameField], language: Language) -> Self {
+        let series = |column: &FrameField| Series {
             name: column.name.clone(),
             layout: Layout::of(column.kind, language),
             nulls: Vec::new(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::cell::{Cell, Type};
 use crate::frame::Frame;
-use crate::job::{Column, Job};
+use crate::job::{FrameField, Job};
 use crate::past_keys::PastKeys;
 use scoredata_shell::hive_text::Escaping;
 use scoredata_shell::{Error, Result};
@@ -18,7 +18,7 @@ const SHOWN_CHARACTERS: usize = 60;
 
 /// The group that is being gathered, and what is needed to see where it ends.
 pub struct Groups {
-    columns: Vec<Column>,
+    columns: Vec<FrameField>,
     key_columns: Vec<usize>,
     escaping: Escaping,
     group: Frame,

@@ -18,10 +18,10 @@ pub struct Settings {
     by: Vec<String>,
     /// The input's columns, in order. Types: int, bigint, double, string, boolean, date, timestamp
     #[arg(long, value_name = "NAME:TYPE,...", value_delimiter = ',')]
-    columns: Vec<Column>,
+    columns: Vec<FrameField>,
     /// The columns to write, which are taken from each result by name and checked for their type
     #[arg(long, value_name = "NAME:TYPE,...", value_delimiter = ',')]
-    returns: Vec<Column>,
+    returns: Vec<FrameField>,
     /// What a failing group does [default: fail]
     #[arg(long, value_name = "ACTION")]
     on_error: Option<OnError>,
@@ -53,7 +53,7 @@ pub enum Language {
 
 /// A column's name and type.
 #[derive(Clone, Debug)]
-pub struct Column {
+pub struct FrameField {
     /// The name in the data frame.
     pub name: String,
     /// The type.
@@ -70,11 +70,11 @@ pub struct Job {
     /// The program that runs it, unless that is the usual one.
     pub interpreter: Option<String>,
     /// The input's columns.
-    pub columns: Vec<Column>,
+    pub columns: Vec<FrameField>,
     /// The positions of the key's columns.
     pub key: Vec<usize>,
     /// The output's columns; empty if they are not declared.
-    pub returns: Vec<Column>,
+    pub returns: Vec<FrameField>,
     /// What a failing group does.
     pub on_error: OnError,
     /// Whether no group is spread over map tasks.
@@ -135,7 +135,7 @@ impl Language {
     }
 }
 
-impl FromStr for Column {
+impl FromStr for FrameField {
     type Err = String;
 
     fn from_str(text: &str) -> std::result::Result<Self, String> {
@@ -149,7 +149,7 @@ impl FromStr for Column {
     }
 }
 
-impl fmt::Display for Column {
+impl fmt::Display for FrameField {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.name, self.kind)
     }

@@ -13,12 +13,12 @@ pub struct PastKeys {
     first: HashSet<u128>,
     most_in_memory: usize,
     /// Each is four times as large as the one before, and only the last has room.
-    tables: Vec<Table>,
+    tables: Vec<KeyFile>,
     hashers: [RandomState; 2],
 }
 
 /// A hash table in a sparse file, at most half full. A slot of zeros is free.
-struct Table {
+struct KeyFile {
     file: File,
     slots: u64,
     room: u64,
@@ -46,7 +46,7 @@ impl PastKeys {
             let slots = (4 * self.most_in_memory as u64) << (2 * self.tables.len());
             let file = tempfile::tempfile()?;
             file.set_len(slots * SLOT_BYTES)?;
-            self.tables.push(Table { file, slots, room: slots / 2 });
+            self.tables.push(KeyFile { file, slots, room: slots / 2 });
         }
         for table in &mut self.tables {
             let Some(place) = table.free_place(digest)? else { return Ok(false) };
@@ -59,7 +59,7 @@ impl PastKeys {
     }
 }
 
-impl Table {
+impl KeyFile {
     /// Where in the file a digest belongs, unless it is there.
     fn free_place(&self, digest: u128) -> io::Result<Option<u64>> {
         let (mut slot, mut bytes) = (digest as u64 % self.slots, [0; SLOT_BYTES as usize]);

@@ -1,12 +1,12 @@
 //! Turns what the script returned for a group into Hive text rows.
 
 use crate::frame::{Frame, Series};
-use crate::job::{Column, Job};
+use crate::job::{FrameField, Job};
 use scoredata_shell::hive_text::Escaping;
 
 /// Keeps every group's columns in the same places, since Hive reads them by position.
 pub struct Results<'a> {
-    declared: &'a [Column],
+    declared: &'a [FrameField],
     /// The columns of the first result that had rows, if none are declared.
     first: Option<Vec<String>>,
     escaping: Escaping,
@@ -32,7 +32,7 @@ impl<'a> Results<'a> {
                 let name = &chosen[position].name;
                 let fault = |what: &str| format!("the result's column {name:?} holds {what}");
                 let mut cell = cells.next().unwrap_or(Err("too few values")).map_err(fault)?;
-                if let Some(Column { kind, .. }) = self.declared.get(position) {
+                if let Some(FrameField { kind, .. }) = self.declared.get(position) {
                     let unfit = || fault(&format!("{cell}, and --returns declares it as {kind}"));
                     cell = kind.convert(cell).ok_or_else(unfit)?;
                 }
@@ -63,7 +63,7 @@ impl<'a> Results<'a> {
             }
             return Ok(result.columns.iter().collect());
         }
-        let find = |Column { name, .. }: &Column| {
+        let find = |FrameField { name, .. }: &FrameField| {
             let mut fitting = result.columns.iter().filter(|s| s.name.eq_ignore_ascii_case(name));
             match (fitting.next(), fitting.next()) {
                 (Some(series), None) => Ok(series),

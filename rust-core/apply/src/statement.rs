@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::job::{Column, Job, OnError};
+use crate::job::{FrameField, Job, OnError};
 use scoredata_shell::hql;
 use scoredata_shell::{Error, Result};
 
@@ -14,8 +14,9 @@ pub fn statement(job: &Job, table: &str, tool: &str, script: &str) -> Result<Str
         ));
     }
     let key: Vec<_> = job.key.iter().map(|&column| &job.columns[column]).collect();
-    let quoted = |column: &Column| hql::identifier(&column.name);
-    let typed = |c: &Column| Ok(format!("{} {}", quoted(c)?, c.kind.to_string().to_uppercase()));
+    let quoted = |column: &FrameField| hql::identifier(&column.name);
+    let typed =
+        |c: &FrameField| Ok(format!("{} {}", quoted(c)?, c.kind.to_string().to_uppercase()));
     let columns = join(&job.columns, ", ", quoted)?;
     Ok(format!(
         "ADD FILE {tool};\n\
@@ -33,7 +34,7 @@ pub fn statement(job: &Job, table: &str, tool: &str, script: &str) -> Result<Str
 }
 
 /// What each task runs, in a folder that holds the added files under their base names.
-fn command(job: &Job, key: &[&Column], tool: &str, script: &str) -> Result<String> {
+fn command(job: &Job, key: &[&FrameField], tool: &str, script: &str) -> Result<String> {
     let base = |path| Path::new(path).file_name().unwrap_or_default().display();
     let declared = |columns| join(columns, ",", |column| Ok(column.to_string()));
     let mut flags = vec![
@@ -50,9 +51,9 @@ fn command(job: &Job, key: &[&Column], tool: &str, script: &str) -> Result<Strin
 }
 
 fn join<'a>(
-    columns: impl IntoIterator<Item = &'a Column>,
+    columns: impl IntoIterator<Item = &'a FrameField>,
     separator: &str,
-    text: impl Fn(&Column) -> Result<String>,
+    text: impl Fn(&FrameField) -> Result<String>,
 ) -> Result<String> {
     Ok(columns.into_iter().map(text).collect::<Result<Vec<_>>>()?.join(separator))
 }

@@ -11,7 +11,7 @@ use super::simd::{Line, WORDS};
 use super::sliced::{self, Sliced};
 use super::split_bits::SplitBitsBuilder;
 use super::symmetric::Levels;
-use super::table::{Effect, Table};
+use super::table::{Effect, LookupTable};
 use super::walk::{Node, Walk};
 use scoredata_model::{Child, Forest, Tree};
 
@@ -126,7 +126,7 @@ impl<'a> Compiler<'a> {
             }
         }
         // With the root as its only exit, a tree is all walk.
-        Some((self.masked_group(positions, &crowns(1), Table::default())?, Walk))
+        Some((self.masked_group(positions, &crowns(1), LookupTable::default())?, Walk))
     }
 
     fn symmetric_group(&mut self, positions: &[usize], room: usize) -> Option<Group> {
@@ -153,7 +153,7 @@ impl<'a> Compiler<'a> {
         trees: &[&'a Tree],
         crowns: &[Crown],
         room: usize,
-    ) -> Option<Table<MASK_LINES>> {
+    ) -> Option<LookupTable<MASK_LINES>> {
         let most_exits = trees.iter().map(|tree| tree.leaf_count()).max()?.min(MOST_EXITS);
         let (room, mut effects) = (room.checked_sub(exit_bytes(most_exits))?, Vec::new());
         for (word, (tree, crown)) in trees.iter().zip(crowns).enumerate() {
@@ -170,17 +170,21 @@ impl<'a> Compiler<'a> {
         (pays || self.choice == EngineChoice::Mask).then(|| self.table(effects, room))?
     }
 
-    fn table<const N: usize>(&mut self, effects: Vec<Effect<'_>>, room: usize) -> Option<Table<N>> {
+    fn table<const N: usize>(
+        &mut self,
+        effects: Vec<Effect<'_>>,
+        room: usize,
+    ) -> Option<LookupTable<N>> {
         let level_tests = self.level_tests(effects.iter().map(|effect| effect.condition.place));
         self.level_tests_left = self.level_tests_left.checked_sub(level_tests)?;
-        Table::new(effects, self.binner, room)
+        LookupTable::new(effects, self.binner, room)
     }
 
     fn masked_group(
         &mut self,
         positions: &[usize],
         crowns: &[Crown],
-        table: Table<MASK_LINES>,
+        table: LookupTable<MASK_LINES>,
     ) -> Option<Group> {
         let exits: Vec<_> = crowns.iter().map(Crown::exits).collect();
         let mut entries = list_entries(&self.trees(positions), &exits);

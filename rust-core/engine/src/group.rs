@@ -3,7 +3,7 @@
 use super::leaves::{GROUP_TREES, Leaves, Picks};
 use super::simd::{Lanes, Line, WORDS};
 use super::split_bits::SplitBits;
-use super::table::Table;
+use super::table::LookupTable;
 use super::walk::Walk;
 
 /// The lines that hold one 32-bit mask per tree.
@@ -14,14 +14,14 @@ pub const MASK_LINES: usize = GROUP_TREES / WORDS;
 pub enum Router {
     /// Word `i` of the table holds the mask of tree `i`'s [crown](super::crown).
     Masks {
-        table: Table<MASK_LINES>,
+        table: LookupTable<MASK_LINES>,
         /// For each tree, the exits that are splits.
         inner_exits: Box<[Line; MASK_LINES]>,
         walk: Walk,
     },
     /// Byte `i / 16` of word `i % 16` numbers the leaf of tree `i`.
     Symmetric {
-        table: Table<1>,
+        table: LookupTable<1>,
         /// The bits that stand for a level.
         used: Line,
     },

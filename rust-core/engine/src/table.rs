@@ -38,13 +38,13 @@ struct Term {
 
 /// A table that yields `N` lines a row. The default one clears no bit.
 #[derive(Debug, Default)]
-pub struct Table<const N: usize> {
+pub struct LookupTable<const N: usize> {
     terms: Box<[Term]>,
     index: Box<[[u16; N]]>,
     lines: Box<[Line]>,
 }
 
-impl<const N: usize> Table<N> {
+impl<const N: usize> LookupTable<N> {
     /// Builds the table, unless it would take more than `room` bytes.
     pub fn new(mut effects: Vec<Effect<'_>>, binner: &Binner, room: usize) -> Option<Self> {
         effects.sort_by_key(|effect| {

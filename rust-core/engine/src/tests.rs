@@ -3,7 +3,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRng};
 
-use std::sync::Arc;
+use std::io::Write;
+use std::sync::{Arc, LazyLock};
 
 use scoredata_model::error::Result;
 use scoredata_model::kernels::NULL_NEAR_ZERO;
@@ -21,6 +22,19 @@ const EDGES: [f64; 9] =
 const NUMBERS: usize = 3;
 const LEVELS: [u32; 3] = [1, 5, 150];
 const PLENTY: usize = 64 << 20;
+
+/// The instruction sets that this processor has. Each other one is named on the real stderr, which
+/// the test harness does not hide.
+static INSTRUCTIONS: LazyLock<Vec<(&str, Supported)>> = LazyLock::new(|| {
+    let all = Instructions::NAMES.iter().map(|&(set, most)| (set, Supported::up_to(most)));
+    let (present, absent): (Vec<_>, Vec<_>) = all.partition(|(set, it)| it.name() == *set);
+    for (set, _) in absent {
+        let warning =
+            format!("warning: this processor lacks {set}, so its engines are NOT TESTED\n");
+        std::io::stderr().write_all(warning.as_bytes()).unwrap();
+    }
+    present
+});
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Shape {
@@ -246,8 +260,8 @@ proptest! {
             } else if is_symmetric {
                 prop_assert_eq!(engine.report().name, "symmetric");
             }
-            for &(set, most) in Instructions::NAMES {
-                engine.instructions = Supported::up_to(most);
+            for &(set, instructions) in INSTRUCTIONS.iter() {
+                engine.instructions = instructions;
                 prop_assert!(results(&engine, &slots) == expected, "{name} on {set}");
             }
         }
@@ -280,8 +294,8 @@ proptest! {
         for rows in [512, rows] {
             let columns: Vec<_> = transposed(&recipe.slots( rows), forest.slot_count()).collect();
             let expected = batch_sums(&reference, &columns, scratch);
-            for &(set, most) in Instructions::NAMES {
-                sliced.instructions = Supported::up_to(most);
+            for &(set, instructions) in INSTRUCTIONS.iter() {
+                sliced.instructions = instructions;
                 prop_assert!(batch_sums(&sliced, &columns, scratch) == expected, "{rows} rows on {set}");
             }
         }

@@ -2,7 +2,8 @@
 
 use super::baseline::{Baseline, Distribution};
 use super::fit::{Division, Fit, LEAST_DRIFT, surely_above};
-use super::profile::{Probe, Profile};
+use super::probes::Probe;
+use super::profile::Profile;
 use super::state::{Audit, Tally};
 use super::swaps::{self, Swap};
 use super::units;
@@ -26,7 +27,7 @@ const FAR_FACTOR: f64 = 5.0;
 
 /// One input's rows, now and in the baseline.
 #[derive(Clone, Copy)]
-struct Column<'a> {
+struct Observed<'a> {
     tally: &'a Tally,
     now: &'a Distribution,
     before: Option<&'a Distribution>,
@@ -51,7 +52,7 @@ pub fn faults(
     }
     for (input, blamed) in blamed.iter_mut().enumerate().filter(|(_, blamed)| !**blamed) {
         let (tally, now) = (&audit.inputs[input], &rows.features[input]);
-        let it = Column { tally, now, before: baseline.map(|it| &it.features[input]) };
+        let it = Observed { tally, now, before: baseline.map(|it| &it.features[input]) };
         let fault = (it.rejected().or_else(|| it.null()))
             .or_else(|| failing(tally, audit))
             .or_else(|| it.far())
@@ -122,7 +123,7 @@ fn failing(tally: &Tally, audit: &Audit) -> Option<String> {
     })
 }
 
-impl Column<'_> {
+impl Observed<'_> {
     fn name(self) -> String {
         quote(&self.tally.profile.name)
     }

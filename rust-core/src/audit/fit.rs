@@ -2,9 +2,9 @@
 //!
 //! Evidence is a log-likelihood ratio. Chance exceeds `x` with a probability below `2 exp(-x)`.
 
-use super::profile::Probe;
+use super::probes::Probe;
+use super::ratios::Ratios;
 use super::state::{Tally, Trial};
-use super::units::Ratios;
 
 /// Evidence that chance gives less than once in a million probes.
 const SURE: f64 = 15.0;

@@ -14,6 +14,7 @@ mod gaps;
 mod notices;
 mod probes;
 mod profile;
+mod ratios;
 mod report;
 mod state;
 mod swaps;

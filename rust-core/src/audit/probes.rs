@@ -2,10 +2,29 @@
 
 use std::collections::BTreeMap;
 
-use super::profile::Probe;
-use super::units::Ratios;
+use serde::{Deserialize, Serialize};
+
+use super::ratios::Ratios;
 use super::views::{View, Viewed};
 use crate::model::{Forest, SlotKind, Test};
+
+/// How the training rows divided at a split.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Probe {
+    pub rows: f64,
+    pub left_share: f64,
+    pub threshold: Option<f64>,
+    pub missing_left: bool,
+    /// The features that decide whether a row gets to the split.
+    pub given: Vec<usize>,
+}
+
+impl Probe {
+    /// The share of the training rows that took the branch for NULL.
+    pub fn missing_share(&self) -> f64 {
+        if self.missing_left { self.left_share } else { 1.0 - self.left_share }
+    }
+}
 
 /// A set of probes.
 pub type Mask = u16;

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::gaps::Gaps;
-use super::probes::{Mask, Site};
+use super::probes::{Mask, Probe, Site};
 use super::views::Viewed;
 use crate::input::{Encoder, InputKind};
 use crate::model::kernels::Tallies;
@@ -54,27 +54,9 @@ pub(super) struct Profile {
     pub probes: Vec<Probe>,
 }
 
-/// How the training rows divided at a split.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Probe {
-    pub rows: f64,
-    pub left_share: f64,
-    pub threshold: Option<f64>,
-    pub missing_left: bool,
-    /// The features that decide whether a row gets to the split.
-    pub given: Vec<usize>,
-}
-
 impl Profile {
     pub fn takes_numbers(&self) -> bool {
         self.kind == InputKind::Number
-    }
-}
-
-impl Probe {
-    /// The share of the training rows that took the branch for NULL.
-    pub fn missing_share(&self) -> f64 {
-        if self.missing_left { self.left_share } else { 1.0 - self.left_share }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::profile::Profile;
-use super::units::Ratios;
+use super::ratios::Ratios;
 use crate::error::{Error, Result};
 use crate::summary::{Extremes, Histogram, Moments, add_counts, seal, unseal};
 

@@ -1,25 +1,9 @@
 //! Finds a column in another unit from the model alone: one whose rows would divide at the probes
 //! as the training rows did, if the thresholds were converted too.
 
-use serde::{Deserialize, Serialize};
-
 use super::fit::{Division, Fit};
-use crate::summary::add_counts;
+use super::ratios::{FACTORS, Ratios};
 
-/// Between miles and kilometres, kilograms and pounds, inches and centimetres, metres and feet,
-/// years and months, and hours and minutes; and the powers of ten.
-const CONVERSIONS: [f64; 9] =
-    [1.609_344, 2.204_62, 2.54, 3.280_84, 10.0, 12.0, 60.0, 100.0, 1000.0];
-/// These and their inverses, in ascending order.
-const FACTORS: [f64; 2 * CONVERSIONS.len()] = {
-    let (mut factors, mut at) = ([0.0; 2 * CONVERSIONS.len()], 0);
-    while at < CONVERSIONS.len() {
-        factors[CONVERSIONS.len() + at] = CONVERSIONS[at];
-        factors[CONVERSIONS.len() - 1 - at] = 1.0 / CONVERSIONS[at];
-        at += 1;
-    }
-    factors
-};
 /// So many probes must agree, each with so many rows, and span this much of the training rows.
 const LEAST_PROBES: usize = 3;
 const LEAST_ROWS: f64 = 50.0;
@@ -29,32 +13,6 @@ const LEAST_DIFFERENT_VALUES: usize = 30;
 /// The mean gap at the probes as they are, and the largest after the conversion, past chance.
 const LEAST_GAP: f64 = 0.1;
 const MOST_GAP: f64 = 0.03;
-
-/// The rows that got to one probe, by how their value compares with its threshold.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Ratios {
-    pub missing: u64,
-    /// For each factor, the values for which it is the first to lift the threshold over them.
-    within: [u64; FACTORS.len()],
-}
-
-impl Ratios {
-    #[inline]
-    pub fn add(&mut self, value: f64, threshold: Option<f64>) {
-        if value.is_nan() {
-            self.missing += 1;
-        } else if let Some(threshold) = threshold {
-            let first = FACTORS.partition_point(|factor| factor * threshold < value);
-            self.within.get_mut(first).into_iter().for_each(|count| *count += 1);
-        }
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        add_counts(
-            self.within.iter_mut().zip(&other.within).chain([(&mut self.missing, &other.missing)]),
-        );
-    }
-}
 
 /// The factor by which a column's values seem to have been multiplied.
 pub(super) fn factor(fit: Fit<'_>) -> Option<f64> {

@@ -3,23 +3,11 @@
 
 use std::ops::Range;
 
-use super::converter::{Converter, Rules};
-use super::level_index::LevelIndex;
+use super::converter::Converter;
+use super::rules::Rules;
 use super::{Array, Batch, Data, Encoder, Flaw, Row, RowFlags, Status, Texts, Tolerated, Value};
 use crate::engine::Inputs;
-use crate::error::Error;
 use crate::model::TextList;
-
-/// Why a row cannot be scored.
-#[derive(Clone, Debug)]
-pub struct Fault {
-    /// The position of its row.
-    pub row: usize,
-    /// The position of its array, unless the row as a whole is at fault.
-    pub array: Option<usize>,
-    /// What is wrong.
-    pub error: Error,
-}
 
 /// Reusable memory for some encoded rows.
 #[derive(Debug, Default)]
@@ -158,7 +146,16 @@ fn convert(
                 (
                     Converter::Named { index, .. },
                     Value::Text(_) | Value::Field(_) | Value::Padded(_),
-                ) if rules.marked_code.is_nan() => fill_levels(out, texts, first, index, &any),
+                ) if rules.marked_code.is_nan() => match index.one_probe() {
+                    Some(table) => {
+                        let code = |from: &[u8], length| table.code_of_prefix(from, length);
+                        fill_levels(out, texts, first, code, &any);
+                    }
+                    None => {
+                        let code = |from: &[u8], length| index.short_code(from.get(..length)?);
+                        fill_levels(out, texts, first, code, &any);
+                    }
+                },
                 _ => out.iter_mut().zip(rows.clone()).for_each(|(out, row)| *out = any(row)),
             }
         }
@@ -193,7 +190,7 @@ fn fill_levels(
     out: &mut [f64],
     texts: &Texts<'_>,
     first: usize,
-    index: &LevelIndex,
+    code_of_prefix: impl Fn(&[u8], usize) -> Option<f64>,
     other: &dyn Fn(usize) -> f64,
 ) {
     let rows = first..first + out.len();
@@ -201,7 +198,7 @@ fn fill_levels(
     for ((out, (&start, &end)), row) in out.iter_mut().zip(places).zip(rows) {
         // A NULL row's place may be anywhere.
         let from = texts.bytes.get(start as usize..).unwrap_or_default();
-        *out = match index.short_code_of_prefix(from, end.wrapping_sub(start) as usize) {
+        *out = match code_of_prefix(from, end.wrapping_sub(start) as usize) {
             Some(code) => code,
             None => other(row),
         };

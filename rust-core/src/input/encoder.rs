@@ -1,10 +1,11 @@
 //! Fills a row with converted values, and applies the options to those that are flawed.
 
-use super::converter::{Converter, InputKind, Rules};
+use super::converter::{Converter, InputKind};
 use super::doubts::Doubt;
 use super::level_index::LevelIndex;
 use super::levels_file::{Given, LevelsFile};
 use super::messages::Complaint;
+use super::rules::Rules;
 use super::value::unpadded;
 use super::{ColumnType, Fault, Flaw, Row, RowFlags, Tolerated, Value, list, list_names};
 use crate::error::{Error, Result, quote};

@@ -3,8 +3,8 @@
 //! Any text has a hash, so a really new value gets the trainer's own number. But another spelling
 //! of a known value would score as a stranger too: the hashes that the model has seen decide.
 
-use super::converter::Rules;
 use super::number::Number;
+use super::rules::Rules;
 use super::value::{NULL_PARTITION, unescaped, unpadded, unquoted};
 use super::{Flaw, Value};
 use crate::options::Matching;

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use once_cell::race::OnceBox;
 
 use super::number::Number;
+use super::short_text::{MOST_NAMES, OneProbe, ShortText};
 use super::value::{Instant, unescaped, unpadded, unquoted};
 use super::{Flaw, Value};
 use crate::options::Matching;
@@ -19,45 +20,6 @@ pub(super) struct Fit {
 
 type Fits<Key> = HashMap<Key, Fit>;
 
-/// Up to 15 bytes, padded with zeros, and then their number. As one number, that compares with no
-/// call and no pointer to follow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct ShortText(u128);
-
-impl ShortText {
-    /// Reads both ends, which overlap, so that they cover every byte without a loop.
-    #[inline(always)]
-    fn of(text: &[u8]) -> Option<Self> {
-        let length = text.len();
-        let byte = |at: usize| u64::from(text[at]) << (8 * at);
-        let [low, high] = match length {
-            0 => [0; 2],
-            1..4 => [byte(0) | byte(length / 2) | byte(length - 1), 0],
-            4..=8 => {
-                let ends = [text.first_chunk()?, text.last_chunk()?];
-                let [first, last] = ends.map(|&end| u64::from(u32::from_le_bytes(end)));
-                [first | last << (8 * (length - 4)), 0]
-            }
-            9..16 => {
-                let ends = [text.first_chunk()?, text.last_chunk()?];
-                let [first, last] = ends.map(|&end| u64::from_le_bytes(end));
-                [first, last >> (8 * (16 - length))]
-            }
-            _ => return None,
-        };
-        Some(Self(u128::from(low) | u128::from(high) << 64 | (length as u128) << 120))
-    }
-
-    /// The first bytes of a buffer that has 16, with no branch on their number.
-    #[inline(always)]
-    fn of_prefix(buffer: &[u8], length: usize) -> Option<Self> {
-        const KEPT: [u8; 31] = *b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\
-                                  \0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
-        let kept = u128::from_le_bytes(*KEPT[15_usize.checked_sub(length)?..].first_chunk()?);
-        Some(Self(u128::from_le_bytes(*buffer.first_chunk()?) & kept | (length as u128) << 120))
-    }
-}
-
 /// The levels of one feature. Tables other than the exact one are built on first use.
 #[derive(Debug)]
 pub(super) struct LevelIndex {
@@ -67,6 +29,7 @@ pub(super) struct LevelIndex {
     /// Each level with its code, which spares a row one more miss of the cache.
     short: HashMap<ShortText, (u32, f64)>,
     long: HashMap<Box<[u8]>, u32>,
+    one_probe: OnceBox<OneProbe>,
     numbers: OnceBox<Fits<Number>>,
     folded: OnceBox<Fits<String>>,
     instants: OnceBox<Fits<Instant>>,
@@ -82,8 +45,8 @@ impl LevelIndex {
                 None => _ = long.insert(name.into(), level),
             }
         }
-        let (numbers, folded, instants) = Default::default();
-        Self { names, codes, short, long, numbers, folded, instants }
+        let (one_probe, numbers, folded, instants) = Default::default();
+        Self { names, codes, short, long, one_probe, numbers, folded, instants }
     }
 
     pub fn names(&self) -> &[String] {
@@ -110,10 +73,11 @@ impl LevelIndex {
         self.short.get(&ShortText::of(text)?).map(|it| it.1)
     }
 
-    /// As [`Self::short_code`] of the first `length` bytes, but only in a buffer of 16 or more.
-    #[inline(always)]
-    pub fn short_code_of_prefix(&self, buffer: &[u8], length: usize) -> Option<f64> {
-        self.short.get(&ShortText::of_prefix(buffer, length)?).map(|it| it.1)
+    /// The quickest way to most of those codes, unless the names are too many.
+    pub fn one_probe(&self) -> Option<&OneProbe> {
+        let entries = || self.short.iter().map(|(&name, &(_, code))| (name, code)).collect();
+        (self.short.len() <= MOST_NAMES)
+            .then(|| self.one_probe.get_or_init(|| Box::new(OneProbe::new(entries()))))
     }
 
     #[inline]
@@ -234,7 +198,9 @@ mod tests {
             for more in ["", "y", "yyyyyyyyyyyyyyyy"] {
                 let buffer = format!("{name}{more}");
                 let code = code.filter(|_| buffer.len() >= 16);
-                assert_eq!(index.short_code_of_prefix(buffer.as_bytes(), name.len()), code);
+                let found =
+                    index.one_probe().unwrap().code_of_prefix(buffer.as_bytes(), name.len());
+                assert!(found.is_none() || found == code, "{name:?}");
             }
         }
     }

@@ -2,7 +2,19 @@
 
 use super::Flaw;
 use crate::engine::Inputs;
+use crate::error::Error;
 use crate::model::TextList;
+
+/// Why a row cannot be scored.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// The position of its row.
+    pub row: usize,
+    /// The position of its array, unless the row as a whole is at fault.
+    pub array: Option<usize>,
+    /// What is wrong.
+    pub error: Error,
+}
 
 /// How many values an option let through, or turned to NULL.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

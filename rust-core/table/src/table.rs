@@ -11,26 +11,9 @@ use crate::guard::guarded;
 use crate::orc::OrcFile;
 use crate::source::{Content, Source};
 use crate::{
-    BATCH_ROWS, Chunk, ColumnarBatch, ColumnarTable, Flags, Format, ParquetFile, Part, TextBatch,
-    TextTable, Wanted,
+    BATCH_ROWS, Chunk, ColumnarBatch, ColumnarTable, Format, ParquetFile, Part, Request, TextBatch,
+    TextTable,
 };
-
-/// What a command asks of the tables that it reads.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    /// The user's flags.
-    pub flags: &'a Flags,
-    /// The columns to bind.
-    pub wanted: Wanted<'a>,
-    /// The most rows that the command wants in a batch.
-    pub batch_rows: usize,
-    /// Whether each row must have a result, so that none may be left out on a guess.
-    pub positions_matter: bool,
-    /// Whether text without even a header is a table of no rows.
-    pub may_be_empty: bool,
-    /// Whether to draw a progress bar, if stderr is a terminal.
-    pub shows_progress: bool,
-}
 
 /// An open table, whose header has been read and bound.
 pub enum Table<'a> {
@@ -46,57 +29,6 @@ pub enum Rows<'a> {
     Text(TextBatch<'a>),
     /// Of Parquet or ORC.
     Columnar(ColumnarBatch),
-}
-
-impl<'a> Table<'a> {
-    /// The rows, with the model's columns and at least the `kept` ones.
-    pub fn batches(self, kept: &[usize]) -> Box<dyn Iterator<Item = Result<Rows<'a>>> + Send + 'a> {
-        match self {
-            Self::Text(table) => Box::new(table.map(|rows| rows.map(Rows::Text))),
-            Self::Columnar(table) => {
-                Box::new(table.batches(kept.into()).map(|rows| rows.map(Rows::Columnar)))
-            }
-        }
-    }
-
-    /// How messages name the file.
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Text(table) => table.name(),
-            Self::Columnar(table) => table.name(),
-        }
-    }
-
-    /// The names of all columns.
-    pub fn column_names(&self) -> &[String] {
-        match self {
-            Self::Text(table) => table.column_names(),
-            Self::Columnar(table) => table.column_names(),
-        }
-    }
-}
-
-impl Rows<'_> {
-    fn chunk(&self) -> &dyn Chunk {
-        match self {
-            Self::Text(rows) => rows,
-            Self::Columnar(rows) => rows,
-        }
-    }
-}
-
-impl Chunk for Rows<'_> {
-    fn rows(&self) -> usize {
-        self.chunk().rows()
-    }
-
-    fn batch<'a>(&'a self, scratch: &'a mut Vec<u8>) -> Result<Batch<'a>> {
-        self.chunk().batch(scratch)
-    }
-
-    fn blame(&self, row: usize, input: Option<usize>, cause: &dyn Display) -> Error {
-        self.chunk().blame(row, input, cause)
-    }
 }
 
 impl<'a> Request<'a> {
@@ -157,5 +89,56 @@ impl<'a> Request<'a> {
         }
         let table = ColumnarTable::open(name, stored, partitions, progress, request)?;
         Ok(Some(Table::Columnar(table.into())))
+    }
+}
+
+impl<'a> Table<'a> {
+    /// The rows, with the model's columns and at least the `kept` ones.
+    pub fn batches(self, kept: &[usize]) -> Box<dyn Iterator<Item = Result<Rows<'a>>> + Send + 'a> {
+        match self {
+            Self::Text(table) => Box::new(table.map(|rows| rows.map(Rows::Text))),
+            Self::Columnar(table) => {
+                Box::new(table.batches(kept.into()).map(|rows| rows.map(Rows::Columnar)))
+            }
+        }
+    }
+
+    /// How messages name the file.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Text(table) => table.name(),
+            Self::Columnar(table) => table.name(),
+        }
+    }
+
+    /// The names of all columns.
+    pub fn column_names(&self) -> &[String] {
+        match self {
+            Self::Text(table) => table.column_names(),
+            Self::Columnar(table) => table.column_names(),
+        }
+    }
+}
+
+impl Rows<'_> {
+    fn chunk(&self) -> &dyn Chunk {
+        match self {
+            Self::Text(rows) => rows,
+            Self::Columnar(rows) => rows,
+        }
+    }
+}
+
+impl Chunk for Rows<'_> {
+    fn rows(&self) -> usize {
+        self.chunk().rows()
+    }
+
+    fn batch<'a>(&'a self, scratch: &'a mut Vec<u8>) -> Result<Batch<'a>> {
+        self.chunk().batch(scratch)
+    }
+
+    fn blame(&self, row: usize, input: Option<usize>, cause: &dyn Display) -> Error {
+        self.chunk().blame(row, input, cause)
     }
 }

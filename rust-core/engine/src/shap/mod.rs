@@ -15,12 +15,12 @@ use outline::Outline;
 pub use outline::{mean, shares, split_means};
 use quadrature::Quadrature;
 use scoredata_model::{Forest, Tree};
-use table::{Questions, Table};
+use table::{Questions, ShapleyTable};
 
 /// What is kept of one tree.
 #[derive(Debug)]
 enum Kept {
-    Table(Box<Table>),
+    ShapleyTable(Box<ShapleyTable>),
     Outline(Box<Outline>),
     /// The budget is spent, so the tree is outlined anew for each row.
     Nothing,
@@ -83,7 +83,7 @@ impl Shap {
         let mut afford = |bytes| budget.checked_sub(bytes).map(|left| *budget = left).is_some();
         match Questions::of(tree) {
             Some(questions) if afford(questions.most_bytes(tree)) => {
-                Kept::Table(Box::new(Table::new(tree, questions, outline, rule)))
+                Kept::ShapleyTable(Box::new(ShapleyTable::new(tree, questions, outline, rule)))
             }
             _ if afford(Outline::most_bytes(tree)) => Kept::Outline(Box::new(outline)),
             _ => Kept::Nothing,
@@ -114,7 +114,7 @@ impl Shap {
                 continue;
             }
             let outline = match kept {
-                Kept::Table(table) => {
+                Kept::ShapleyTable(table) => {
                     credit(&table.players, table.look_up(forest, tree, output, slots));
                     continue;
                 }

@@ -56,13 +56,13 @@ impl Questions {
 
 /// One tree's Shapley values by output, by the answers to its questions, and by player.
 #[derive(Debug)]
-pub struct Table {
+pub struct ShapleyTable {
     askers: Vec<Split>,
     pub players: Vec<usize>,
     values: Vec<f64>,
 }
 
-impl Table {
+impl ShapleyTable {
     pub fn new(tree: &Tree, questions: Questions, outline: Outline, rule: &Quadrature) -> Self {
         let Questions { askers, of_split } = questions;
         let mut values = Vec::with_capacity((outline.players.len() * tree.width()) << askers.len());

@@ -2,8 +2,6 @@
 
 use std::array::from_fn;
 
-use super::Doubles;
-
 /// The words in a [`Line`].
 pub const WORDS: usize = 16;
 
@@ -18,6 +16,11 @@ impl Line {
         Self([word; WORDS])
     }
 }
+
+/// A float64 for each word of a line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub struct Doubles(pub [f64; WORDS]);
 
 /// The keys that one step of a search compares at once.
 pub const FAN: usize = 16;

@@ -14,8 +14,8 @@ mod tables;
 
 pub use forks::{Forks, Question};
 pub use gather::Gather;
-pub use lanes::{FAN, Keys, Lanes, Line, Portable, WORDS};
-pub use tables::{Doubles, look_up, table_lines, table_of};
+pub use lanes::{Doubles, FAN, Keys, Lanes, Line, Portable, WORDS};
+pub use tables::{look_up, table_lines, table_of};
 
 /// Work whose `run` is `inline(always)`, so that it is compiled once per instruction set.
 pub trait Job {

@@ -7,15 +7,10 @@
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
-use super::{Lanes, Line, WORDS};
+use super::{Doubles, Lanes, Line, WORDS};
 
 /// The most words that any instruction set looks up in registers.
 const MOST_IN_REGISTERS: usize = 256;
-
-/// A float64 for each word of a line.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(64))]
-pub struct Doubles(pub [f64; WORDS]);
 
 /// The lines of a table with this many words.
 pub fn table_lines(words: usize) -> usize {

@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::document::{self, Bias, Ctr, Element, Feature, Features, File, Info, Split};
 use super::document::{SteppedTrees, SymmetricTree};
-use super::flat::{Buffer, Table, bounds};
+use super::flat::{Buffer, FlatTable, bounds};
 use crate::bytes::Bytes;
 use crate::json::{Document, Name};
 use crate::numbers::{Numbers, field};
@@ -68,8 +68,8 @@ pub(super) fn parse(file: &[u8]) -> Result<File<'_>> {
     Ok(file)
 }
 
-fn info(root: Table<'_, '_, '_>) -> Result<Info> {
-    fn json<T: DeserializeOwned>(entry: Table<'_, '_, '_>) -> Result<Option<T>> {
+fn info(root: FlatTable<'_, '_, '_>) -> Result<Info> {
+    fn json<T: DeserializeOwned>(entry: FlatTable<'_, '_, '_>) -> Result<Option<T>> {
         Document::new(&entry.text(1)?)?.parse()
     }
     let mut info = Info::default();
@@ -89,12 +89,12 @@ fn info(root: Table<'_, '_, '_>) -> Result<Info> {
     Ok(info)
 }
 
-fn floats<'a>(table: Table<'_, '_, 'a>, field: u16) -> Result<Numbers<'a>> {
+fn floats<'a>(table: FlatTable<'_, '_, 'a>, field: u16) -> Result<Numbers<'a>> {
     Ok(Numbers::of_f32::<0>(table.records::<4>(field)?.as_flattened(), 4))
 }
 
-fn features<'a>(forest: Table<'_, '_, 'a>) -> Result<Features<'a>> {
-    let named = |table: Table<'_, '_, 'a>, place, name| {
+fn features<'a>(forest: FlatTable<'_, '_, 'a>) -> Result<Features<'a>> {
+    let named = |table: FlatTable<'_, '_, 'a>, place, name| {
         let (flat_feature_index, name) = (table.int(place, -1)? as usize, table.text(name)?);
         Ok(Feature { flat_feature_index, feature_id: Some(name), ..Feature::default() })
     };
@@ -137,7 +137,7 @@ fn features<'a>(forest: Table<'_, '_, 'a>) -> Result<Features<'a>> {
 }
 
 /// What a counter counts by: as a name for its table, as its type, and in parts.
-fn key(base: Table<'_, '_, '_>) -> Result<(String, &'static str, Vec<Element<'static>>)> {
+fn key(base: FlatTable<'_, '_, '_>) -> Result<(String, &'static str, Vec<Element<'static>>)> {
     let (parts, kind) = (base.table(0)?, usize::from(base.byte(1)?));
     let (levels, borders, values) =
         (parts.records::<4>(0)?, parts.records::<8>(1)?, parts.records::<8>(2)?);
@@ -157,7 +157,7 @@ fn key(base: Table<'_, '_, '_>) -> Result<(String, &'static str, Vec<Element<'st
     Ok((name, COUNTER_TYPES.get(kind).unwrap_or(&"unknown"), elements.collect()))
 }
 
-fn tables(mut bytes: Bytes<'_>) -> Result<BTreeMap<String, document::Table<'_>>> {
+fn tables(mut bytes: Bytes<'_>) -> Result<BTreeMap<String, document::CounterTable<'_>>> {
     let count = limits::FEATURES.check(size(&mut bytes)?)?;
     let table = |_| {
         let part = size(&mut bytes).and_then(|size| bytes.take(size))?;
@@ -170,7 +170,7 @@ fn tables(mut bytes: Bytes<'_>) -> Result<BTreeMap<String, document::Table<'_>>>
             "Counter" | "FeatureFreq" => 1,
             _ => 2,
         };
-        let table = document::Table {
+        let table = document::CounterTable {
             hash_map: Numbers::default(),
             hash_stride: 1 + counts,
             counter_denominator: root.int(3, 0)?.into(),
@@ -181,7 +181,7 @@ fn tables(mut bytes: Bytes<'_>) -> Result<BTreeMap<String, document::Table<'_>>>
     (0..count).map(table).collect()
 }
 
-fn add_trees<'a>(file: &mut File<'a>, forest: Table<'_, '_, 'a>) -> Result<()> {
+fn add_trees<'a>(file: &mut File<'a>, forest: FlatTable<'_, '_, 'a>) -> Result<()> {
     let width = limits::CLASSES.check(forest.int(0, 0)? as usize)?;
     let (splits, sizes, starts) =
         (forest.records::<4>(1)?, forest.records::<4>(2)?, forest.records::<4>(3)?);

@@ -7,7 +7,7 @@ use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{Counter, KeyPart, Tallies};
 use scoredata_model::limits;
 
-use super::document::{Ctr, Element, Features, File, Info, Table};
+use super::document::{CounterTable, Ctr, Element, Features, File, Info};
 use super::objective::{loss, summed_loss};
 use crate::numbers::field;
 
@@ -138,12 +138,12 @@ fn key_part(element: &Element<'_>, features: &Features<'_>) -> Option<KeyPart> {
 }
 
 /// The keys and counts in a table.
-fn cells(table: &Table<'_>) -> usize {
+fn cells(table: &CounterTable<'_>) -> usize {
     let keys = |buckets: &[[u8; 12]]| buckets.iter().filter(|it| it[..8] != [0xff; 8]).count();
     table.packed.map_or(table.hash_map.len(), |it| keys(it.0).saturating_mul(table.hash_stride))
 }
 
-fn tallies(table: &Table<'_>, key: Vec<KeyPart>, counts: Counts) -> Result<Tallies> {
+fn tallies(table: &CounterTable<'_>, key: Vec<KeyPart>, counts: Counts) -> Result<Tallies> {
     let stride = table.hash_stride;
     let mut row = match (counts, stride) {
         (Counts::ByClass, 2..) => vec![0.0; limits::CLASSES.check(stride - 1)? + 1],

@@ -20,7 +20,7 @@ pub(super) struct File<'a> {
     /// Each is a [`Branch`], read when its turn comes.
     #[serde(default, deserialize_with = "json::per_tree")]
     pub trees: Vec<&'a RawValue>,
-    pub ctr_data: Option<BTreeMap<String, Table<'a>>>,
+    pub ctr_data: Option<BTreeMap<String, CounterTable<'a>>>,
     pub scale_and_bias: Option<(f64, Bias<'a>)>,
     /// How the binary format holds trees that are not symmetric.
     #[serde(skip)]
@@ -179,7 +179,7 @@ pub(super) struct Element<'a> {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Table<'a> {
+pub(super) struct CounterTable<'a> {
     /// Each key in quotes, followed by its counts.
     #[serde(borrow)]
     pub hash_map: Numbers<'a>,

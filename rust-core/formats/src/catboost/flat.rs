@@ -14,7 +14,7 @@ pub(super) struct Buffer<'o, 'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Table<'b, 'o, 'a> {
+pub(super) struct FlatTable<'b, 'o, 'a> {
     buffer: &'b Buffer<'o, 'a>,
     position: usize,
 }
@@ -34,8 +34,8 @@ impl<'o, 'a> Buffer<'o, 'a> {
         Self { bytes, verifier: Verifier::new(bounds, bytes).into() }
     }
 
-    pub fn root(&self) -> Result<Table<'_, 'o, 'a>> {
-        Ok(Table { buffer: self, position: self.follow(0)? })
+    pub fn root(&self) -> Result<FlatTable<'_, 'o, 'a>> {
+        Ok(FlatTable { buffer: self, position: self.follow(0)? })
     }
 
     fn follow(&self, position: usize) -> Result<usize> {
@@ -48,7 +48,7 @@ impl<'o, 'a> Buffer<'o, 'a> {
     }
 }
 
-impl<'a> Table<'_, '_, 'a> {
+impl<'a> FlatTable<'_, '_, 'a> {
     fn find(self, field: u16) -> Result<Option<usize>> {
         let mut verifier = self.buffer.verifier.borrow_mut();
         let mut table = verifier.visit_table(self.position).map_err(broken)?;

@@ -4,6 +4,7 @@ mod features;
 mod pandas;
 mod section;
 mod tree;
+mod values;
 
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{ABS, NULL_NEAR_ZERO, SOFTPLUS, Unary};

@@ -11,7 +11,7 @@ use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
 use serde::Deserialize;
 
-use super::features::Values;
+use super::values::Values;
 use crate::json::{self, Document, Name};
 use crate::numbers::Numbers;
 

@@ -10,8 +10,9 @@ use scoredata_model::{Check, Gap};
 
 use super::cells::{Cells, is_exact, negation};
 use super::flow::Operation;
-use super::operator::{INT32, Operator};
+use super::operator::Operator;
 use super::shapes::listed;
+use super::tensor::INT32;
 use super::tensor::Stage;
 use super::tensor::{Cell, Kind, Tensor, Trail, size};
 

@@ -5,8 +5,7 @@ use std::ops::Range;
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
 
-use super::operator::{Operator, exactly, wrong_list};
-use super::output::refuse;
+use super::operator::{Operator, exactly, refuse, wrong_list};
 
 /// A node's comparison, in the order in which `TreeEnsemble` numbers them.
 #[derive(Clone, Copy, PartialEq)]

@@ -10,8 +10,9 @@ use super::cells::Cells;
 use super::ensemble::{self, Ensemble};
 use super::flow::{Flow, Label, Operation};
 use super::forest::Forest;
-use super::operator::{DOUBLE, FLOAT, Operator, Stored};
+use super::operator::{Operator, Stored};
 use super::tensor::{Cell, Kind, Tensor};
+use super::tensor::{DOUBLE, FLOAT};
 use super::wire::Message;
 use super::{arithmetic, inputs, linear, preparation, shapes};
 

@@ -5,7 +5,7 @@ use scoredata_model::limits;
 use scoredata_model::{Builder, Feature, FeatureKind, Origin, Precision, Schema};
 
 use super::cells::result;
-use super::operator::INT32;
+use super::tensor::INT32;
 use super::tensor::{Cell, Kind, Tensor};
 use super::wire::Message;
 

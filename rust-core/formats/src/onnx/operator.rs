@@ -3,16 +3,17 @@
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
 
-use super::tensor::{self as values, Cell, Kind, MOST_AXES};
+use super::tensor::{
+    self as values, BOOL, Cell, DOUBLE, FLOAT, INT32, INT64, Kind, MOST_AXES, UINT8,
+};
 use super::wire::Message;
 
-pub(super) const FLOAT: i64 = 1;
-const UINT8: i64 = 2;
-pub(super) const INT32: i64 = 6;
-pub(super) const INT64: i64 = 7;
-pub(super) const STRING: i64 = 8;
-pub(super) const BOOL: i64 = 9;
-pub(super) const DOUBLE: i64 = 11;
+const CONVERT_AGAIN: &str =
+    "convert the model with skl2onnx or onnxmltools, or give the trainer's own file";
+
+pub(super) fn refuse(what: std::fmt::Arguments<'_>) -> Error {
+    Error::unsupported(format_args!("an ONNX tree ensemble with {what}"), CONVERT_AGAIN)
+}
 
 mod node {
     pub const INPUT: u64 = 1;

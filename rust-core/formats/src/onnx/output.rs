@@ -3,14 +3,14 @@
 //! The standard leaves much of this open, above all for two classes. ONNX Runtime's reading is
 //! followed, and the forms on which it departs from the standard are refused.
 
-use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::error::{Result, quote};
 use scoredata_model::kernels::{ADD, TO_F32, Unary};
 use scoredata_model::limits;
 use scoredata_model::{Builder, Output, Precision, Task, Val};
 
 use super::flow::Operation;
 use super::forest::Forest;
-use super::operator::{Operator, wrong_list};
+use super::operator::{Operator, refuse, wrong_list};
 use crate::link::Link;
 use crate::outputs;
 
@@ -18,8 +18,6 @@ use crate::outputs;
 const TRANSFORMS: [&str; 5] = ["NONE", EITHER, EITHER, "SOFTMAX_ZERO", "PROBIT"];
 const EITHER: &str = "SOFTMAX or LOGISTIC";
 const AGGREGATES: [&str; 4] = ["AVERAGE", "SUM", "MIN", "MAX"];
-const CONVERT_AGAIN: &str =
-    "convert the model with skl2onnx or onnxmltools, or give the trainer's own file";
 
 /// What a tree operator makes of its sums.
 pub(super) struct Ending {
@@ -84,10 +82,6 @@ impl Ending {
 /// The link of a binary classifier whose scores are `-x` and `x`.
 pub(super) fn raw_scores(link: Link) -> Link {
     link.both_classes().each_with(&ADD, vec![-1.0, 0.0])
-}
-
-pub(super) fn refuse(what: std::fmt::Arguments<'_>) -> Error {
-    Error::unsupported(format_args!("an ONNX tree ensemble with {what}"), CONVERT_AGAIN)
 }
 
 /// An attribute that the older operators spell out, and `TreeEnsemble` numbers.

@@ -6,7 +6,14 @@ use scoredata_model::Val;
 use scoredata_model::error::Result;
 use scoredata_model::limits;
 
-use super::operator::{BOOL, DOUBLE, FLOAT, INT32, INT64, STRING};
+// ONNX's numbers for the types of a tensor's elements.
+pub(super) const FLOAT: i64 = 1;
+pub(super) const UINT8: i64 = 2;
+pub(super) const INT32: i64 = 6;
+pub(super) const INT64: i64 = 7;
+pub(super) const STRING: i64 = 8;
+pub(super) const BOOL: i64 = 9;
+pub(super) const DOUBLE: i64 = 11;
 
 /// More axes than any converter gives a tensor.
 pub(super) const MOST_AXES: usize = 6;

@@ -11,7 +11,7 @@ use scoredata_model::{
 };
 
 use super::forest::{Forest, Link, Mode};
-use super::output::refuse;
+use super::operator::refuse;
 
 /// The numbers that one column is tested for equality with, as the levels of a derived column.
 struct Constants {

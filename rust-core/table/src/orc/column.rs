@@ -18,7 +18,7 @@ use scoredata_core::quote;
 
 use super::damaged;
 use super::footer::{Kind, Node};
-use super::runs::{Encoding, Runs};
+use super::runs::{Encoding, Runs, spread};
 use super::stream::Stream;
 use super::strings::{Strings, offsets};
 use super::stripe::{Role, Stripe};
@@ -51,14 +51,6 @@ enum Values {
     Struct,
     /// Which variant of a union each value is.
     Tags(Runs),
-}
-
-/// Puts each value in its row, and a default in the rows that are NULL.
-pub fn spread<T: Copy + Default>(values: Vec<T>, nulls: &Option<NullBuffer>) -> Vec<T> {
-    let Some(nulls) = nulls else { return values };
-    let mut all = vec![T::default(); nulls.len()];
-    nulls.valid_indices().zip(values).for_each(|(row, value)| all[row] = value);
-    all
 }
 
 fn primitives<T: ArrowPrimitiveType>(

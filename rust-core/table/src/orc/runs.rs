@@ -2,10 +2,18 @@
 
 use std::io::Result;
 
-use arrow_buffer::BooleanBuffer;
+use arrow_buffer::{BooleanBuffer, NullBuffer};
 
 use super::damaged;
 use super::stream::Stream;
+
+/// Puts each value in its row, and a default in the rows that are NULL.
+pub fn spread<T: Copy + Default>(values: Vec<T>, nulls: &Option<NullBuffer>) -> Vec<T> {
+    let Some(nulls) = nulls else { return values };
+    let mut all = vec![T::default(); nulls.len()];
+    nulls.valid_indices().zip(values).for_each(|(row, value)| all[row] = value);
+    all
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {

@@ -7,7 +7,7 @@ use arrow_buffer::{NullBuffer, OffsetBuffer};
 
 use super::damaged;
 use super::footer::{Kind, Node};
-use super::runs::Runs;
+use super::runs::{Runs, spread};
 use super::stream::Stream;
 use super::stripe::{Role, Stripe};
 
@@ -79,7 +79,7 @@ impl Strings {
             }
         }
         let lengths = texts.iter().map(|text| text.len() as i64).collect();
-        let offsets = offsets(&super::column::spread(lengths, &nulls), MOST_BYTES, "bytes")?;
+        let offsets = offsets(&spread(lengths, &nulls), MOST_BYTES, "bytes")?;
         Ok(BinaryArray::new(offsets, texts.concat().into(), nulls))
     }
 }

@@ -44,7 +44,7 @@ struct Columns {
 }
 
 #[derive(Deserialize)]
-struct Column {
+struct NamedColumn {
     column_name: String,
 }
 
@@ -78,7 +78,7 @@ impl Details {
         let value = |name| {
             parameters.iter().find(|it| it.name == name).map_or("null", |it| it.actual_value.get())
         };
-        let offset: Option<Column> = serde_json::from_str(value(OFFSET))?;
+        let offset: Option<NamedColumn> = serde_json::from_str(value(OFFSET))?;
         // A GLM can be told to fit with an offset, and to predict without it.
         let is_removed: Option<bool> = serde_json::from_str(value("remove_offset_effects"))?;
         let encoding: Option<String> = serde_json::from_str(value(ENCODING))?;

@@ -20,7 +20,7 @@ use scoredata_shell::{Error, Result};
 use scoredata_table::{Chunk, Footer, Part, Request, Rows, Table};
 
 use self::plan::Plan;
-use self::schema::Column;
+use self::schema::OutputField;
 use self::writer::GroupWriter;
 use super::Job;
 use crate::pipeline;
@@ -43,7 +43,7 @@ pub fn score<'a>(
     };
     for (name, kind) in added.iter().zip(added_types) {
         let kind = if kind == ColumnType::Text { DataType::Utf8 } else { DataType::Float64 };
-        columns.push(Column::new(Field::new(name, kind, true)).map_err(failed)?);
+        columns.push(OutputField::new(Field::new(name, kind, true)).map_err(failed)?);
     }
     let (columns, footer) = (&columns, footer.as_deref());
     let file = schema::root(columns.iter()).and_then(|root| {
@@ -77,7 +77,7 @@ pub fn score<'a>(
 }
 
 /// `first` is the footer of the first input, if that is Parquet.
-fn properties(first: Option<&Footer>, columns: &[Column], kept: usize) -> WriterProperties {
+fn properties(first: Option<&Footer>, columns: &[OutputField], kept: usize) -> WriterProperties {
     let entries = first.map(|first| schema::entries(first, columns, kept)).unwrap_or_default();
     let mut properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)

@@ -11,7 +11,7 @@ use scoredata_table::{
 };
 
 use super::conform::{conform, plain};
-use super::schema::Column;
+use super::schema::OutputField;
 use crate::commands::score::keep::Keep;
 
 pub struct Plan {
@@ -24,7 +24,7 @@ pub struct Plan {
     decoded: Vec<(usize, DataType, usize)>,
 }
 
-fn misfit(file: &str, column: &Column, fault: &str) -> Error {
+fn misfit(file: &str, column: &OutputField, fault: &str) -> Error {
     let name = quote(column.field.name());
     Error::at(file, format_args!("the column {name} {fault}; leave it out with --keep"))
 }
@@ -34,7 +34,7 @@ impl Plan {
     pub fn new(
         table: &mut Table<'_>,
         keep: &Keep,
-        output: &[Column],
+        output: &[OutputField],
         first: Option<&Footer>,
     ) -> Result<Self> {
         let (name, copied) = (table.name().to_owned(), vec![None; output.len()]);
@@ -53,7 +53,7 @@ impl Plan {
         &mut self,
         table: &mut ColumnarTable,
         [column, position]: [usize; 2],
-        output: &[Column],
+        output: &[OutputField],
         first: Option<&Footer>,
     ) -> Result<()> {
         // The times of a column that is not nested are read in full, whatever its type says.
@@ -83,7 +83,7 @@ impl Plan {
     }
 
     /// Those columns of some rows, in the types of the `output`.
-    pub fn arrays(&self, rows: Rows<'_>, output: &[Column]) -> Result<Vec<ArrayRef>> {
+    pub fn arrays(&self, rows: Rows<'_>, output: &[OutputField]) -> Result<Vec<ArrayRef>> {
         let columns = match rows {
             Rows::Text(rows) => return self.decoded.iter().map(|it| texts(&rows, it.0)).collect(),
             Rows::Columnar(rows) => rows.kept.into_iter().zip(&self.decoded),

@@ -12,7 +12,7 @@ use scoredata_table::{ColumnarTable, Footer, PandasMetadata, TIME_KEYS};
 
 /// A column of the output.
 #[derive(Clone)]
-pub struct Column {
+pub struct OutputField {
     /// Its type in the file.
     pub stored: TypePtr,
     /// The arrays that it is encoded from, unless it is copied.
@@ -21,7 +21,7 @@ pub struct Column {
     pub meant: DataType,
 }
 
-impl Column {
+impl OutputField {
     /// A column that no input stores.
     pub fn new(field: Field) -> Result<Self> {
         let (meant, field) = (field.data_type().clone(), Arc::new(field));
@@ -48,14 +48,14 @@ impl Column {
 }
 
 /// The root of a schema with these columns.
-pub fn root<'a>(columns: impl Iterator<Item = &'a Column>) -> Result<TypePtr> {
+pub fn root<'a>(columns: impl Iterator<Item = &'a OutputField>) -> Result<TypePtr> {
     let fields = columns.map(|column| Arc::clone(&column.stored)).collect();
     Ok(Arc::new(Type::group_type_builder("schema").with_fields(fields).build()?))
 }
 
 /// The metadata of an output whose first input has the footer `first`. So many of its `columns`
 /// are `kept` ones.
-pub fn entries(first: &Footer, columns: &[Column], kept: usize) -> Vec<KeyValue> {
+pub fn entries(first: &Footer, columns: &[OutputField], kept: usize) -> Vec<KeyValue> {
     let types: HashMap<_, _> = (0..first.fields.len())
         .map(|column| first.decoded_field(column))
         .map(|field| (field.name(), field.data_type()))
@@ -68,7 +68,7 @@ pub fn entries(first: &Footer, columns: &[Column], kept: usize) -> Vec<KeyValue>
     let pandas = first.pandas().map(|it| it.of_kept(&names, &retyped, first.index.as_ref()));
     let pandas = pandas.map(|json| (PandasMetadata::KEY.to_owned(), json));
     let arrow = first.entry(ARROW_SCHEMA_META_KEY).map(|_| {
-        let meant = |it: &Column| Field::clone(&it.field).with_data_type(it.meant.clone());
+        let meant = |it: &OutputField| Field::clone(&it.field).with_data_type(it.meant.clone());
         let schema = Schema::new(columns.iter().map(meant).collect::<Vec<_>>())
             .with_metadata(pandas.clone().into_iter().collect::<HashMap<_, _>>());
         (ARROW_SCHEMA_META_KEY.to_owned(), encode_arrow_schema(&schema))

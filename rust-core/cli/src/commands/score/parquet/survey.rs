@@ -8,11 +8,11 @@ use scoredata_shell::{Error, Result};
 use scoredata_table::{ColumnarTable, Part, Request};
 
 use super::conform::{common, plain};
-use super::schema::Column;
+use super::schema::OutputField;
 use crate::commands::score::keep::Keep;
 
 /// The cells of text stay text, since any other type would lose something, such as leading zeros.
-pub fn of_text(file: &str, keep: &Keep) -> Result<Vec<Column>> {
+pub fn of_text(file: &str, keep: &Keep) -> Result<Vec<OutputField>> {
     let mut seen = HashSet::new();
     if let Some(name) = keep.names.iter().find(|&name| !seen.insert(name)) {
         return Err(Error::Failed(format!(
@@ -20,7 +20,8 @@ pub fn of_text(file: &str, keep: &Keep) -> Result<Vec<Column>> {
             quote(name)
         )));
     }
-    let columns = keep.names.iter().map(|name| Column::new(Field::new(name, DataType::Utf8, true)));
+    let columns =
+        keep.names.iter().map(|name| OutputField::new(Field::new(name, DataType::Utf8, true)));
     columns.map(|column| column.map_err(|cause| Error::at(file, cause))).collect()
 }
 
@@ -31,7 +32,7 @@ pub fn of_columnar(
     keep: &Keep,
     request: Request<'_>,
     parts: &[Part],
-) -> Result<Vec<Column>> {
+) -> Result<Vec<OutputField>> {
     let mut choices = Choice::all(first, keep)?;
     if parts.len() > 1 && !choices.is_empty() {
         // A pipe can be read only once, so it may turn out to hold anything.
@@ -50,7 +51,7 @@ pub fn of_columnar(
 
 /// What the inputs so far say of one kept column.
 struct Choice {
-    column: Column,
+    column: OutputField,
     has_values: bool,
     /// Whether all of them store it alike.
     is_shared: bool,
@@ -61,7 +62,8 @@ impl Choice {
         let kept = keep.positions_in(table.name(), table.column_names())?;
         let choice = |position| {
             table.settle_times(position)?;
-            let column = Column::kept(table, position).map_err(|it| Error::at(table.name(), it))?;
+            let column =
+                OutputField::kept(table, position).map_err(|it| Error::at(table.name(), it))?;
             Ok(Self { column, has_values: !table.is_all_null(position), is_shared: true })
         };
         kept.into_iter().map(choice).collect()
@@ -82,16 +84,20 @@ impl Choice {
         self.has_values |= other.has_values;
     }
 
-    fn into_column(self, name: &str, is_one_of_several: bool) -> parquet::errors::Result<Column> {
-        let Column { field, mut meant, .. } = self.column.clone();
+    fn into_column(
+        self,
+        name: &str,
+        is_one_of_several: bool,
+    ) -> parquet::errors::Result<OutputField> {
+        let OutputField { field, mut meant, .. } = self.column.clone();
         // Several inputs together may have more levels than the first one's keys can count.
         if let (DataType::Dictionary(keys, _), true) = (&mut meant, is_one_of_several) {
             **keys = DataType::Int32;
         }
         let column = match self.is_shared {
             true => self.column,
-            false => Column::new(Field::clone(&field).with_name(name).with_nullable(true))?,
+            false => OutputField::new(Field::clone(&field).with_name(name).with_nullable(true))?,
         };
-        Ok(Column { meant, ..column })
+        Ok(OutputField { meant, ..column })
     }
 }

@@ -13,7 +13,7 @@ use parquet::file::writer::SerializedFileWriter;
 use scoredata_table::leaf_starts;
 
 use super::plan::Plan;
-use super::schema::{self, Column};
+use super::schema::{self, OutputField};
 use super::spill::Spill;
 use crate::output::Output;
 
@@ -26,7 +26,7 @@ const GROUP_BYTES: usize = 32 << 20;
 
 pub struct GroupWriter<'a> {
     file: SerializedFileWriter<Output>,
-    columns: &'a [Column],
+    columns: &'a [OutputField],
     current: Option<Group<'a>>,
 }
 
@@ -34,7 +34,7 @@ pub struct GroupWriter<'a> {
 struct Group<'a> {
     /// The plan of its first rows, and their row group in the input.
     origin: (Arc<Plan>, usize),
-    encoded: Vec<&'a Column>,
+    encoded: Vec<&'a OutputField>,
     /// One for each leaf of the encoded columns.
     writers: Vec<ArrowColumnWriter>,
     rows: usize,
@@ -51,7 +51,7 @@ impl Group<'_> {
 }
 
 impl<'a> GroupWriter<'a> {
-    pub fn new(file: SerializedFileWriter<Output>, columns: &'a [Column]) -> Self {
+    pub fn new(file: SerializedFileWriter<Output>, columns: &'a [OutputField]) -> Self {
         Self { file, columns, current: None }
     }
 
@@ -76,7 +76,7 @@ impl<'a> GroupWriter<'a> {
 
     fn start_group(&self, plan: Arc<Plan>, group: usize) -> Result<Group<'a>> {
         let encoded = self.columns.iter().zip(&plan.copied).filter(|it| it.1.is_none());
-        let encoded: Vec<&Column> = encoded.map(|it| it.0).collect();
+        let encoded: Vec<&OutputField> = encoded.map(|it| it.0).collect();
         // The factory makes a writer for each column of a file, so it is shown only these.
         let (root, properties) = (schema::root(encoded.iter().copied())?, self.file.properties());
         let outline = SerializedFileWriter::new(io::sink(), root, Arc::clone(properties))?;

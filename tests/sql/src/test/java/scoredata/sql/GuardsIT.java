@@ -76,11 +76,13 @@ class GuardsIT extends SqlTest {
   void anOperandThatIsNotUsedFailsNothing(Mode mode) {
     assumeFalse(isOldHive() && mode.isVectorized());
     host.use(mode);
+    // Spark computes equal calls of a Hive function once, before their guards, so there they differ.
+    String call = host.has(Capability.HIVE) ? SCORE : "scoredata('plan.zip?top=%d', plan)";
     String query =
         "SELECT plan <> 'purple' AND $ > -999, plan = 'purple' OR $ < -999, nvl(known, $) FROM t";
     assertEquals(
         asList(asList("true", "false", score.toString()), asList("false", "true", "0.5")),
-        host.rows(query.replace("$", SCORE)));
+        host.rows(String.format(query.replace("$", call), 1, 2, 3)));
     if (isLongRun()) {
       assertMentions(host.failure("SELECT id = 2 AND " + SCORE + " > -999 FROM t"), "'purple'");
     }
