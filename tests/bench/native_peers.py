@@ -29,8 +29,8 @@ Score = Callable[[int], Array]
 # The trees a block with which lleaves is fastest, for one row and for a batch.
 LLEAVES_ROW_BLOCK = 12
 LLEAVES_BATCH_BLOCK = 34
-# TL2cgen compiles for minutes, and on LightGBM's models lleaves is faster.
-TL2CGEN_WORKLOADS = ["xgb_300x6", "xgb_wide"]
+# TL2cgen compiles for minutes. On LightGBM's models lleaves is faster, and on wide ones Yggdrasil DF.
+TL2CGEN_WORKLOADS = ["xgb_300x6"]
 YGGDRASIL_WORKLOADS = ["lgb_500x31", "lgb_wide", "xgb_300x6", "xgb_wide"]
 ROW_WORKLOADS = ["lgb_500x31", "xgb_300x6", "cat_500x6"]
 BRANCH_HINT_ROWS = 10_000
