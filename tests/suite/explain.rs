@@ -101,7 +101,8 @@ fn contributions_add_up_to_the_margin_of_each_class() {
                 };
                 let ours = explainer.explain(row).ok_or("the row is NULL")?;
                 let sign = if labels.len() == 2 && ours.class == Some(0) { -1.0 } else { 1.0 };
-                let offset = row.values().get(ours.contributions.len()).map(|it| sign * it);
+                let offset = scorer.model().schema().offset_position();
+                let offset = offset.map(|at| sign * row.values()[at]);
                 let terms = ours.contributions.iter().chain([&ours.bias]).chain(&offset);
                 let (sum, size) =
                     terms.fold((0.0, 0.0), |(sum, size), it| (sum + it, size + it.abs()));
