@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use bzip2::read::MultiBzDecoder;
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use lzma_rust2::{LzmaReader, XzReader};
+use ruzstd::decoding::StreamingDecoder;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::limits;
 
@@ -39,7 +40,8 @@ impl Budget {
     }
 }
 
-/// The content of a compressed file, or `None` for any other. These are the kinds that joblib writes.
+/// The content of a compressed file, or `None` for any other. These are the kinds that joblib
+/// and R write.
 pub(super) fn unpack(file: &[u8], budget: &mut Budget) -> Result<Option<Vec<u8>>> {
     let unreadable = |cause: io::Error| {
         Error::malformed(format!("it cannot be unpacked ({})", quote(cause.to_string())))
@@ -55,6 +57,9 @@ pub(super) fn unpack(file: &[u8], budget: &mut Budget) -> Result<Option<Vec<u8>>
             Box::new(LzmaReader::new_mem_limit(file, LZMA_KILOBYTES, None).map_err(unreadable)?)
         }
         [0x04, 0x22, 0x4d, 0x18, ..] => Box::new(lz4_flex::frame::FrameDecoder::new(file)),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+            Box::new(StreamingDecoder::new(file).map_err(|it| unreadable(io::Error::other(it)))?)
+        }
         _ => return Ok(None),
     };
     let (mut content, left) = (Vec::new(), budget.most.saturating_sub(budget.bytes));

@@ -14,6 +14,7 @@ mod numbers;
 mod onnx;
 mod outputs;
 mod pickle;
+mod r;
 mod recipe;
 mod refusals;
 mod sklearn;
@@ -124,6 +125,9 @@ impl Reading<'_> {
             self.read(&content)
         } else if pickle::is_pickle(file) {
             self.read_pickled(&pickle::load(file)?)
+        } else if r::is_saved_object(file) {
+            self.has_met_pickle |= !self.recipe.is_group();
+            r::read(file, &self.recipe.steps).map(Found::from)
         } else if let Some((_, read)) = BINARY.iter().find(|(is_one, _)| is_one(file)) {
             read(file).map(Found::from)
         } else {

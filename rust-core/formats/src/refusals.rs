@@ -5,8 +5,8 @@ use scoredata_model::error::Error;
 use super::folder::Folder;
 use super::json::Document;
 
-const KINDS: &str = "a model must be one that H2O, XGBoost, LightGBM, CatBoost, scikit-learn or \
-                     Spark ML saved, or ONNX";
+const KINDS: &str = "a model must be one that H2O, XGBoost, LightGBM, CatBoost, scikit-learn, \
+                     Spark ML or R saved, or ONNX";
 const DUMP_ADVICE: &str = "a dump lacks the base score and the objective, so save the model with \
                            save_model(\"model.json\")";
 const RELOAD: &str = "load it where it was made, and export the model itself: \
@@ -21,7 +21,6 @@ pub(super) fn of_file(file: &[u8], head: &str) -> Option<Error> {
     let (what, advice) = match file {
         [0xac, 0xed, ..] => ("a serialized Java object", RELOAD),
         [0x1c, 0xed, ..] => ("an H2O binary model", DOWNLOAD_MOJO),
-        _ if starts(&["X\n\0", "RDX"]) => ("a saved R object", RELOAD),
         _ if starts(&["booster[", "0:[", "0:leaf"]) => ("an XGBoost text dump", DUMP_ADVICE),
         _ if starts(&["["]) && head.contains("nodeid") => ("an XGBoost JSON dump", DUMP_ADVICE),
         _ if starts(&["<"]) && head.contains("<PMML") => {

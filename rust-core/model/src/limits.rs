@@ -117,6 +117,14 @@ pub const NAME_BYTES: Limit = Limit { most: 64 << 20, what: "bytes in one list o
 pub const SKOPS_BYTES: Limit = Limit { most: 2 << 30, what: "bytes of nested descriptions" };
 /// Imputers that one raw column goes through before any other step.
 pub const CHAINED_IMPUTERS: Limit = Limit { most: 100, what: "imputers in a row" };
+/// Objects in a file of R. A vector of numbers or texts is one.
+pub const R_OBJECTS: Limit = Limit { most: 30_000_000, what: "objects in the R file" };
+/// Its objects inside one another. A formula nests about twice as deeply as it has terms.
+pub const R_DEPTH: Limit = Limit { most: 200_000, what: "levels of nesting in the R file" };
+/// Values that are read for each byte of it, which only shared objects and sequences can make many.
+pub const R_READS: Limit = Limit { most: 16, what: "values for each byte of the R file" };
+/// Calls inside one another, in one term of a formula or one column of `step_mutate`.
+pub const R_NESTING: Limit = Limit { most: 32, what: "levels of nesting in an expression" };
 /// Stages of a Spark pipeline.
 pub const STAGES: Limit = Limit { most: 20_000, what: "stages" };
 /// Stages of a Spark pipeline between a raw column and the model.

@@ -62,6 +62,17 @@ pub(super) fn read_binary(bytes: &[u8]) -> Result<Model> {
     build(binary::Booster::parse(bytes)?.into_file()?, Format::named("xgboost-binary"))
 }
 
+/// Reads the bytes that an object of Python or R keeps of its booster, in any of the formats.
+pub(super) fn read_state(file: &[u8]) -> Result<Model> {
+    if is_ubjson(file) {
+        read_ubjson(file)
+    } else if let Some(text) = str::from_utf8(file).ok().filter(|text| text.starts_with("{\"")) {
+        read_json(&Document::new(text.trim_end_matches('\0'))?)
+    } else {
+        read_binary(file)
+    }
+}
+
 /// What is left to read of a file in a layout that is not known.
 #[derive(Deserialize)]
 struct Stamp {

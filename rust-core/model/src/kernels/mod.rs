@@ -15,6 +15,7 @@ mod curves;
 mod logic;
 mod maths;
 mod rows;
+mod surrogates;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ mod time;
 mod unary;
 
 pub use self::kernel::{Body, Data, Datum, Kernel, Operand, Params, Shape, Site};
+pub use self::surrogates::*;
 pub use self::unary::Unary;
 pub use self::{arithmetic::*, counters::*, curves::*, logic::*, maths::*, rows::*};
 pub use self::{tables::*, text::*, tie_break::*, time::*};
@@ -31,5 +33,5 @@ pub use self::{tables::*, text::*, tie_break::*, time::*};
 /// Every kernel.
 pub fn all() -> impl Iterator<Item = &'static Kernel> {
     let families = [ARITHMETIC, COUNTING, CURVES, LOGIC, MATHS, ROWS, TABLES, TEXTS, TIES, TIMES];
-    families.into_iter().flatten().copied()
+    families.into_iter().chain([STAND_INS]).flatten().copied()
 }

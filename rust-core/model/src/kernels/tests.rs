@@ -38,6 +38,10 @@ fn calls() -> Vec<(&'static Kernel, Params, Vec<Type>, usize)> {
         Params::new(Points(points)),
         Params::new(YeoJohnson { by_pow: true, precision: Precision::Double }),
         Params::new(Weights(vec![1.0, 2.0, 2.0])),
+        Params::new(Surrogates {
+            choices: vec![Choice::ByLevel(vec![1.0, NULL]), Choice::Below(0.5, [0.0, 1.0])],
+            otherwise: 2.0,
+        }),
     ];
     let mut calls = Vec::new();
     // The fixtures of CatBoost and H2O hold these two to their trainers, by row and by block.

@@ -1,0 +1,39 @@
+//! R's own numbers for the types of objects.
+
+pub const NULL: u8 = 0;
+pub const SYMBOL: u8 = 1;
+pub const PAIR: u8 = 2;
+pub const CLOSURE: u8 = 3;
+pub const ENVIRONMENT: u8 = 4;
+pub const PROMISE: u8 = 5;
+pub const CALL: u8 = 6;
+pub const SPECIAL: u8 = 7;
+pub const BUILTIN: u8 = 8;
+pub const LETTERS: u8 = 9;
+pub const LOGICALS: u8 = 10;
+pub const INTEGERS: u8 = 13;
+pub const DOUBLES: u8 = 14;
+pub const COMPLEX: u8 = 15;
+pub const TEXTS: u8 = 16;
+pub const DOTS: u8 = 17;
+pub const LIST: u8 = 19;
+pub const EXPRESSIONS: u8 = 20;
+pub const BYTE_CODE: u8 = 21;
+pub const POINTER: u8 = 22;
+pub const WEAK: u8 = 23;
+pub const RAW: u8 = 24;
+pub const S4: u8 = 25;
+/// A vector that a class of ALTREP saved in its own way.
+pub const ALTERNATIVE: u8 = 238;
+pub const PAIR_WITH_ATTRIBUTES: u8 = 239;
+pub const CALL_WITH_ATTRIBUTES: u8 = 240;
+pub const BASE: u8 = 241;
+pub const EMPTY: u8 = 242;
+pub const REPEAT: u8 = 243;
+pub const REPEATED: u8 = 244;
+pub const PERSISTENT: u8 = 247;
+pub const PACKAGE: u8 = 248;
+pub const NAMESPACE: u8 = 249;
+pub const GLOBAL: u8 = 253;
+pub const NOTHING: u8 = 254;
+pub const REFERENCE: u8 = 255;
