@@ -8,6 +8,7 @@ pub mod archive;
 mod case;
 mod exercise;
 pub mod hostile;
+pub mod hostile_r;
 mod rows;
 pub mod synthetic;
 mod table;

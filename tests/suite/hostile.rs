@@ -24,7 +24,7 @@ fn on_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> T {
 
 #[test]
 fn hostile_files_are_refused_by_their_cause() {
-    for (name, words, make) in hostile::SMALL {
+    for (name, words, make) in hostile::SMALL.iter().chain(scoredata_tests::hostile_r::SMALL) {
         let file = make();
         let refusal = on_stack(SMALL_STACK, || read_model(&file).err().map(|it| it.to_string()));
         assert!(refusal.as_ref().is_some_and(|it| it.contains(words)), "{name}: {refusal:?}");

@@ -15,5 +15,6 @@ mod onnx;
 mod outputs;
 mod parity;
 mod pitfalls;
+mod r;
 mod refusals;
 mod sparkml;

@@ -25,7 +25,7 @@ fn edited(name: &str, old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) -> Vec<u8> {
 fn other_kinds_of_file() {
     let files: [(&[u8], &str, &str); 10] = [
         (b"\x80\x02cos\nsystem\nU\x04true\x85R.", "os.system", "fitted estimators"),
-        (b"X\n\0\0\0\x03", "R object", "save_model"),
+        (b"RDA3\nA\n3\n263427\n", "ascii = TRUE", "saveRDS"),
         (b"\x1c\xed\x083.46.0.7", "H2O binary model", "download_mojo"),
         (b"booster[0]:\n0:[age<50] yes=1,no=2,missing=1\n", "XGBoost text dump", "save_model"),
         (b"[\n  { \"nodeid\": 0, \"leaf\": 1 }\n]", "XGBoost JSON dump", "save_model"),

@@ -118,10 +118,14 @@ pub const SKOPS_BYTES: Limit = Limit { most: 2 << 30, what: "bytes of nested des
 /// Imputers that one raw column goes through before any other step.
 pub const CHAINED_IMPUTERS: Limit = Limit { most: 100, what: "imputers in a row" };
 /// Objects in a file of R. A vector of numbers or texts is one.
-pub const R_OBJECTS: Limit = Limit { most: 30_000_000, what: "objects in the R file" };
+pub const R_OBJECTS: Limit = Limit { most: 20_000_000, what: "objects in the R file" };
 /// Its objects inside one another. A formula nests about twice as deeply as it has terms.
 pub const R_DEPTH: Limit = Limit { most: 200_000, what: "levels of nesting in the R file" };
-/// Values that are read for each byte of it, which only shared objects and sequences can make many.
+/// Items of one list that is read from it.
+pub const R_ITEMS: Limit = Limit { most: 2_000_000, what: "items in one list" };
+/// Items, names and letters that are read from it, where a shared one counts each time.
+pub const R_VALUES: Limit = Limit { most: 256_000_000, what: "values read from the R file" };
+/// The same for each byte of it, which only shared objects and sequences can make many.
 pub const R_READS: Limit = Limit { most: 16, what: "values for each byte of the R file" };
 /// Calls inside one another, in one term of a formula or one column of `step_mutate`.
 pub const R_NESTING: Limit = Limit { most: 32, what: "levels of nesting in an expression" };

@@ -1,12 +1,15 @@
 //! R's code as data: the parts of a call, and what can be told of a function without running it.
 
 use scoredata_model::error::{Error, Result, shorten};
+use scoredata_model::limits;
 
 use super::kind;
 use super::object::Object;
 
 /// The packages whose functions a formula may name with `::`.
 const PACKAGES: [&str; 3] = ["base", "stats", "dplyr"];
+/// What an object that waits to be searched counts as, in values that are read.
+const PENDING_COST: usize = 40;
 
 pub struct Call<'a> {
     pub function: String,
@@ -52,7 +55,9 @@ impl<'a> Object<'a> {
             (_, [sign, package, name]) => format!("{package}{sign}{name}"),
             _ => "function".into(),
         };
-        let arguments = cells.map(|(name, it)| (name.map(Into::into), it)).collect();
+        let arguments = cells.map(|(name, it)| (name.map(Into::into), it));
+        // Whatever takes the arguments refuses so many.
+        let arguments = arguments.take(limits::FEATURES.most + 1).collect();
         Some(Call { function, arguments })
     }
 
@@ -73,13 +78,13 @@ impl<'a> Object<'a> {
     /// Whether a function's code holds this name.
     pub fn mentions(self, name: &str) -> bool {
         let mut pending = vec![self];
-        while let Some(object) = pending.pop().filter(|_| self.heap.charge(1).is_ok()) {
+        while let Some(object) = pending.pop() {
             if object.symbol().as_deref() == Some(name) {
                 return true;
             }
             // Only these can be shared, and so lead in a circle.
             if !matches!(object.node.kind, kind::ENVIRONMENT | kind::POINTER) {
-                pending.extend(object.parts());
+                pending.extend(object.parts().take_while(|_| self.charge(PENDING_COST).is_ok()));
             }
         }
         false

@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use foldhash::HashMap;
 use scoredata_model::error::{Error, Result};
+use scoredata_model::limits;
 
 use super::kind;
 use super::stream::{Heap, Node, letters};
@@ -64,6 +65,11 @@ impl<'a> Object<'a> {
 
     pub(super) fn parts(self) -> impl Iterator<Item = Self> {
         self.links().iter().map(move |&node| self.at(node))
+    }
+
+    /// Counts values that are gone through without any charge to the graph.
+    pub fn charge(self, values: usize) -> Result<()> {
+        self.heap.charge(values)
     }
 
     pub fn is_null(self) -> bool {
@@ -151,11 +157,13 @@ impl<'a> Object<'a> {
 
     /// The items of a list or a pairlist. NULL has none.
     pub fn items(self) -> Result<Vec<Self>> {
-        match self.node.kind {
-            kind::LIST => self.heap.charge(self.links().len()).map(|()| self.parts().collect()),
-            kind::PAIR | kind::NULL => Ok(self.cells().map(|(_, item)| item).collect()),
-            _ => Err(self.is_not("a list")),
-        }
+        let most = limits::R_ITEMS.most + 1;
+        let items: Vec<_> = match self.node.kind {
+            kind::LIST => self.parts().take(most).collect(),
+            kind::PAIR | kind::NULL => self.cells().map(|(_, item)| item).take(most).collect(),
+            _ => return Err(self.is_not("a list")),
+        };
+        self.charge(limits::R_ITEMS.check(items.len())?).map(|()| items)
     }
 
     /// The name of each item, which is empty if it has none.
@@ -170,8 +178,8 @@ impl<'a> Object<'a> {
 
     /// The items of a list, with their names.
     pub fn entries(self) -> Result<Vec<(String, Self)>> {
-        let names = self.names()?.into_iter().chain(std::iter::repeat(String::new()));
-        Ok(names.zip(self.items()?).collect())
+        let items = self.items()?;
+        Ok(self.names()?.into_iter().chain(std::iter::repeat(String::new())).zip(items).collect())
     }
 
     /// The same by name, for a list that may be absent.

@@ -96,7 +96,8 @@ impl<'a> Heap<'a> {
     /// Counts values that are read. Once there were too many, it fails for good.
     pub fn charge(&self, values: usize) -> Result<()> {
         self.reads.set(self.reads.get().saturating_add(values));
-        limits::R_READS.check(self.reads.get().saturating_sub(FREE_READS) / self.file.len())?;
+        let reads = limits::R_VALUES.check(self.reads.get())?;
+        limits::R_READS.check(reads.saturating_sub(FREE_READS) / self.file.len())?;
         Ok(())
     }
 }

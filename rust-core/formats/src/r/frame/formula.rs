@@ -68,6 +68,7 @@ impl<'a> Terms<'a> {
             codes if codes.len() == 0 => (codes, 0),
             _ => factors.matrix().map(|(codes, [_, count])| (codes, count))?,
         };
+        factors.charge(codes.len())?;
         let mut labels = factors.axis_names(0)?.unwrap_or_default().into_iter();
         if codes.len() != limits::FEATURES.check(expressions.len())? * count {
             return Err(factors.is_not("a matrix with a row for each variable"));
@@ -277,7 +278,7 @@ impl<'a> Variables<'_, 'a> {
                     Value::Matrix(columns) => columns.clone(),
                     Value::Column(column) => match factor_of(r, &variables[place], column)? {
                         None => vec![(String::new(), r.number(column)?)],
-                        Some(factor) if is_full || std::mem::take(&mut lacks_intercept) => {
+                        Some(factor) if std::mem::take(&mut lacks_intercept) || is_full => {
                             Coding::OneHot.columns(r, &factor)?
                         }
                         Some(factor) => coding(name, column)?.columns(r, &factor)?,

@@ -36,6 +36,9 @@ impl Reader {
     pub(super) fn close(&mut self, input: Val) {
         if let Some(feature) = self.g.feature_mut(input) {
             (feature.takes_unseen, feature.unseen_apart) = (false, false);
+            // R spells a number in its own way, such as `1e+05`.
+            feature.has_typed_levels = matches!(&feature.kind, FeatureKind::Levels(all)
+                if all.iter().all(|it| level_number(it).is_some()));
         }
     }
 
@@ -84,7 +87,7 @@ impl Reader {
 
     /// A weighted sum, in which the indicators of one factor become one table.
     pub fn linear(&mut self, terms: &[(Val, f64)], constant: f64) -> Result<Val> {
-        self.g.spend(terms.len())?;
+        self.g.spend(8 + terms.len())?;
         let found = |term: &(Val, f64)| self.indicators.get(&term.0).copied();
         let code = |term: &(Val, f64)| found(term).map(|it| it.0);
         let mut merged = Vec::new();

@@ -10,7 +10,8 @@ use crate::r::frame::{Frame, Reader};
 use crate::{lightgbm, xgboost};
 
 /// The package bundle keeps only XGBoost's file.
-pub(super) const CLASSES: &str = "xgb.Booster xgboost bundled_xgb.Booster lgb.Booster";
+pub(super) const CLASSES: &str =
+    "xgb.Booster xgboost bundled_xgb.Booster bundled_xgboost lgb.Booster";
 
 pub fn is_booster(object: Object<'_>) -> bool {
     let class = object.class();
@@ -45,10 +46,12 @@ pub fn booster(object: Object<'_>) -> Result<Model> {
 
 fn read_xgboost(object: Object<'_>) -> Result<Model> {
     // From release 2 on, the object is a pointer that saves itself.
-    let file = match object.alternative() {
-        Some((_, state)) => state,
-        None => object.get("object").map_or_else(|| object.field("raw"), Ok)?,
-    };
+    let state = object.alternative().map(|(_, state)| state);
+    let file =
+        state.or_else(|| object.get("raw")).or_else(|| object.get("object")).ok_or_else(|| {
+            let what = "an XGBoost booster that was saved without its trees";
+            Error::unsupported(what, "save it with version = 3, or with xgb.save()")
+        })?;
     let mut model = xgboost::read_state(file.bytes()?)?;
     if let Some(names) = object.get("feature_names") {
         model.rename_features(names.texts()?)?;

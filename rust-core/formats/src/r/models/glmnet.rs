@@ -73,10 +73,6 @@ impl<'a> Path<'a> {
         limits::CLASSES.check(matrices.len())?;
         let names = matrices.first().map(|it| it.axis_names(0)).transpose()?.flatten();
         let names = names.ok_or_else(|| beta.is_not("a matrix with names"))?;
-        // glmnet makes these up for a matrix without names.
-        if frame.is_open && names.iter().zip(1..).all(|(name, at)| *name == format!("V{at}")) {
-            r.g.schema_mut().has_names = false;
-        }
         let coefficients = matrices.into_iter().map(|matrix| {
             let [starts, rows, values] = ["p", "i", "x"].map(|it| matrix.slot(it)?.numbers());
             Ok(Coefficients { starts: starts?, rows: rows?, values: values? })

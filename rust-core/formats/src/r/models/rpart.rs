@@ -27,6 +27,8 @@ enum Key {
 struct Splits<'a> {
     /// For each split its feature's position.
     features: Vec<usize>,
+    /// The number of levels of each feature that has some.
+    levels: Vec<Option<usize>>,
     table: Numbers<'a>,
     /// A row for each split on levels, with a side for each level.
     sides: Option<(Numbers<'a>, [usize; 2])>,
@@ -127,33 +129,27 @@ impl<'a> Splits<'a> {
         }
         let table = table.map_or(Ok(Numbers::Doubles(&[])), Object::numbers)?;
         let sides = model.get("csplit").and_then(|it| it.matrix().ok());
-        Ok((Self { features, table, sides }, slots))
+        let levels = slots.iter().map(|slot| slot.levels).collect();
+        Ok((Self { features, levels, table, sides }, slots))
     }
 
     fn choice(&self, split: usize) -> Result<Choice> {
         let cell = |column: usize| column * self.features.len() + split;
-        match (self.table.at(cell(1))?, self.sides) {
-            (-1.0, _) => Ok(Choice::Below(self.table.at(cell(3))?, [LEFT, RIGHT])),
-            (1.0, _) => Ok(Choice::Below(self.table.at(cell(3))?, [RIGHT, LEFT])),
-            (_, Some((sides, [rows, _]))) => {
-                let (row, levels) = (self.table.index(cell(3), 1)?, self.table.index(cell(1), 0)?);
-                // The node did not see a level whose side is 2.
-                let side = |level| {
-                    let side = sides.at(level * rows + row)?;
-                    Ok(if side == 2.0 {
-                        NULL
-                    } else if side == 1.0 {
-                        LEFT
-                    } else {
-                        RIGHT
-                    })
+        // That is the side of the lower values, or the number of levels.
+        match (self.table.at(cell(1))?, self.levels[self.features[split]], self.sides) {
+            (-1.0, None, _) => Ok(Choice::Below(self.table.at(cell(3))?, [LEFT, RIGHT])),
+            (1.0, None, _) => Ok(Choice::Below(self.table.at(cell(3))?, [RIGHT, LEFT])),
+            (stated, Some(levels), Some((sides, [rows, _]))) if stated == levels as f64 => {
+                let row = self.table.index(cell(3), 1)?;
+                let side = |level| match sides.at(level * rows + row)? {
+                    1.0 => Ok(LEFT),
+                    3.0 => Ok(RIGHT),
+                    // The node did not see this level.
+                    _ => Ok(NULL),
                 };
-                (0..limits::LEVELS.check(levels)?)
-                    .map(side)
-                    .collect::<Result<_>>()
-                    .map(Choice::ByLevel)
+                (0..levels).map(side).collect::<Result<_>>().map(Choice::ByLevel)
             }
-            _ => Err(Error::malformed("a split lacks its levels")),
+            _ => Err(Error::malformed("a split does not suit the type of its feature")),
         }
     }
 

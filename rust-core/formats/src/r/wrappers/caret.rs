@@ -13,7 +13,7 @@ use crate::r::models::{self, Tuning};
 /// The methods whose own functions for prediction do no more than call the model's.
 const METHODS: [(&str, Event); 3] = [
     ("lm lmStepAIC glm glmStepAIC", Event::Second),
-    ("rf parRF ranger rpart rpart2 rpart1SE glmnet", Event::Named),
+    ("rf ranger rpart rpart2 rpart1SE glmnet", Event::Named),
     ("gbm xgbTree xgbDART xgbLinear", Event::First),
 ];
 

@@ -1,5 +1,6 @@
 //! The steps of a recipe, by class. None removes a column, since the recipe names those that remain.
 
+use scoredata_model::Gap;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::Unary;
 
@@ -16,6 +17,9 @@ pub(super) fn apply(r: &mut Reader, step: Object<'_>, frame: &mut Frame) -> Resu
     match class.strip_prefix("step_").unwrap_or_default() {
         _ if step.flag("skip") => return Ok(()),
         "rm" | "zv" | "nzv" | "corr" | "lincomb" | "filter_missing" => Ok(()),
+        // Whatever reads a factor matches its levels by name.
+        "relevel" | "factor2string" => Ok(()),
+        "impute_knn" | "impute_bag" | "impute_linear" => require_full(r, step, frame),
         "center" => numeric::center(r, step, frame),
         "scale" => numeric::scale(r, step, frame),
         "normalize" => {
@@ -107,8 +111,11 @@ fn make_factors(r: &mut Reader, step: Object<'_>, frame: &mut Frame) -> Result<(
     let by_name = Object::map(Some(levels).filter(|it| it.is_list()))?;
     for (name, is_ordered) in columns.named_numbers()? {
         let (column, levels) = (frame.column(r, &name)?, by_name.get(&name).unwrap_or(&levels));
-        let factor = r.factor(&column, levels.texts()?.into())?;
-        frame.set(&name, Column::Factor(Factor { is_ordered: is_ordered == 1.0, ..factor }));
+        // The step leaves a column as it is that was a factor already.
+        if levels.is_text() {
+            let factor = r.factor(&column, levels.texts()?.into())?;
+            frame.set(&name, Column::Factor(Factor { is_ordered: is_ordered == 1.0, ..factor }));
+        }
     }
     Ok(())
 }
@@ -183,6 +190,24 @@ fn omit(r: &mut Reader, step: Object<'_>, frame: &mut Frame) -> Result<()> {
     for column in frame.columns(r, &numeric::columns(step)?)? {
         let value = r.coded(&column)?;
         r.omit(value)?;
+    }
+    Ok(())
+}
+
+/// These steps fill a gap by a model of their own. A row without one passes as it is.
+fn require_full(r: &mut Reader, step: Object<'_>, frame: &mut Frame) -> Result<()> {
+    let mut names = step.get("models").map_or(Ok(Vec::new()), Object::names)?;
+    for (_, columns) in entries(step, "columns")? {
+        names.push(columns.word("y"));
+    }
+    for name in names {
+        let column = frame.column(r, &name)?;
+        let value = r.coded(&column)?;
+        r.require_present(
+            value,
+            Gap::Refused,
+            &format!("scoredata, which lacks {},", step.class()),
+        )?;
     }
     Ok(())
 }
