@@ -73,7 +73,6 @@ fn what_is_not_known_is_refused_by_name() {
         ("r_lm_formula", "xlevels", "forgotten", "'plan' without its levels"),
         ("r_lm_formula", "lm", "gam", "the class 'gam'"),
         ("r_ranger_gaps", "Probability estimation", "Survival", "tree type 'Survival'"),
-        ("r_ranger_partition", "covariate.levels", "forgotten", "'plan' without its levels"),
         ("r_gbm_held_out", "bernoulli", "tweedie", "distribution 'tweedie'"),
         ("r_caret_gbm", "range", "spatialSign", "the method 'spatialSign'"),
         ("r_caret_glmnet", "method", "forgotten", "caret's method ''"),
@@ -95,6 +94,20 @@ fn a_model_beside_its_preparation_needs_the_option_steps() {
     assert!(load(&file, "steps=scaler,model").err().unwrap().contains("no object 'model'"));
     assert!(load(&file, "steps=fit,scaler").err().unwrap().contains("no preProcess or recipe"));
     assert!(load(&file, "steps=fit").is_ok());
+}
+
+#[test]
+fn the_levels_of_a_partition_can_be_given_where_the_file_lacks_them() {
+    let mut case = fixture("r_ranger_partition");
+    let expected = case.scores_from(&case.model_file()).unwrap();
+    let file = edited(&case.name, "covariate.levels", "forgotten");
+    assert!(load(&file, "").err().unwrap().contains("no usable level names for 'plan', 'region'"));
+    case.facts["category_names_in_model"] = "absent".into();
+    case.facts["categories"] = serde_json::json!({
+        "plan": ["basic", "pro plus", "2 years", "trial"],
+        "region": ["east", "isles", "north", "south-west", "west", "Zürich"],
+    });
+    assert_eq!(case.scores_from(&file), Ok(expected));
 }
 
 /// The levels of `tier` were 0, 5 and 100000.

@@ -145,8 +145,9 @@ draw_lightgbm <- function() {
 
 draw_caret <- function() {
   # caret's xgbTree does not work with XGBoost 2 or later.
+  has_booster <- requireNamespace("xgboost", quietly = TRUE) && packageVersion("xgboost") < "2"
   methods <- c("glm", "rf", "ranger", "rpart", "rpart2", "gbm", "glmnet", "lm")
-  method <- sample(c(methods, if (packageVersion("xgboost") < "2") rep("xgbTree", 3)), 1)
+  method <- sample(c(methods, if (has_booster) rep("xgbTree", 3)), 1)
   response <- switch(method, lm = "spend", glm = pick("spend", "churn"), pick("spend", "churn", "grade"))
   settings <- switch(method,
     rf = list(ntree = 5, tuneGrid = data.frame(mtry = 2)),

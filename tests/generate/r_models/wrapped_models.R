@@ -39,7 +39,7 @@ answer_of = function(model, rows) answers(model$fit, predict(model$scaler, rows[
 facts = list(options = "steps=scaler,fit")
 )
 
-tidy <- function() suppressMessages(for (name in c("recipes", "parsnip", "workflows")) library(name, character.only = TRUE))
+tidy <- function() lapply(c("recipes", "parsnip", "workflows"), library, character.only = TRUE)
 boosted_trees <- function(mode) set_engine(boost_tree(mode, trees = 4, tree_depth = 4), "xgboost", nthread = 1)
 
 # A pin of vetiver, in the form that bundle gives a workflow with XGBoost.

@@ -11,9 +11,6 @@ use super::columns::{Column, Factor, level_number};
 use super::reader::Reader;
 use crate::levels::{Codes, code_numbers};
 
-/// The highest position that a level can have, where the file names none.
-const MOST_UNNAMED: usize = 1 << 12;
-
 impl Reader {
     /// A column with the levels that it has, if those are known.
     pub fn as_factor(&mut self, column: &Column) -> Result<Option<Factor>> {
@@ -94,12 +91,12 @@ impl Reader {
         self.g.feature_mut(input).is_some_and(|it| matches!(it.kind, FeatureKind::Numeric))
     }
 
-    /// The code of an input that was a factor, but whose levels the user must name.
-    pub fn unnamed(&mut self, column: &Column) -> Option<Val> {
+    /// The code of an input that was a factor, but whose levels the user must name. The trees
+    /// treat all positions from `alike_from` on alike.
+    pub fn unnamed(&mut self, column: &Column, alike_from: usize) -> Option<Val> {
         let &Column::Raw(input) = column else { return None };
         let feature = self.g.feature_mut(input)?;
         matches!(feature.kind, FeatureKind::Unused).then(|| {
-            let alike_from = MOST_UNNAMED;
             feature.kind = FeatureKind::Unnamed { count: 0, count_is_exact: false, alike_from };
             input
         })

@@ -5,6 +5,7 @@ mod contrasts;
 mod expression;
 mod factor;
 mod formula;
+mod polynomial;
 mod reader;
 mod table;
 

@@ -1,13 +1,13 @@
 //! The package randomForest. Each part of its trees is one matrix, with a column for each tree.
 
 use foldhash::HashSet;
-use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::Unary;
 use scoredata_model::{ForestBuilder, Gap, LeafValue, Output, Rule, TreeNode, TreePlan, limits};
 
 use super::trees::{self, Ballots, Slot};
 use crate::r::data::Object;
-use crate::r::frame::{Frame, Reader, Terms};
+use crate::r::frame::{Column, Frame, Reader, Terms};
 
 const LEAF: f64 = -1.0;
 
@@ -60,7 +60,7 @@ fn slots(r: &mut Reader, model: Object<'_>, frame: &mut Frame) -> Result<Vec<Slo
     let factors: HashSet<&str> = terms.iter().flat_map(Terms::factor_names).collect();
     let counts = forest.field("ncat")?.numbers()?;
     let stored = forest.get("xlevels").map_or(Ok(Vec::new()), Object::items)?;
-    let mut slots = Vec::new();
+    let (highest, mut slots) = (highest_thresholds(forest, names.len())?, Vec::new());
     for (at, (name, column)) in names.iter().zip(&columns).enumerate() {
         let levels = stored.get(at).filter(|it| it.is_text()).map(|it| it.texts()).transpose()?;
         let slot = match (levels, counts.index(at, 0)? > 1) {
@@ -71,20 +71,29 @@ fn slots(r: &mut Reader, model: Object<'_>, frame: &mut Frame) -> Result<Vec<Slo
                     false => Slot::number(r.g.add(factor.code, 1.0)?),
                 }
             }
-            (None, true) => {
-                let what = format_args!("the factor {} without its levels", quote(name));
-                return Err(Error::unsupported(what, "fit the model with a newer randomForest"));
-            }
+            (None, true) => Slot::unnamed(r, name, column)?,
             // A formula turns text and ordered factors into codes, and forgets their levels.
-            (None, false) => match factors.contains(&**name).then(|| r.unnamed(column)).flatten() {
-                Some(code) => Slot::number(r.g.add(code, 1.0)?),
-                None => Slot::number(r.coded(column)?),
-            },
+            (None, false) if factors.contains(&**name) && matches!(column, Column::Raw(_)) => {
+                let alike_from = limits::LEVELS.check(highest[at] as usize)?;
+                let code = r.unnamed(column, alike_from).ok_or_else(Output::misfit)?;
+                Slot::number(r.g.add(code, 1.0)?)
+            }
+            (None, false) => Slot::number(r.coded(column)?),
         };
         r.require_present(slot.value, Gap::Refused, "randomForest")?;
         slots.push(slot);
     }
     Ok(slots)
+}
+
+fn highest_thresholds(forest: Object<'_>, features: usize) -> Result<Vec<f64>> {
+    let (splits, thresholds) = (forest.field("bestvar")?, forest.field("xbestsplit")?);
+    // A leaf has the feature 0.
+    let mut highest = vec![0.0; features + 1];
+    for (feature, threshold) in splits.numbers()?.iter().zip(thresholds.numbers()?.iter()) {
+        highest.get_mut(feature as usize).into_iter().for_each(|it| *it = threshold.max(*it));
+    }
+    Ok(highest.split_off(1))
 }
 
 fn add_trees(

@@ -194,10 +194,7 @@ fn slots(
             (Some(factor), true) => Slot::number(r.g.add(factor.code, 1.0)?),
             (Some(factor), false) => Slot::levels(r, &factor)?,
             (None, true) => Slot::number(r.number(&column)?),
-            (None, false) => {
-                let what = format_args!("the factor {} without its levels", quote(name));
-                return Err(Error::unsupported(what, "fit the model with ranger 0.15 or later"));
-            }
+            (None, false) => Slot::unnamed(r, name, &column)?,
         };
         if let (Column::Raw(_), None, Some(&Some(highest))) = (column, slot.levels, doubts.get(at))
         {
@@ -217,8 +214,11 @@ fn slots(
 /// Old releases do not say which columns were factors. Levels such as 0 and 1 would pass for
 /// numbers, but the trees know them as 1 and 2.
 fn require_code(r: &mut Reader, value: Val, highest: f64) -> Result<()> {
-    let message = "may have been a factor, whose levels this release of ranger did not save, and \
-                   the value is no position of a level, counted from 1";
-    let check = Check::new([1.0, highest + 0.5], Gap::Taken, "ranger");
+    let last = highest + 0.5;
+    let message = format!(
+        "may have been a factor, whose levels this release of ranger did not save; pass a level's \
+         position from 1, or limit a number to the range from 1 to {last}, which changes no score"
+    );
+    let check = Check::new([1.0, last], Gap::Taken, "ranger");
     r.g.require(value, Check { message: Some(message.into()), ..check })
 }

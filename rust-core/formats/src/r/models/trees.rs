@@ -1,11 +1,11 @@
 //! What R's tree models share. Each becomes a model of its own, which the frame's columns are fed to.
 
-use scoredata_model::error::{Error, Result};
+use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::Unary;
 use scoredata_model::{Builder, Feature, FeatureKind, ForestBuilder, Leaf, LeafValue, LevelSet};
 use scoredata_model::{Origin, Output, Precision, Rule, Schema, TreeNode, Val, limits};
 
-use crate::r::frame::{Factor, Reader};
+use crate::r::frame::{Column, Factor, Reader};
 
 /// A column that trees split on.
 #[derive(Clone, Copy)]
@@ -23,6 +23,16 @@ impl Slot {
     pub fn levels(r: &mut Reader, factor: &Factor) -> Result<Self> {
         let count = factor.levels.len();
         Ok(Self { value: r.g.apply(factor.code, Unary::to_code(count))?, levels: Some(count) })
+    }
+
+    /// A factor whose sets of levels are [packed](packed_levels), and whose levels the file lacks.
+    pub fn unnamed(r: &mut Reader, name: &str, column: &Column) -> Result<Self> {
+        let count = u64::BITS as usize;
+        let value = r.unnamed(column, count).ok_or_else(|| {
+            let what = format_args!("the factor {} without its levels", quote(name));
+            Error::unsupported(what, "make it a factor before the model is fitted")
+        })?;
+        Ok(Self { value, levels: Some(count) })
     }
 
     pub fn at(slots: &[Self], position: usize) -> Result<Self> {
