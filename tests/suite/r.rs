@@ -113,12 +113,8 @@ fn the_levels_of_a_partition_can_be_given_where_the_file_lacks_them() {
 /// The levels of `tier` were 0, 5 and 100000.
 #[test]
 fn a_level_is_not_taken_for_a_number_where_ranger_saved_no_levels() {
-    let scorer = fixture("r_ranger014_codes").scorer("").unwrap();
-    let score = |tier| score_of(&scorer, [Value::Double(2e4), Value::Int(tier)]);
-    for level in [0, 5, 100_000] {
-        assert!(score(level).unwrap_err().to_string().contains("'tier' may have been a factor"));
-    }
-    assert!(score(3).unwrap().is_some());
+    let refusal = load(&fixture("r_ranger014_codes").model_file(), "").err().unwrap_or_default();
+    assert!(refusal.contains("no usable level names for 'tier'"), "{refusal}");
 }
 
 #[test]

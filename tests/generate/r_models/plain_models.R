@@ -74,7 +74,8 @@ fixture("r_ranger_partition", c("ranger", "0.18"), c("age", "plan", "region"), g
 # This release saves no levels, so its rows hold the positions of `tier`.
 fixture("r_ranger014_codes", c("ranger", "0.14", "0.15"), c("income", "tier"), gaps = 0, {
   ranger::ranger(spend ~ income + tier, transform(customers(120), tier = factor(tier)), num.trees = 4)
-}, scored = function(rows) transform(rows, tier = as.integer(factor(tier))), failing = changed(income = NA))
+}, scored = function(rows) transform(rows, tier = as.integer(factor(tier)) - 1L), failing = changed(income = NA),
+facts = list(options = "levels=codes"), answer_of = function(model, rows) answers(model, transform(rows, tier = tier + 1L)))
 
 fixture("r_gbm_held_out", c("gbm", "2.2.3"), c("income", "age", "region", "size"), gaps = 0.2, write = plain, {
   rows <- transform(customers(300), age = replace(age, 1:40, NA))

@@ -1,11 +1,11 @@
 //! The package ranger. Each part of its trees is a list, with a vector for each tree.
 
 use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::{Check, Gap, LeafValue, Output, Rule, TreeNode, TreePlan, Val, limits};
+use scoredata_model::{Gap, LeafValue, Output, Rule, TreeNode, TreePlan, limits};
 
 use super::trees::{self, Ballots, Slot};
 use crate::r::data::{Numbers, Object};
-use crate::r::frame::{Column, Frame, Reader};
+use crate::r::frame::{Frame, Reader};
 
 /// What the leaves hold.
 #[derive(Clone, Copy, PartialEq)]
@@ -193,13 +193,18 @@ fn slots(
         let slot = match (factor, are_ordered.at(place)? == 1.0) {
             (Some(factor), true) => Slot::number(r.g.add(factor.code, 1.0)?),
             (Some(factor), false) => Slot::levels(r, &factor)?,
-            (None, true) => Slot::number(r.number(&column)?),
+            (None, true) => {
+                // Old releases do not say which columns were factors. Levels such as 0 and 1 would
+                // pass for numbers, but the trees know them as 1 and 2.
+                let highest = doubts.get(at).copied().flatten();
+                let last = highest.map(|it| limits::LEVELS.check(it as usize)).transpose()?;
+                match last.and_then(|last| r.unnamed(&column, last)) {
+                    Some(code) => Slot::number(r.g.add(code, 1.0)?),
+                    None => Slot::number(r.number(&column)?),
+                }
+            }
             (None, false) => Slot::unnamed(r, name, &column)?,
         };
-        if let (Column::Raw(_), None, Some(&Some(highest))) = (column, slot.levels, doubts.get(at))
-        {
-            require_code(r, slot.value, highest)?;
-        }
         // A set of levels has no side for NA in any release.
         if slot.levels.is_some() {
             r.require_present(slot.value, Gap::Refused, "ranger")?;
@@ -209,16 +214,4 @@ fn slots(
         slots.push(slot);
     }
     Ok(slots)
-}
-
-/// Old releases do not say which columns were factors. Levels such as 0 and 1 would pass for
-/// numbers, but the trees know them as 1 and 2.
-fn require_code(r: &mut Reader, value: Val, highest: f64) -> Result<()> {
-    let last = highest + 0.5;
-    let message = format!(
-        "may have been a factor, whose levels this release of ranger did not save; pass a level's \
-         position from 1, or limit a number to the range from 1 to {last}, which changes no score"
-    );
-    let check = Check::new([1.0, last], Gap::Taken, "ranger");
-    r.g.require(value, Check { message: Some(message.into()), ..check })
 }
