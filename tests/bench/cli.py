@@ -21,7 +21,7 @@ from tables import NULL
 from timing import Array, best_pass, largest_difference
 from workloads import WORKLOADS
 
-FILE_ROWS = 10_000_000
+FILE_ROWS = 2_000_000
 PIPED_COPIES = 20
 ROUNDS = 3
 
