@@ -12,6 +12,8 @@ use crate::shap::Shap;
 #[derive(Debug)]
 pub struct Predictor {
     model: Model,
+    /// The names of the other outputs that the option `target` could have chosen.
+    pub(crate) optional_outputs: Vec<String>,
     engines: Engines,
     /// Takes a row to each forest, and computes nothing else.
     tracer: Program,
@@ -26,6 +28,7 @@ impl Predictor {
         if let Some(name) = &options.target {
             model = model.with_only_output(name)?;
         }
+        let optional_outputs = model.drop_optional_outputs();
         if let Some(name) = &options.offset {
             model = model.with_offset(name)?;
         }
@@ -36,7 +39,15 @@ impl Predictor {
         let request = Request { verdict: &|_| 0, stages: &[Vec::new()], traces: true };
         let (tracer, credits) =
             (Program::new(model.graph(), &engines, request), model.graph().credits()?);
-        Ok(Self { model, engines, tracer, credits, budget, shap: OnceLock::new() })
+        Ok(Self {
+            model,
+            optional_outputs,
+            engines,
+            tracer,
+            credits,
+            budget,
+            shap: OnceLock::new(),
+        })
     }
 
     /// The model, with only the rounds that count.

@@ -30,7 +30,7 @@ fn other_kinds_of_file() {
         (b"booster[0]:\n0:[age<50] yes=1,no=2,missing=1\n", "XGBoost text dump", "save_model"),
         (b"[\n  { \"nodeid\": 0, \"leaf\": 1 }\n]", "XGBoost JSON dump", "save_model"),
         (b"{\"name\": \"tree\", \"tree_info\": []}", "LightGBM's JSON dump", "model.txt"),
-        (b"<?xml version=\"1.0\"?>\n<PMML version=\"4.4\">", "PMML", "ONNX"),
+        (b"<?xml version=\"1.0\"?>\n<project/>", "this kind of file", "a model must be"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS", "git lfs pull"),
         (b"{\"plan\": [\"basic\"]}", "this kind of JSON", "a model must be"),
         (b"age,plan\n40,basic\n", "this kind of file", "a model must be"),

@@ -14,6 +14,7 @@ mod numbers;
 mod onnx;
 mod outputs;
 mod pickle;
+mod pmml;
 mod recipe;
 mod refusals;
 mod sklearn;
@@ -197,6 +198,8 @@ fn read_text(file: &[u8]) -> Result<Found> {
     });
     if head.starts_with('{') {
         read_json(&Document::new(&whole()?)?)
+    } else if pmml::is_pmml(head) {
+        pmml::read(file, head).map(Found::from)
     } else if let Some((_, read)) = TEXT.iter().find(|(is_one, _)| is_one(head)) {
         read(&whole()?).map(Found::from)
     } else {

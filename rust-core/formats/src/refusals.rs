@@ -6,7 +6,7 @@ use super::folder::Folder;
 use super::json::Document;
 
 const KINDS: &str = "a model must be one that H2O, XGBoost, LightGBM, CatBoost, scikit-learn or \
-                     Spark ML saved, or ONNX";
+                     Spark ML saved, ONNX or PMML";
 const DUMP_ADVICE: &str = "a dump lacks the base score and the objective, so save the model with \
                            save_model(\"model.json\")";
 const RELOAD: &str = "load it where it was made, and export the model itself: \
@@ -24,9 +24,6 @@ pub(super) fn of_file(file: &[u8], head: &str) -> Option<Error> {
         _ if starts(&["X\n\0", "RDX"]) => ("a saved R object", RELOAD),
         _ if starts(&["booster[", "0:[", "0:leaf"]) => ("an XGBoost text dump", DUMP_ADVICE),
         _ if starts(&["["]) && head.contains("nodeid") => ("an XGBoost JSON dump", DUMP_ADVICE),
-        _ if starts(&["<"]) && head.contains("<PMML") => {
-            ("PMML", "export the model from its trainer, or convert it to ONNX")
-        }
         _ if starts(&["version https://git-lfs"]) => {
             ("a Git LFS pointer", "fetch the model itself with git lfs pull")
         }

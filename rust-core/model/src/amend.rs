@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::build::Builder;
 use crate::error::{Error, Result, quote};
 use crate::forest::{Forest, Test, Training};
-use crate::graph::Op;
+use crate::graph::{Check, Gap, Op};
 use crate::kernels::TO_F32;
 use crate::lane::Precision;
 use crate::model::Model;
@@ -95,7 +95,16 @@ impl Model {
             return Err(Error::Option(format!("the model has no output {name}; it has {names}")));
         };
         self.outputs = vec![self.outputs.swap_remove(position)];
-        self.pruned()
+        let only = self.amended(|g, all| match std::mem::take(&mut all[0].is_optional) {
+            true => g.require(all[0].values[0], Check::new(Check::ANY, Gap::Dropped, "")),
+            false => Ok(()),
+        });
+        only?.pruned()
+    }
+
+    /// Drops the outputs that are computed only on request, and returns their names.
+    pub fn drop_optional_outputs(&mut self) -> Vec<String> {
+        self.outputs.extract_if(1.., |output| output.is_optional).map(|it| it.name).collect()
     }
 
     /// The model with the input `name`, which is added to the margin. An offset of the file's own is

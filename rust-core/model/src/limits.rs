@@ -98,6 +98,16 @@ pub const GRAPH_PARTS: Limit = Limit { most: 100_000, what: "nodes or inputs in 
 /// Columns that the nodes of an ONNX graph pass on, together.
 pub const GRAPH_COLUMNS: Limit =
     Limit { most: 10_000_000, what: "columns passed through the graph" };
+/// Elements and attributes of an XML file together.
+pub const XML_PARTS: Limit = Limit { most: 60_000_000, what: "elements and attributes" };
+/// Attributes of one XML element.
+pub const XML_ATTRIBUTES: Limit = Limit { most: 100, what: "attributes of one element" };
+/// Fields of a PMML file, with its derived ones.
+pub const PMML_FIELDS: Limit = Limit { most: 1_000_000, what: "fields" };
+/// Models of a PMML file inside one another.
+pub const PMML_MODELS: Limit = Limit { most: 16, what: "models inside one another" };
+/// What is read again of a PMML file: a function's body for each call, a field's values for each use.
+pub const PMML_READS: Limit = Limit { most: 20_000_000, what: "repeated readings of its parts" };
 /// Objects in a pickle or a skops file. An array of numbers is one.
 pub const PICKLE_OBJECTS: Limit = Limit { most: 8_000_000, what: "objects in the pickle" };
 /// Instructions of a pickle.

@@ -54,6 +54,9 @@ pub enum Unit {
 pub struct Output {
     /// The name by which users see it.
     pub name: String,
+    /// Whether it is computed only where the option `target` names it. Where it has no value, the
+    /// row is NULL.
+    pub is_optional: bool,
     /// What kind of thing it is.
     pub task: Task,
     /// The names of the classes; empty unless the task is a classification.

@@ -25,6 +25,9 @@ pub struct Info {
     pub task: &'static str,
     /// The names of the outputs; `score` alone, unless the model predicts several things.
     pub outputs: Vec<String>,
+    /// The names of further outputs, which are computed only where the option `target` names one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub optional_outputs: Vec<String>,
     /// The names of the classes.
     pub labels: Vec<String>,
     /// The probability from which the positive class is predicted, if the file stores one.
@@ -105,6 +108,7 @@ impl Info {
             trainer_version: origin.version.clone(),
             task: output.task.name(),
             outputs: model.outputs().iter().map(|output| output.name.clone()).collect(),
+            optional_outputs: predictor.optional_outputs.clone(),
             labels: output.labels.clone(),
             threshold: output.threshold,
             calibrated: !output.calibrated.is_empty(),

@@ -40,9 +40,10 @@ fn calls() -> Vec<(&'static Kernel, Params, Vec<Type>, usize)> {
         Params::new(Weights(vec![1.0, 2.0, 2.0])),
     ];
     let mut calls = Vec::new();
-    // The fixtures of CatBoost and H2O hold these two to their trainers, by row and by block.
-    let is_tried =
-        |it: &&Kernel| !matches!(it.body, Body::Text(_)) && ![&COUNTERS, &BREAK_TIE].contains(it);
+    // The fixtures of CatBoost, H2O and PMML hold these to their trainers, by row and by block.
+    let is_tried = |it: &&Kernel| {
+        !matches!(it.body, Body::Text(_)) && ![&COUNTERS, &BREAK_TIE, &pmml::MEETS_GAP].contains(it)
+    };
     for kernel in all().filter(is_tried) {
         let sites = data.iter().flat_map(|params| (1..4).map(move |count| (params, count)));
         let sites =
