@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use scoredata_core::limits::{self, Limit};
 
 use crate::synthetic::{
-    Message, Tree, Writer, catboost, deep, forest, lightgbm, mojo, mojo_entries, onnx, pojo,
+    Message, Tree, Writer, catboost, deep, forest, lightgbm, mojo, mojo_entries, onnx, pmml, pojo,
     xgboost_json, xgboost_ubjson,
 };
 use crate::{archive, fixture};
@@ -69,6 +69,30 @@ pub const SMALL: &[Hostile] = &[
         || edit_mojo(GBM, "d000.txt", |_| vec![b'\n'; past(limits::LEVEL_NAMES)])),
     ("MOJO: declared unpacked size", "unpacked", || restate_size(stump(mojo), HUGE as u32)),
     ("POJO: declared names", "does not agree", || declare(pojo, "VALUES = new String[")),
+    ("PMML: entities of entities", "DOCTYPE",
+        || with_doctype(r#"[<!ENTITY a "aa"><!ENTITY b "&a;&a;"><!ENTITY c "&b;&b;">]"#)),
+    ("PMML: an outside entity", "DOCTYPE", || with_doctype(r#"[<!ENTITY c SYSTEM "other.xml">]"#)),
+    ("PMML: an outside DTD", "DOCTYPE", || with_doctype(r#"SYSTEM "other.dtd""#)),
+    ("PMML: an unknown entity", "not well formed", || edit_pmml("<Header/>", "<Header>&c;</Header>")),
+    ("PMML: an outside table", "TableLocator", || pmml::computing("", &["x"],
+        r#"<MapValues><FieldColumnPair field="x"/><TableLocator/></MapValues>"#).into()),
+    ("PMML: open elements", "levels of depth", || edit_pmml("<Header/>", &"<a>".repeat(DEEP))),
+    ("PMML: open extensions", "levels of depth", || edit_pmml("<Header/>", &"<Extension>".repeat(DEEP))),
+    ("PMML: attributes", "attributes of one element",
+        || edit_pmml("<Header", &(0..1000).fold("<Header".into(), |tag: String, at| tag + &format!(" a{at}=''")))),
+    ("PMML: nested expressions", "nesting", || pmml::deep_expression(5000).into()),
+    ("PMML: nested predicates", "nesting", || pmml::deep_predicate(5000).into()),
+    ("PMML: nested fields", "nesting", || pmml::deep_fields(5000).into()),
+    ("PMML: nested models", "models inside", || pmml::deep_models(200, &pmml::deep_fields(1)).into()),
+    ("PMML: a field of itself", "derived from itself", || edit_pmml(r#"Ref field="x""#, r#"Ref field="f1""#)),
+    ("PMML: a function that calls itself", "nesting",
+        || pmml::deep_calls(2, 1).replace(r#"function="f1""#, r#"function="f2""#).into()),
+    ("PMML: calls that double", "repeated readings", || pmml::deep_calls(30, 2).into()),
+    ("PMML: a declared index", "stored point", || {
+        let text = String::from_utf8(fixture("pmml_clusters").model_file()).expect("UTF-8");
+        let sparse = "<REAL-SparseArray n='2000000000'><Indices>2000000000</Indices><REAL-Entries>1</REAL-Entries></REAL-SparseArray>";
+        text.replace("<Array", &format!("{sparse}<Array")).into()
+    }),
 ];
 
 /// Files that really hold more than a limit allows.
@@ -96,6 +120,15 @@ pub const LARGE: &[Hostile] = &[
         Message::regressor([features], 1).0
     }),
 ];
+
+fn edit_pmml(old: &str, new: &str) -> Vec<u8> {
+    pmml::deep_fields(1).replacen(old, new, 1).into()
+}
+
+fn with_doctype(declarations: &str) -> Vec<u8> {
+    let document = edit_pmml("<Header/>", "<Header>&c;</Header>");
+    [format!("<!DOCTYPE PMML {declarations}>").into(), document].concat()
+}
 
 fn past(limit: Limit) -> usize {
     limit.most + 1

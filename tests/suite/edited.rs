@@ -44,7 +44,7 @@ fn check(extensions: &[&str], edits: &[Edit]) {
 
 #[test]
 fn text_may_be_saved_in_another_way() {
-    check(&[".java", ".json", ".txt"], &OF_TEXT);
+    check(&[".java", ".json", ".txt", ".pmml"], &OF_TEXT);
 }
 
 #[test]

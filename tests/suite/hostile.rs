@@ -10,14 +10,14 @@ use scoredata_tests::{archive, check_each, exercise, fixture, fixtures, hostile}
 use serde_json::{Value, json};
 
 /// A quarter of the stack that a JVM gives a thread.
-const SMALL_STACK: usize = 256 << 10;
+pub const SMALL_STACK: usize = 256 << 10;
 
 const CUTS: usize = 150;
 const MUTANTS: usize = 12;
 const ODD_NUMBERS: [&str; 10] =
     ["0", "1", "2", "-1", "64", "65536", "4294967295", "18446744073709551615", "1e999", "NaN"];
 
-fn on_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> T {
+pub fn on_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> T {
     let thread = std::thread::Builder::new().stack_size(bytes);
     std::thread::scope(|scope| thread.spawn_scoped(scope, work).unwrap().join().unwrap())
 }
@@ -78,6 +78,7 @@ fn a_file_cut_short_is_refused_or_scores_the_same() {
         "lgb_ordered",
         "cat_one_hot",
         "onnx_forest_labels",
+        "pmml_forest",
     ];
     check_each(names.map(fixture), |case| {
         let file = case.model_file();

@@ -15,5 +15,6 @@ mod onnx;
 mod outputs;
 mod parity;
 mod pitfalls;
+mod pmml;
 mod refusals;
 mod sparkml;

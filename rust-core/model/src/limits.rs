@@ -105,7 +105,7 @@ pub const XML_ATTRIBUTES: Limit = Limit { most: 100, what: "attributes of one el
 /// Fields of a PMML file, with its derived ones.
 pub const PMML_FIELDS: Limit = Limit { most: 1_000_000, what: "fields" };
 /// Models of a PMML file inside one another.
-pub const PMML_MODELS: Limit = Limit { most: 16, what: "models inside one another" };
+pub const PMML_MODELS: Limit = Limit { most: 8, what: "models inside one another" };
 /// What is read again of a PMML file: a function's body for each call, a field's values for each use.
 pub const PMML_READS: Limit = Limit { most: 20_000_000, what: "repeated readings of its parts" };
 /// Objects in a pickle or a skops file. An array of numbers is one.

@@ -5,6 +5,7 @@
 mod boosters;
 mod h2o;
 mod onnx;
+pub mod pmml;
 
 use fastrand::Rng;
 

@@ -90,6 +90,10 @@ fn facts(info: &Info) -> String {
         ("Algorithm", Some(info.algorithm.clone() + &aside(&info.objective))),
         ("Task", Some(info.task.into())),
         ("Classes", (!info.labels.is_empty()).then(|| list(info.labels.iter().map(quote)))),
+        (
+            "More targets",
+            Some(list(info.optional_outputs.iter().map(quote))).filter(|it| !it.is_empty()),
+        ),
         ("Threshold", info.threshold.map(|threshold| number(Some(threshold)))),
         ("Calibrated", info.calibrated.then(|| "yes; see --output calibrated".into())),
         ("Forest", Some(forest)),

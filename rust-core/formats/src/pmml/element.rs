@@ -84,8 +84,9 @@ impl<'a> Element<'a> {
             items.push(item);
             rest = after.trim_ascii_start();
         }
+        // Some writers count too many. Too few shows an item with a space in it.
         match self.number("n")? {
-            Some(count) if count != items.len() as f64 => Err(self.damaged("n")),
+            Some(count) if count < items.len() as f64 => Err(self.damaged("n")),
             _ => Ok(items),
         }
     }

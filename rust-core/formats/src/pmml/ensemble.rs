@@ -1,7 +1,7 @@
 //! `MiningModel`, and its chains of models and choices among them.
 
 use scoredata_model::Val;
-use scoredata_model::error::Result;
+use scoredata_model::error::{Result, quote};
 
 use super::context::{Context, Field};
 use super::prediction::{Classes, Prediction};
@@ -20,6 +20,14 @@ impl<'a> Context<'a> {
         if !matches!(list.word(TREATMENT, "continue"), "continue" | "returnMissing" | "skipSegment")
         {
             return Err(list.refused_for(TREATMENT));
+        }
+        let is_unlike =
+            |it: &&Segment<'_>| it.model.get("functionName") != model.get("functionName");
+        if let Some(unlike) = segments.iter().find(is_unlike).filter(|_| method != "modelChain") {
+            let name = quote(unlike.model.name());
+            return Err(refuse(format_args!(
+                "a segment {name} that predicts another kind of thing"
+            )));
         }
         match (method, classes.is_some()) {
             ("modelChain", _) => self.chain(list, &segments, classes),

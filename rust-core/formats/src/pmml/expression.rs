@@ -44,7 +44,7 @@ impl<'a> Context<'a> {
     fn derive_in(&mut self, level: usize, name: &'a str, it: Element<'a>) -> Result<Value<'a>> {
         let inner = self.scopes.split_off(level + 1);
         self.define(name, Field::Known(Err(bad_field(name, "is derived from itself"))));
-        let value = self.derived(it);
+        let value = self.deeper(|own| own.derived(it));
         self.define(name, Field::Known(value.clone()));
         self.scopes.extend(inner);
         value
@@ -107,7 +107,7 @@ impl<'a> Context<'a> {
     fn call(&mut self, function: Element<'a>, arguments: &[Value<'a>]) -> Result<Value<'a>> {
         let scope = self.parameters(function, arguments)?;
         let outer = std::mem::replace(&mut self.scopes, vec![scope]);
-        let result = self.derived(function);
+        let result = self.deeper(|it| it.derived(function));
         self.scopes = outer;
         result
     }

@@ -3,6 +3,7 @@
 //! `xml` makes plain data of the file. One [`Context`] then walks its first model, and adds to the
 //! graph whatever that reads. Each kind of model and of expression adds its own methods to it.
 
+mod bayes;
 mod context;
 mod convert;
 mod element;
@@ -10,6 +11,7 @@ mod ensemble;
 mod expression;
 mod functions;
 mod general;
+mod geometry;
 mod inputs;
 mod interval;
 mod mapping;
@@ -42,8 +44,7 @@ use self::xml::{Document, Element, declared_encoding};
 
 const FORMAT: Format = Format {
     name: "pmml",
-    lacks_weights: "this file does not give each leaf's recordCount; export the trees without \
-                    compacting them, or use the trainer's own file",
+    lacks_weights: "this file's recordCount does not give them; use the trainer's own file",
 };
 const VERSIONS: [&str; 8] = ["3.0", "3.1", "3.2", "4.0", "4.1", "4.2", "4.3", "4.4"];
 /// The root's children that are no models.

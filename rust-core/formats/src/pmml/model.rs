@@ -26,7 +26,7 @@ const SHARED: [&str; 7] = [
 ];
 
 /// Each kind of model, with its other children.
-const KINDS: [(&str, &[&str]); 7] = [
+const KINDS: [(&str, &[&str]); 10] = [
     ("TreeModel", &["Node"]),
     ("MiningModel", &["Segmentation"]),
     ("RegressionModel", &["RegressionTable"]),
@@ -37,6 +37,22 @@ const KINDS: [(&str, &[&str]); 7] = [
     ("Scorecard", &["Characteristics"]),
     ("NeuralNetwork", &["NeuralInputs", "NeuralLayer", "NeuralOutputs"]),
     ("RuleSetModel", &["RuleSet"]),
+    ("NaiveBayesModel", &["BayesInputs", "BayesOutput"]),
+    (
+        "ClusteringModel",
+        &["ComparisonMeasure", "ClusteringField", "MissingValueWeights", "Cluster"],
+    ),
+    (
+        "SupportVectorMachineModel",
+        &[
+            "VectorDictionary",
+            "SupportVectorMachine",
+            "LinearKernelType",
+            "PolynomialKernelType",
+            "RadialBasisKernelType",
+            "SigmoidKernelType",
+        ],
+    ),
 ];
 
 /// Of two such classes, the second is the positive one, in whatever order a file lists them.
@@ -46,9 +62,13 @@ const OPPOSITES: [[&str; 2]; 5] =
 /// Refuses a model of another kind, or with parts that are not known.
 pub fn check(model: Element<'_>) -> Result<()> {
     let kind = KINDS.iter().find(|kind| kind.0 == model.name()).ok_or_else(|| model.refused())?;
+    let functions: &[&str] = match kind.0 {
+        "ClusteringModel" => &["clustering"],
+        _ => &["regression", "classification"],
+    };
     if model.get("modelType") == Some("CoxRegression") {
         return Err(model.refused_for("modelType"));
-    } else if !matches!(model.get("functionName"), Some("regression" | "classification")) {
+    } else if !functions.contains(&model.need("functionName")?) {
         return Err(model.refused_for("functionName"));
     } else if !model.flag("isScorable", true) {
         return Err(model.refused_for("isScorable"));
@@ -119,6 +139,9 @@ impl<'a> Context<'a> {
             ("GeneralRegressionModel", _) => self.general(model, classes),
             ("NeuralNetwork", _) => self.network(model, classes),
             ("RuleSetModel", _) => self.rule_set(model, classes),
+            ("SupportVectorMachineModel", _) => self.support_vectors(model, classes),
+            ("NaiveBayesModel", Some(classes)) => self.bayes(model, classes),
+            ("ClusteringModel", _) => self.clusters(model),
             ("Scorecard", None) => self.scorecard(model),
             _ => Err(model.refused_for("functionName")),
         }
@@ -235,20 +258,22 @@ fn named_classes(mut model: Element<'_>) -> impl Iterator<Item = &str> {
         model = last;
     }
     let mut is_classifier = true;
-    model.subtree().filter_map(move |part| {
+    model.subtree().flat_map(move |part| {
         if let Some(function) = part.get("functionName") {
             is_classifier = function == "classification";
         }
         let name = match part.name() {
             "Node" | "SimpleRule" => part.get("score"),
             "RuleSet" => part.get("defaultScore"),
-            "ScoreDistribution" | "TargetValue" => part.get("value"),
-            "RegressionTable" | "PCell" => part.get("targetCategory"),
+            "ScoreDistribution" | "TargetValue" | "TargetValueCount" => part.get("value"),
+            "RegressionTable" | "PCell" | "SupportVectorMachine" => part.get("targetCategory"),
             "GeneralRegressionModel" => part.get("targetReferenceCategory"),
             "NeuralOutput" => part.subtree().take(3).find_map(|it| it.get("value")),
             "OutputField" if part.get("feature") == Some("probability") => part.get("value"),
             _ => None,
         };
-        name.filter(|_| is_classifier)
+        let other =
+            part.get("alternateTargetCategory").or(part.get("alternateBinaryTargetCategory"));
+        [name, other].map(|name| name.filter(|_| is_classifier)).into_iter().flatten()
     })
 }

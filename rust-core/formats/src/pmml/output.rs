@@ -40,6 +40,9 @@ impl<'a> Context<'a> {
                 reason.map_or_else(|| self.missing(DataType::Text), Ok)?
             }
             _ if rank != 1.0 => return Err(field.refused_for("rank")),
+            ("entityId" | "clusterId", ..) if model.name() == "ClusteringModel" => {
+                self.predicted(own)?
+            }
             ("predictedValue", ..) => self.predicted(own)?,
             ("transformedValue" | "decision", ..) => {
                 // An expression may call the prediction by the target's name.

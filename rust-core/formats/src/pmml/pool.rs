@@ -64,9 +64,7 @@ impl<'a> Context<'a> {
         };
         let is_tree = |it: &Segment<'_>| {
             let is_plain = it.model.all("Targets").next().is_none() && !blends(it.model);
-            let is_alike =
-                (it.model.get("functionName") == Some("classification")) == classes.is_some();
-            it.is_for_all && it.model.name() == "TreeModel" && is_plain && is_alike
+            it.is_for_all && it.model.name() == "TreeModel" && is_plain
         };
         let skips = treatment == "skipSegment" || is_vote;
         let Tally { sums, weight, lacking, mut absent } =

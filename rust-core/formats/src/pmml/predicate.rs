@@ -74,9 +74,16 @@ impl<'a> Context<'a> {
     fn compound(&mut self, compound: Element<'a>) -> Result<Val> {
         let mut truths = Vec::new();
         for part in compound.children() {
-            let condition = self.condition(part)?;
-            truths.push(self.truth(&condition)?);
+            truths.push(match part.name() {
+                "CompoundPredicate" => self.deeper(|it| it.compound(part)),
+                _ => self.condition(part).and_then(|condition| self.truth(&condition)),
+            }?);
         }
+        self.joined(compound, &truths)
+    }
+
+    #[inline(never)]
+    fn joined(&mut self, compound: Element<'a>, truths: &[Val]) -> Result<Val> {
         let (kernel, last) = match compound.word("booleanOperator", "") {
             "and" => (&BOTH, None),
             "or" => (&EITHER, None),

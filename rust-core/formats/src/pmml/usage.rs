@@ -40,6 +40,12 @@ impl<'a> Usage<'a> {
                     }
                     continue;
                 }
+                "BayesInput" => {
+                    for pair in element.all("PairCounts") {
+                        usage.add(element.need("fieldName")?, pair.need("value")?)?;
+                    }
+                    continue;
+                }
                 "NormDiscrete" => element.get("field"),
                 "CategoricalPredictor" => element.get("name"),
                 "PPCell" => element.get("predictorName"),

@@ -68,6 +68,11 @@ impl<'a> Shape<'a> {
                     shape.weights[left].zip(shape.weights[right]).map(|(a, b)| a + b);
             }
         }
+        // Some writers give each leaf a count of 1. Real counts add up to the root's.
+        let total = model.child("Node")?.number("recordCount")?.zip(shape.weights[0]);
+        if !total.is_some_and(|(stated, sum)| are_close(stated, sum)) {
+            shape.weights.fill(None);
+        }
         Ok(shape)
     }
 
@@ -115,7 +120,10 @@ fn fork<'a>(
         }
         _ => return Err(model.refused_for("missingValueStrategy")),
     };
-    Ok(Fork { conditions, if_unknown, otherwise: without_true_child(model)? })
+    let predicts = node.get("score").is_some() || node.all("ScoreDistribution").next().is_some();
+    let settled = |way| if way == Way::Stop && !predicts { Way::Nowhere } else { way };
+    let otherwise = settled(without_true_child(model)?);
+    Ok(Fork { conditions, if_unknown: if_unknown.map(settled), otherwise })
 }
 
 /// How many training rows stopped at a node. That is known only if its children have them all:
@@ -124,5 +132,9 @@ fn stopping_rows(node: Element<'_>, nodes: &[Element<'_>]) -> Result<Option<f64>
     let counts = nodes.iter().map(|child| child.number("recordCount"));
     let below = counts.sum::<Result<Option<f64>>>()?;
     let both = node.number("recordCount")?.zip(below).filter(|_| nodes.len() > 1);
-    Ok(both.filter(|(own, below)| (own - below).abs() <= 1e-9 * own).map(|_| 0.0))
+    Ok(both.filter(|&(own, below)| are_close(own, below)).map(|_| 0.0))
+}
+
+fn are_close(count: f64, other: f64) -> bool {
+    (count - other).abs() <= 1e-6 * count
 }
