@@ -177,6 +177,19 @@ fn a_segment_fails_only_its_own_rows() {
 }
 
 #[test]
+fn sas_names_a_parameter_in_a_constant() {
+    let start =
+        apply("substring", &[r#"<FieldRef field="text"/>"#, &constant("1"), &constant("WIDTH")]);
+    let function = format!(
+        r#"<DefineFunction name="start"><ParameterField name="WIDTH"/><ParameterField name="text"/>{start}</DefineFunction>"#
+    );
+    let call = apply("start", &[&constant("3"), r#"<FieldRef field="note"/>"#]);
+    let file = computing(&function, &["note"], &apply("stringLength", &[&call]));
+    assert_eq!(score(&file, "", &["abcdef"]), Ok(Some(3.0)));
+    assert_fails(load(file.replace(">WIDTH<", ">OTHER<"), ""), "'OTHER'");
+}
+
+#[test]
 fn dates_are_counted_from_a_year_or_from_midnight() {
     let (day, year) = (r#"<FieldRef field="day"/>"#, constant("2020"));
     for (expression, expected) in [

@@ -183,7 +183,7 @@ impl<'a> Context<'a> {
             }
             None => return Err(refuse("a date that is compared with a list")),
         };
-        self.reread(Vec::len(&table))?;
+        self.reread(levels.size() + value.levels.as_ref().map_or(0, |own| own.size()))?;
         self.g.apply(code, Unary::take(table, other, NULL))
     }
 
@@ -224,7 +224,7 @@ impl<'a> Context<'a> {
     }
 
     fn numbers_of(&mut self, code: Val, levels: &Levels, of: DataType) -> Result<Val> {
-        self.reread(levels.names.len())?;
+        self.reread(levels.size())?;
         let numbers = levels.names.iter().map(|name| of.number(name).unwrap_or(NULL));
         self.g.apply(code, Unary::take(numbers.collect(), NULL, NULL))
     }

@@ -4,9 +4,12 @@ use scoredata_model::error::{Error, Result, quote, shorten};
 
 use super::xml::{Element, refuse};
 
+/// No longer text is a number, which bounds the cost of reading one again.
+const MOST_DIGITS: usize = 400;
+
 /// A number as XML Schema spells it.
 pub fn number(text: &str) -> Option<f64> {
-    fast_float2::parse(text.trim_ascii()).ok()
+    fast_float2::parse((text.len() <= MOST_DIGITS).then(|| text.trim_ascii())?).ok()
 }
 
 impl<'a> Element<'a> {

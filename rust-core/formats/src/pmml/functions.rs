@@ -2,7 +2,9 @@
 //! dates.
 
 use scoredata_model::error::Result;
-use scoredata_model::kernels::pmml::{BELOW, EITHER, JOIN, LENGTH, SAME, SUBSTRING, TRIM, UPPER};
+use scoredata_model::kernels::pmml::{
+    BELOW, EITHER, JOIN, LENGTH, MOST_JOINED_BYTES, SAME, SUBSTRING, TRIM, UPPER,
+};
 use scoredata_model::kernels::{FLOOR, LOWER, MICROSECONDS_BETWEEN, PARSE_TIME, TO_F32, Unary};
 use scoredata_model::{Type, Val};
 
@@ -153,7 +155,7 @@ impl<'a> Context<'a> {
             ("trimBlanks", [_]) => (&TRIM, Text),
             ("stringLength", [_]) => (&LENGTH, Integer),
             ("substring", [text, first, count]) => {
-                let (first, count) = (self.as_number(first)?.val, self.as_number(count)?.val);
+                let (first, count) = (self.count(first)?, self.count(count)?);
                 let operands = [self.in_type(text, Text)?, first, count];
                 let part = self.g.call(&SUBSTRING, &operands)?;
                 return Ok(Value::new(part, Text).with_fault(Some(self.lost(part, &operands)?)));
@@ -163,6 +165,8 @@ impl<'a> Context<'a> {
                 for part in all {
                     let part = self.in_type(part, Text)?;
                     let part = self.g.coalesce(part, "")?;
+                    // A block of rows may hold this much text for each join.
+                    self.g.spend(64 * MOST_JOINED_BYTES)?;
                     whole = self.g.call(&JOIN, &[whole, part])?;
                 }
                 return Ok(Value::new(whole, Text).with_fault(Some(self.is_missing(whole)?)));
@@ -197,6 +201,16 @@ impl<'a> Context<'a> {
         let count =
             self.g.map(since, [Unary::over(unit), FLOOR.alone()].into_iter().chain(wrap))?;
         Ok(Value::new(count, Integer).with_fault(time.fault))
+    }
+
+    /// A position or a length in a text. SAS writes a parameter's name as a constant there.
+    fn count(&mut self, value: &Value<'a>) -> Result<Val> {
+        let value = match value.literal {
+            Some(name) if value.of == Text && Integer.number(name).is_none() => self.field(name)?,
+            _ => value.clone(),
+        };
+        let number = self.as_number(&value)?;
+        number.fault.map_or(Ok(number.val), |fault| self.choose(fault, -1.0, number.val))
     }
 
     fn in_type(&mut self, value: &Value<'a>, of: DataType) -> Result<Val> {

@@ -100,6 +100,7 @@ impl<'a> Context<'a> {
         let (kernel, mut likeness) =
             (kernel.ok_or_else(|| model.lacks("kernel"))?, HashMap::default());
         for vector in dictionary.all("VectorInstance") {
+            self.reread(row.len())?;
             let point = point(vector, row.len())?;
             likeness.insert(vector.need("id")?, self.likeness(kernel, &row, point)?);
         }
@@ -187,6 +188,7 @@ impl<'a> Context<'a> {
         }
         let (mut names, mut nearness) = (Vec::new(), Vec::new());
         for (number, cluster) in (1..).zip(model.all("Cluster")) {
+            self.reread(row.len())?;
             names.push(
                 cluster.get("id").map_or(limits::CLASSES.check(number)?.to_string(), Into::into),
             );

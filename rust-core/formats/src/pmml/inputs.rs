@@ -142,7 +142,7 @@ impl<'a> Context<'a> {
         domain: &Domain<'a>,
         field: Element<'a>,
     ) -> Result<Value<'a>> {
-        self.reread(levels.codes())?;
+        self.reread(levels.size())?;
         let lists = [&domain.valid, &domain.invalid, &domain.missing];
         let [valid, invalid, missing] = lists.map(|names| Levels::new(levels.of, names));
         let (valid, invalid, missing) = (valid?, invalid?, missing?);

@@ -153,7 +153,7 @@ impl<'a> Context<'a> {
         match (model.get("functionName") == Some("classification"), given) {
             (false, None) => return Ok(None),
             (false, Some(_)) => return Err(refuse("a regression among classifiers")),
-            (true, Some(_)) => return Ok(given.clone()),
+            (true, Some(own)) => return self.reread(own.size()).map(|()| given.clone()),
             (true, None) => {}
         }
         let target = model.targets().find_map(|it| self.dictionary.get(it.get("name")?).copied());

@@ -12,7 +12,14 @@ use super::xml::{Element, refuse};
 impl<'a> Context<'a> {
     /// Computes a model's output fields. One that cannot be is an error only for what reads it.
     pub fn add_fields(&mut self, model: Element<'a>, own: &mut Prediction<'a>) -> Result<()> {
-        for field in model.all_in("Output", "OutputField") {
+        let mut fields = model.all_in("Output", "OutputField").peekable();
+        // An expression may call the prediction by the target's name.
+        if let Some(name) = fields.peek().and(model.targets().find_map(|it| it.get("name"))) {
+            let predicted = self.predicted(own);
+            self.define(name, Field::Known(predicted));
+        }
+        for field in fields {
+            self.reread(own.values.len())?;
             let (name, value) = (field.need("name")?, self.output_field(model, field, own));
             if let Err(error @ Error::Limit(_)) = value {
                 return Err(error);
@@ -44,14 +51,7 @@ impl<'a> Context<'a> {
                 self.predicted(own)?
             }
             ("predictedValue", ..) => self.predicted(own)?,
-            ("transformedValue" | "decision", ..) => {
-                // An expression may call the prediction by the target's name.
-                if let Some(name) = model.targets().find_map(|it| it.get("name")) {
-                    let predicted = self.predicted(own);
-                    self.define(name, Field::Known(predicted));
-                }
-                return self.derived(field);
-            }
+            ("transformedValue" | "decision", ..) => return self.derived(field),
             ("probability", Some(classes), Some(class)) => {
                 let probability = match field.get("value") {
                     Some(name) => own.values[class_named(classes, name)?],
@@ -113,6 +113,7 @@ impl<'a> Context<'a> {
         let val = value.fault.map_or(Ok(val), |fault| self.choose(fault, NULL, val))?;
         match classes {
             Some(classes) if (2..=limits::CLASSES.most).contains(&classes.names.len()) => {
+                self.reread(4 * classes.size())?;
                 let certain = self.certain(classes, val)?;
                 self.output(&certain)
             }

@@ -168,7 +168,7 @@ impl<'a> Context<'a> {
         // Texts are in the order of an ordinal field's list.
         let data = self.dictionary.get(predicate.need("field")?).copied();
         let ordinal = data.filter(|it| it.get("optype") == Some("ordinal"));
-        self.reread(levels.codes() + ordinal.map_or(0, Element::size))?;
+        self.reread(levels.size() + ordinal.map_or(0, Element::size))?;
         let listed = ordinal.into_iter().flat_map(|it| it.all("Value"));
         let order = Levels::new(DataType::Text, listed.filter_map(|it| it.get("value")))?;
         let rank = |name: &str| {

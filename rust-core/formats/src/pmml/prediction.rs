@@ -87,8 +87,7 @@ impl<'a> Context<'a> {
         yes: &Prediction<'a>,
         no: &Prediction<'a>,
     ) -> Result<Prediction<'a>> {
-        let names = |it: &Prediction<'a>| it.classes.as_ref().map(|it| it.names.clone());
-        if names(yes) != names(no) {
+        if yes.classes.as_ref().map(|it| &it.names) != no.classes.as_ref().map(|it| &it.names) {
             return Err(refuse("a choice among segments that predict different things"));
         }
         let pairs = yes.values.iter().zip(&no.values).chain(yes.class.iter().zip(&no.class));

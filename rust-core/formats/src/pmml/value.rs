@@ -81,7 +81,8 @@ impl DataType {
     pub fn number(self, text: &str) -> Option<f64> {
         let is = |word: &str| text.trim_ascii().eq_ignore_ascii_case(word);
         let number = match self {
-            Self::Float => fast_float2::parse::<f32, _>(text.trim_ascii()).ok().map(f64::from),
+            Self::Float => number(text)
+                .and_then(|_| fast_float2::parse::<f32, _>(text.trim_ascii()).ok().map(f64::from)),
             _ => number(text),
         };
         number.or_else(|| (is("true") || is("false")).then(|| is("true").into()))
@@ -119,6 +120,11 @@ impl Levels {
 
     pub fn position(&self, name: &str) -> Option<usize> {
         self.positions.get(&self.of.key(name)?).copied()
+    }
+
+    /// What going through them costs: one for each, and for every eight letters.
+    pub fn size(&self) -> usize {
+        self.names.iter().map(|name| 1 + name.len() / 8).sum()
     }
 
     /// The number of codes that occur.

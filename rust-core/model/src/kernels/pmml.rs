@@ -10,7 +10,7 @@ use crate::forest::{Forest, Tree};
 use crate::lane::{NULL, Type};
 
 /// The longest text that is put together. Repeated joins could otherwise double it without end.
-const MOST_JOINED_BYTES: usize = 64 << 10;
+pub const MOST_JOINED_BYTES: usize = 1 << 10;
 
 kernels! { PMML:
     /// The second operand where the first is true, and otherwise the third.

@@ -1,5 +1,6 @@
 //! Trees that add up their leaves, as one forest of the graph.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -102,12 +103,12 @@ impl Grove {
                     return Ok(TreeNode::Leaf(Leaf { number, value, weight: weight_of_rows }));
                 }
             };
-            if !columns.contains_key(&split.column) {
+            if let Entry::Vacant(entry) = columns.entry(split.column) {
                 let codes =
                     split.codes.map(|count| FeatureKind::Codes { count: count.saturating_sub(1) });
                 let feature = Feature::new("", codes.unwrap_or(FeatureKind::Numeric));
                 let (own, player) = (builder.graph().add_feature(feature)?, builder.add_player()?);
-                columns.insert(split.column, builder.add_column(own, player)?);
+                entry.insert(builder.add_column(own, player)?);
                 operands.push(split.column);
             }
             flags.push(split.ends_at_gap);
