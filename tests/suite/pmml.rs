@@ -190,6 +190,16 @@ fn sas_names_a_parameter_in_a_constant() {
 }
 
 #[test]
+fn a_double_is_spelled_as_java_spells_it() {
+    let is_same = apply("equal", &[&apply("concat", &[X]), r#"<FieldRef field="note"/>"#]);
+    let file = computing("", &["x", "note"], &is_same);
+    for (x, text) in [("2", "2.0"), ("0.001", "0.001"), ("1e7", "1.0E7"), ("-0.00025", "-2.5E-4")] {
+        assert_eq!(score(&file, "", &[x, text]), Ok(Some(1.0)), "{text}");
+    }
+    assert_eq!(score(&file, "", &["2", "2"]), Ok(Some(0.0)));
+}
+
+#[test]
 fn dates_are_counted_from_a_year_or_from_midnight() {
     let (day, year) = (r#"<FieldRef field="day"/>"#, constant("2020"));
     for (expression, expected) in [
