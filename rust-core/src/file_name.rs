@@ -5,6 +5,7 @@
 pub const MODEL_EXTENSIONS: &[&str] = &[
     "zip", "mojo", "java", "json", "ubj", "txt", "onnx", "cbm", "pkl", "bin", "model", "pmml",
     "joblib", "pickle", "sav", "bst", "xgb", "lgb", "skops", "gz", "tgz", "rds", "rdata", "rda",
+    "xml",
 ];
 
 /// Whether a name has one of the [`MODEL_EXTENSIONS`], in any letter case.

@@ -15,6 +15,7 @@ mod onnx;
 mod outputs;
 mod parity;
 mod pitfalls;
+mod pmml;
 mod r;
 mod refusals;
 mod sparkml;

@@ -6,7 +6,7 @@ use super::folder::Folder;
 use super::json::Document;
 
 const KINDS: &str = "a model must be one that H2O, XGBoost, LightGBM, CatBoost, scikit-learn, \
-                     Spark ML or R saved, or ONNX";
+                     Spark ML or R saved, ONNX or PMML";
 const DUMP_ADVICE: &str = "a dump lacks the base score and the objective, so save the model with \
                            save_model(\"model.json\")";
 const RELOAD: &str = "load it where it was made, and export the model itself: \
@@ -23,9 +23,6 @@ pub(super) fn of_file(file: &[u8], head: &str) -> Option<Error> {
         [0x1c, 0xed, ..] => ("an H2O binary model", DOWNLOAD_MOJO),
         _ if starts(&["booster[", "0:[", "0:leaf"]) => ("an XGBoost text dump", DUMP_ADVICE),
         _ if starts(&["["]) && head.contains("nodeid") => ("an XGBoost JSON dump", DUMP_ADVICE),
-        _ if starts(&["<"]) && head.contains("<PMML") => {
-            ("PMML", "export the model from its trainer, or convert it to ONNX")
-        }
         _ if starts(&["version https://git-lfs"]) => {
             ("a Git LFS pointer", "fetch the model itself with git lfs pull")
         }
