@@ -25,6 +25,8 @@ impl Predictor {
     pub fn new(mut model: Model, options: &CompileOptions) -> Result<Self> {
         if let Some(name) = &options.target {
             model = model.with_only_output(name)?;
+        } else if model.outputs().iter().any(|it| it.is_on_request) {
+            model = model.with_only_output("0")?;
         }
         if let Some(name) = &options.offset {
             model = model.with_offset(name)?;

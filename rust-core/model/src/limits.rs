@@ -117,6 +117,8 @@ pub const NAME_BYTES: Limit = Limit { most: 64 << 20, what: "bytes in one list o
 pub const SKOPS_BYTES: Limit = Limit { most: 2 << 30, what: "bytes of nested descriptions" };
 /// Imputers that one raw column goes through before any other step.
 pub const CHAINED_IMPUTERS: Limit = Limit { most: 100, what: "imputers in a row" };
+/// Levels of one column that a step replaces one by one.
+pub const RARE_LEVELS: Limit = Limit { most: 5_000, what: "rare levels that a step replaces" };
 /// Stages of a Spark pipeline.
 pub const STAGES: Limit = Limit { most: 20_000, what: "stages" };
 /// Stages of a Spark pipeline between a raw column and the model.

@@ -15,15 +15,15 @@ from pathlib import Path
 from .tables import Dice
 from .trial import check
 
-TRAINERS = ["xgboost", "lightgbm", "catboost", "onnx", "h2o", "sklearn"]
-WITHOUT_JAVA = [trainer for trainer in TRAINERS if trainer != "h2o"]
+TRAINERS = ["xgboost", "lightgbm", "catboost", "onnx", "h2o", "sklearn", "libraries", "pycaret"]
+USUAL = [trainer for trainer in TRAINERS if trainer not in ("h2o", "libraries", "pycaret")]
 MOST_REFUSED = 0.02
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tool", type=Path)
-    parser.add_argument("trainers", nargs="*", default=WITHOUT_JAVA, help=", ".join(TRAINERS))
+    parser.add_argument("trainers", nargs="*", default=USUAL, help=", ".join(TRAINERS))
     parser.add_argument("--models", type=int, default=40, help="for each trainer")
     parser.add_argument("--first", type=int, default=0, help="the seed of the first model")
     parser.add_argument("--keep", type=Path, help="a folder in which the models stay")

@@ -25,7 +25,7 @@ TREES = ["DecisionTree", "RandomForest", "ExtraTrees", "GradientBoosting", "Hist
 SAVERS = ["pickle-2", "pickle-4", "pickle-5", "cloudpickle", "joblib", "joblib-zlib"]
 
 
-def _member(dice: Dice, is_real: bool) -> Any:
+def member(dice: Dice, is_real: bool) -> Any:
     kind = dice.pick(
         *TREES, "XGB", "XGB", "XGB", "LGBM", "CatBoost", "linear", "linear", "AdaBoost", "Bagging"
     )
@@ -53,7 +53,7 @@ def _member(dice: Dice, is_real: bool) -> Any:
 
 
 def _estimator(dice: Dice, is_real: bool) -> Any:
-    first, second = _member(dice, is_real), _member(dice, is_real)
+    first, second = member(dice, is_real), member(dice, is_real)
     members, weights = [("a", first), ("b", second)], dice.pick(None, [2, 0.5])
     stacking = {"cv": 2, "passthrough": dice.chance(0.3)}
     if dice.chance(0.6):
@@ -90,7 +90,7 @@ def _holds_na(rows: pd.DataFrame) -> bool:
     return any(value is pd.NA for value in rows.to_numpy(object).ravel())
 
 
-def _split(predict: Any, frame: Frame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def split_rows(predict: Any, frame: Frame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scored rows that the pipeline takes, and some on which it raises."""
     rows, known = scored(frame.rows), training(frame.rows)
     marks = [rows.isna(), ~rows[frame.levels].isin(known[frame.levels].to_dict("list"))]
@@ -114,7 +114,7 @@ def _saved_apart(dice: Dice, steps: list[Any], last: Any) -> tuple[Any, Any, lis
     return whole, {"prepare": first, "model": last, "version": 3}, ["--steps", "prepare,model"]
 
 
-def _described(model: Any) -> str:
+def described(model: Any) -> str:
     """The model on one line, without what is unset or made up."""
     text = " ".join(model.__repr__(N_CHAR_MAX=10**5).split())
     return re.sub(r"\w+=None, |\('[a-z0-9-]+', |Pipeline\(steps=|<sklearn[^>]*>", "", text)
@@ -139,8 +139,8 @@ def _attempt(dice: Dice, folder: Path) -> Trial:
     def predict(rows: pd.DataFrame) -> Array:
         return np.asarray((model.predict if is_real else model.predict_proba)(frame.given(rows)))
 
-    rows, failing = _split(predict, frame)
-    expected, description = predict(rows), _described(model)
+    rows, failing = split_rows(predict, frame)
+    expected, description = predict(rows), described(model)
     if not np.abs(expected).max() < 1e12:
         raise ValueError("the model diverged")
     is_narrow = (

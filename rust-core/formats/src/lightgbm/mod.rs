@@ -1,6 +1,7 @@
 //! LightGBM's text, as releases 2 to 4 write it.
 
 mod features;
+mod importance;
 mod pandas;
 mod section;
 mod tree;
@@ -16,6 +17,8 @@ use self::section::{Parts, Section};
 use self::tree::Nodes;
 use super::outputs;
 use crate::link::Link;
+
+pub(super) use self::importance::importances;
 
 pub(super) fn is_lightgbm(head: &str) -> bool {
     head.lines().next().is_some_and(|line| line.trim_end() == "tree")

@@ -161,6 +161,10 @@ impl<'a> Graph<'a> {
             (name, _) if linear::NAMES.contains(&name) => {
                 return self.cells.weigh(operator, &tensors);
             }
+            ("Split", _) => {
+                let parts = shapes::split(operator, &tensors)?;
+                return Ok(parts.map(|parts| parts.into_iter().map(Flow::Tensor).collect()));
+            }
             (name, _) if shapes::NAMES.contains(&name) => shapes::apply(operator, &tensors)?,
             (name, _) if preparation::NAMES.contains(&name) => {
                 self.cells.prepare(operator, &tensors)?

@@ -6,7 +6,7 @@ use super::operator::Operator;
 use super::tensor::Stage;
 use super::tensor::{Kind, MOST_AXES, Tensor};
 
-pub(super) const NAMES: [&str; 10] = [
+pub(super) const NAMES: [&str; 11] = [
     "Identity",
     "ZipMap",
     "Reshape",
@@ -17,6 +17,7 @@ pub(super) const NAMES: [&str; 10] = [
     "Gather",
     "ArrayFeatureExtractor",
     "Slice",
+    "Split",
 ];
 
 /// The operator's result, if it can be followed.
@@ -48,6 +49,30 @@ pub(super) fn apply<'a>(
         }
         _ => None,
     })
+}
+
+/// The parts of a `Split` whose sizes are stated, or equal.
+pub(super) fn split<'a>(
+    operator: Operator<'a>,
+    inputs: &[&Tensor<'a>],
+) -> Result<Option<Vec<Tensor<'a>>>> {
+    let (axis, count) = (operator.integer("axis")?.unwrap_or(0), operator.outputs().count());
+    let [data, stated @ ..] = inputs else { return Ok(None) };
+    let Some(length) = data.axis(axis).map(|axis| data.shape[axis]) else { return Ok(None) };
+    let sizes = match stated.first() {
+        Some(&stated) => listed(operator, "split", Some(stated))?,
+        None if operator.has("split")? => Some(operator.integers("split", length)?),
+        None => (1..=length).contains(&count).then(|| vec![length.div_ceil(count) as i64; count]),
+    };
+    let mut start = 0_i64;
+    let part = |size: i64| {
+        let from = start;
+        start = from.checked_add(size).filter(|_| size > 0)?;
+        slice(data, from, start, axis)
+    };
+    Ok(sizes
+        .filter(|it| it.len() == count && count <= length)
+        .and_then(|it| it.into_iter().map(part).collect()))
 }
 
 /// A list that older sets of operators give as an attribute, and newer ones as an input.

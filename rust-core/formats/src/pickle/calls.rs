@@ -12,6 +12,9 @@ fn is_by_value(name: Name<'_>) -> bool {
 
 impl Graph<'_> {
     pub(super) fn call(&mut self, callee: Id, arguments: Id) -> Result<Id> {
+        if let Some(value) = self.spell(callee, arguments)? {
+            return Ok(value);
+        }
         let given = self.items(arguments);
         let Some(name) = self.name(callee) else { return self.add_instance(callee, arguments) };
         let is_latin = |id| matches!(self.text(id), Some("latin1" | "latin-1"));

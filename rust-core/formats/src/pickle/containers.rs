@@ -20,7 +20,7 @@ impl<'a> Object<'a> {
     }
 
     /// The sequence that a wrapper holds, such as the array in a pandas index; else itself.
-    fn unwrapped(self) -> Self {
+    pub(super) fn unwrapped(self) -> Self {
         let inner = |outer: Self| match outer.class()?.parts() {
             ("pandas", "_new_Index") => {
                 let parts = *outer.arguments().ok()?.get(1)?;
@@ -45,7 +45,7 @@ impl<'a> Object<'a> {
         std::iter::successors(Some(self), |&outer| inner(outer)).take(4).last().unwrap_or(self)
     }
 
-    fn plain_item(self, position: usize) -> Option<Self> {
+    pub(super) fn plain_item(self, position: usize) -> Option<Self> {
         let Place::Node(Node::List(items) | Node::Tuple(items)) = self.place else { return None };
         Some(self.child(*items.get(position)?))
     }
@@ -163,6 +163,16 @@ impl<'a> Object<'a> {
         match self.unwrapped().place {
             Place::Cells(cells) => Ok(cells.shape),
             _ => Err(self.is_not("an array")),
+        }
+    }
+
+    /// The first row of a matrix of numbers, however many it has.
+    pub fn first_row(self) -> Result<Vec<f64>> {
+        match self.place {
+            Place::Cells(cells) if matches!(cells.shape, [(1..), _]) => {
+                self.part(cells.row(0)).numbers()
+            }
+            _ => Err(self.is_not("a matrix")),
         }
     }
 

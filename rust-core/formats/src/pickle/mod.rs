@@ -14,7 +14,9 @@ mod machine;
 mod npy;
 mod numpy;
 mod object;
+mod pandas;
 mod skops;
+mod spelled;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -23,7 +25,7 @@ pub(super) use self::graph::Graph;
 pub(super) use self::machine::load;
 pub(super) use self::object::Object;
 pub(super) use self::skops::load_skops;
-pub(super) use self::values::Scalar;
+pub(super) use self::values::{Scalar, interval};
 
 pub(super) fn is_pickle(file: &[u8]) -> bool {
     // Protocols 0 and 1 have no mark: these are how they start an instance, a dict and a list.

@@ -61,7 +61,7 @@ impl<'f> Graph<'f> {
         let layout = match descr {
             Description::Plain(code) => {
                 let dtype = Dtype::parse(&code).ok_or_else(damaged)?;
-                Layout { dtype, has_objects: false, fields: Vec::new() }
+                Layout { dtype, has_objects: false, fields: Vec::new(), tick: None }
             }
             Description::Records(parts) => self.records(parts)?,
         };
@@ -88,6 +88,6 @@ impl<'f> Graph<'f> {
             offset = offset.checked_add(dtype.width).ok_or_else(damaged)?;
         }
         let dtype = Dtype { kind: 'V', width: offset, is_big_endian: false };
-        Ok(Layout { dtype, has_objects: false, fields })
+        Ok(Layout { dtype, has_objects: false, fields, tick: None })
     }
 }

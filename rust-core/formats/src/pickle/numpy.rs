@@ -40,6 +40,8 @@ pub(super) struct Layout {
     pub dtype: Dtype,
     pub has_objects: bool,
     pub fields: Vec<Field>,
+    /// The nanoseconds of one step of a `datetime64`.
+    pub tick: Option<i64>,
 }
 
 /// One part of each record.
@@ -70,7 +72,7 @@ impl<'f> Graph<'f> {
                 let code = self.text(code).filter(|code| code.len() < 32);
                 let Some(dtype) = code.and_then(Dtype::parse) else { return Ok(None) };
                 let has_objects = dtype.kind == 'O';
-                Node::Dtype(Box::new(Layout { dtype, has_objects, fields: Vec::new() }))
+                Node::Dtype(Box::new(Layout { dtype, has_objects, fields: Vec::new(), tick: None }))
             }
             ("scalar", &[dtype, data]) if self.bytes(data).is_some() => {
                 // An empty text may come without the padding that its type has.
@@ -123,19 +125,26 @@ impl<'f> Graph<'f> {
     }
 
     fn layout_with_state(&mut self, mut dtype: Dtype, state: Id) -> Result<Node<'f>> {
-        let &[_, order, _, _, described, width, _, flags, ..] = self.items(state) else {
+        let &[_, order, _, _, described, width, _, flags, ref rest @ ..] = self.items(state) else {
             return Err(Error::malformed("the state of a NumPy type is incomplete"));
         };
         dtype.is_big_endian = self.text(order) == Some(">");
         dtype.width = self.size(width).unwrap_or(dtype.width);
         let has_objects = matches!(self.node(flags), Node::Int(flags) if flags & 1 == 1);
+        let unit = rest.first().and_then(|&it| self.items(it).last()).map(|&it| self.items(it));
+        let tick = match unit.filter(|_| dtype.kind == 'M' && !dtype.is_big_endian) {
+            Some(&[name, count, ..]) if self.size(count) == Some(1) => {
+                self.bytes(name).and_then(super::spelled::tick)
+            }
+            _ => None,
+        };
         self.copy(self.pairs(described).len() * size_of::<Field>())?;
         let field = |&[name, place]: &[Id; 2]| {
             let &[dtype, offset, ..] = self.items(place) else { return None };
             Some(Field { name, dtype: self.layout(dtype)?.dtype, offset: self.size(offset)? })
         };
         let fields = self.pairs(described).iter().filter_map(field).collect();
-        Ok(Node::Dtype(Box::new(Layout { dtype, has_objects, fields })))
+        Ok(Node::Dtype(Box::new(Layout { dtype, has_objects, fields, tick })))
     }
 
     pub(super) fn layout(&self, id: Id) -> Option<&Layout> {
@@ -184,6 +193,11 @@ impl<'f> Graph<'f> {
                 });
                 let texts = texts.collect::<Result<_>>()?;
                 data = self.add(Node::Tuple(texts))?;
+            }
+            Some(_) if dtype.width == 8 => {
+                if let Some(tick) = self.layout(layout).and_then(|it| it.tick) {
+                    data = self.spell_times(data, tick)?.unwrap_or(data);
+                }
             }
             None if self.items(data).len() != count => return Err(misfit()),
             _ => {}

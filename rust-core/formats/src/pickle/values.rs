@@ -34,6 +34,27 @@ impl Scalar<'_> {
         }
     }
 
+    /// Whether it is `None` or NaN.
+    pub fn is_gap(self) -> bool {
+        self == Self::None || self.number().is_some_and(f64::is_nan)
+    }
+
+    /// The value as Python prints it.
+    pub fn printed(self) -> String {
+        match self {
+            Self::Text(text) => text.to_owned(),
+            Self::Float(number) if number.is_nan() => "nan".into(),
+            Self::Float(_) => {
+                let text = self.describe();
+                let exponent =
+                    text.split_once('e').and_then(|it| Some((it.0, it.1.parse::<i32>().ok()?)));
+                exponent
+                    .map_or(text.clone(), |(digits, exponent)| format!("{digits}e{exponent:+03}"))
+            }
+            _ => self.describe(),
+        }
+    }
+
     pub(super) fn describe(self) -> String {
         match self {
             Self::None => "None".into(),
@@ -43,6 +64,13 @@ impl Scalar<'_> {
             Self::Text(text) => quote(text),
         }
     }
+}
+
+/// An interval as pandas prints it. `closed` names the ends that belong to it.
+pub fn interval(low: Scalar<'_>, high: Scalar<'_>, closed: &str) -> String {
+    let open = if matches!(closed, "left" | "both") { '[' } else { '(' };
+    let close = if matches!(closed, "right" | "both") { ']' } else { ')' };
+    format!("{open}{}, {}{close}", low.printed(), high.printed())
 }
 
 impl<'a> Object<'a> {

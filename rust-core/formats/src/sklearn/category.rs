@@ -7,6 +7,7 @@ use scoredata_model::{FeatureKind, Gap, Precision, Val};
 
 use super::estimators::labels;
 use super::frame::{Column, Reader, as_number, is_null};
+use super::levels::positions;
 use crate::pickle::{Object, Scalar};
 
 /// A value of positions, and the encoder's category for each.
@@ -96,7 +97,10 @@ impl<'a> Reader<'a> {
             (0..values.len()).filter(|&it| !is_null(values[it])).collect();
         let kind = self.graph.feature_mut(column.val).map(|feature| &feature.kind);
         let (val, by_position, of_null);
-        if matches!(kind, Some(FeatureKind::Unused | FeatureKind::Levels(_))) {
+        let is_raw = matches!(kind, Some(FeatureKind::Unused | FeatureKind::Levels(_)));
+        if let Some((made, levels)) = self.made_levels(column)? {
+            (val, by_position, of_null) = (made, positions(&levels, values)?, find(Scalar::None));
+        } else if is_raw {
             // An imputer of NaN leaves None alone, so the encoder may have learnt that as a level.
             let is_text = present.iter().any(|&it| matches!(values[it], Scalar::Text(_)));
             let has_none = values.contains(&Scalar::None);

@@ -12,9 +12,19 @@ use scoredata_model::kernels::{TO_F32, Unary};
 use scoredata_model::{Builder, Check, FeatureKind, Gap, NumberType, Origin, Val};
 
 use super::estimators::check_attributes;
-use super::member::Members;
+use super::levels::Level;
+use super::member::{Members, Predicted};
 use super::typing::{Slack, Survey, Typing};
 use crate::pickle::{Object, Scalar};
+
+/// What a column that a step adds is charged, with its copies. Not each has a node of its own.
+pub(super) const COLUMN_NUMBERS: usize = 48;
+
+/// The function that reads a step of some class, and one that reads an estimator.
+pub(super) type Transform =
+    for<'a> fn(&mut Reader<'a>, Object<'a>, Input<'_, 'a>) -> Result<Frame<'a>>;
+pub(super) type Predict =
+    for<'a> fn(&mut Reader<'a>, Object<'a>, Input<'_, 'a>) -> Result<Predicted>;
 
 /// Which zeros of a column a sparse matrix leaves out. XGBoost takes those for missing values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +47,8 @@ pub(super) struct Column<'a> {
     pub fills: Vec<(Scalar<'a>, Scalar<'a>)>,
     /// Whether the last replacement is a constant, so that it is a level only if training had gaps.
     pub has_own_fill: bool,
+    /// The levels among which its value is a position, if a step has made such.
+    pub levels: Option<Rc<[Level]>>,
     pub absent: Absent,
     pub number_type: NumberType,
     /// Whether its type follows from that of a raw column.
@@ -66,6 +78,7 @@ impl<'a> Column<'a> {
             origin: val,
             fills,
             has_own_fill,
+            levels: None,
             absent,
             number_type,
             is_open,
@@ -82,7 +95,7 @@ impl<'a> Column<'a> {
 
     /// What a step has made of this column.
     pub fn to(&self, val: Val) -> Self {
-        Self { val, fills: Vec::new(), ..self.clone() }
+        Self { val, fills: Vec::new(), levels: None, ..self.clone() }
     }
 }
 
@@ -111,12 +124,15 @@ impl<'a> Frame<'a> {
     pub fn returned_by(mut self, step: Object<'_>) -> Self {
         let config = step.optional("_sklearn_output_config");
         self.is_array = config.is_none_or(|it| ["", "default"].contains(&word(it, "transform")));
-        if self.is_array {
-            let types = self.columns.iter().map(|column| column.number_type);
-            let common = types.fold(NumberType::Bool, NumberType::with);
-            self.columns.iter_mut().for_each(|column| column.number_type = common);
-        }
-        self
+        if self.is_array { self.into_array() } else { self }
+    }
+
+    /// The frame as one array, whose columns have the same type.
+    pub fn into_array(mut self) -> Self {
+        let types = self.columns.iter().map(|column| column.number_type);
+        let common = types.fold(NumberType::Bool, NumberType::with);
+        self.columns.iter_mut().for_each(|column| column.number_type = common);
+        Self { is_array: true, ..self }
     }
 
     pub fn pick(&self, positions: impl IntoIterator<Item = usize>) -> Result<Self> {
@@ -219,6 +235,9 @@ impl<'a> Reader<'a> {
 
     /// The value of a column as a number.
     pub fn number(&mut self, column: &Column<'a>) -> Result<Val> {
+        if let Some(val) = self.number_of_levels(column)? {
+            return Ok(val);
+        }
         let mut val = column.val;
         if let Some(feature) = self.graph.feature_mut(val) {
             if !matches!(feature.kind, FeatureKind::Unused | FeatureKind::Numeric) {
@@ -295,7 +314,7 @@ pub(super) fn as_number(value: Scalar<'_>) -> Option<f64> {
 }
 
 pub(super) fn is_null(value: Scalar<'_>) -> bool {
-    value == Scalar::None || value.number().is_some_and(f64::is_nan)
+    value.is_gap()
 }
 
 /// The numbers of an attribute, of which there must be `count`.

@@ -54,7 +54,8 @@ impl Predicted {
     }
 
     /// The one thing that it predicts.
-    pub fn only(self) -> Result<Output> {
+    pub fn only(mut self) -> Result<Output> {
+        self.outputs.retain(|output| !output.is_on_request);
         let several =
             |_| Error::unsupported("a member with several outputs", "fit a model for each");
         <[Output; 1]>::try_from(self.outputs).map(|[only]| only).map_err(several)
@@ -177,7 +178,11 @@ impl<'a> Reader<'a> {
         let (mut vals, mut numbers) = (Vec::new(), Vec::new());
         for (position, (column, feature)) in frame.columns.iter().zip(&schema.features).enumerate()
         {
-            if let Some(val) = self.pass_as_it_is(column, feature)? {
+            let own = match self.pass_as_it_is(column, feature)? {
+                None => self.as_own_category(column, feature, schema.absent_is_missing)?,
+                raw => raw,
+            };
+            if let Some(val) = own {
                 vals.push(self.graph.encode_code(val, &model)?);
                 numbers.push(None);
                 continue;

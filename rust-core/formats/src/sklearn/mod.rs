@@ -1,13 +1,19 @@
 //! Turns the plain data of a pickled estimator, and of the steps before it, into a model.
 
+mod bayes;
 mod beside;
 mod category;
+mod clusters;
 mod dummies;
 mod estimators;
 mod frame;
 mod group;
+mod levels;
+mod libraries;
 mod linear;
 mod member;
+mod network;
+mod obstacles;
 mod parts;
 mod steps;
 mod table;
@@ -50,12 +56,13 @@ fn read_parts(file: Object<'_>, mut parts: Vec<Part<'_>>, declared: &Declared) -
         }
         _ => None,
     };
-    let (place, last) = parts.pop().ok_or_else(|| unknown(file))?;
+    let ((place, last), steps) = parts.split_last().ok_or_else(|| unknown(file))?;
+    let with_others = |error| obstacles::with_others(error, &parts);
     let inner = Declared { precision: declared.precision, ..Declared::default() };
-    let own = if parts.is_empty() { declared } else { &inner };
-    let mut model = read_estimator(last, own).map_err(|error| at(error, &place))?;
+    let own = if steps.is_empty() { declared } else { &inner };
+    let mut model = read_estimator(*last, own).map_err(|error| with_others(at(error, place)))?;
     labels.iter().try_for_each(|labels| model.set_labels(labels))?;
-    prepared(&parts, &[], model, declared)
+    prepared(steps, &[], model, declared).map_err(with_others)
 }
 
 fn read_estimator(estimator: Object<'_>, declared: &Declared) -> Result<Model> {

@@ -9,6 +9,9 @@ use super::estimators::labels;
 use super::frame::{Column, Frame, Input, Reader};
 use crate::pickle::Object;
 
+/// The words of the refusal of a first step that does not say what it takes.
+pub(super) const LACKS_COLUMNS: &str = "that does not know its columns, as the first step,";
+
 #[derive(Default)]
 pub(super) struct Table<'a> {
     /// The columns that earlier parts took or made. Any other name is a raw column yet to be met.
@@ -60,7 +63,7 @@ impl<'a> Reader<'a> {
             (Some(frame), ..) | (_, _, Some((_, frame))) => Ok(frame.clone()),
             _ if !self.table.columns.is_empty() => self.take_all([]),
             _ => Err(Error::unsupported(
-                format_args!("{} that does not know its columns, as the first step,", self.step),
+                format_args!("{} {LACKS_COLUMNS}", self.step),
                 "fit it on a DataFrame with a newer scikit-learn",
             )),
         }

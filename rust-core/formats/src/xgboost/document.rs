@@ -153,6 +153,8 @@ pub(super) struct Tree<'a> {
     #[serde(default)]
     pub sum_hessian: List<'a>,
     #[serde(default)]
+    pub loss_changes: List<'a>,
+    #[serde(default)]
     pub base_weights: List<'a>,
     #[serde(default)]
     pub leaf_weights: List<'a>,

@@ -3,6 +3,7 @@
 pub(super) mod binary;
 mod document;
 mod features;
+mod importance;
 mod objective;
 mod rounds;
 mod tree;
@@ -23,6 +24,7 @@ use self::tree::Nodes;
 use self::zeros::Signs;
 use super::json::{self, Document};
 
+pub(super) use self::importance::importances;
 pub(super) use self::ubjson::is_ubjson;
 
 const NEWEST_MAJOR: u32 = 3;

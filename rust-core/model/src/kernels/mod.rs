@@ -12,6 +12,7 @@ mod loops;
 mod arithmetic;
 mod counters;
 mod curves;
+mod features;
 mod logic;
 mod maths;
 mod rows;
@@ -23,6 +24,7 @@ mod tie_break;
 mod time;
 mod unary;
 
+pub use self::features::*;
 pub use self::kernel::{Body, Data, Datum, Kernel, Operand, Params, Shape, Site};
 pub use self::unary::Unary;
 pub use self::{arithmetic::*, counters::*, curves::*, logic::*, maths::*, rows::*};
@@ -31,5 +33,5 @@ pub use self::{tables::*, text::*, tie_break::*, time::*};
 /// Every kernel.
 pub fn all() -> impl Iterator<Item = &'static Kernel> {
     let families = [ARITHMETIC, COUNTING, CURVES, LOGIC, MATHS, ROWS, TABLES, TEXTS, TIES, TIMES];
-    families.into_iter().flatten().copied()
+    families.into_iter().chain([FEATURES]).flatten().copied()
 }

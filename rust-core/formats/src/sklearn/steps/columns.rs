@@ -6,11 +6,8 @@ use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::Unary;
 
 use crate::pickle::{Object, Scalar};
-use crate::sklearn::frame::{Frame, Input, Reader, absent_column};
+use crate::sklearn::frame::{COLUMN_NUMBERS, Frame, Input, Reader, absent_column};
 use crate::sklearn::table::column_names;
-
-/// What a column of a branch is charged, with its copies. Branches multiply columns without a node.
-const COLUMN_NUMBERS: usize = 48;
 
 /// Whether a pipeline's step does nothing to the rows that it predicts, as a sampler does.
 pub fn is_idle(step: Object<'_>) -> bool {
@@ -29,7 +26,7 @@ pub fn named_steps(list: Object<'_>) -> Result<Vec<(String, Object<'_>)>> {
     pairs.map(|pair| pair.and_then(|[name, step]| Ok((place(name.text()?), step)))).collect()
 }
 
-fn place(name: &str) -> String {
+pub fn place(name: &str) -> String {
     format!("step {}", quote(name))
 }
 

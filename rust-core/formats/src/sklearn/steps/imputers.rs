@@ -59,7 +59,7 @@ pub fn simple<'a>(
         (column.number_type, column.has_own_fill) = (common, strategy == "constant");
         column.fills.push((marker, fill));
         limits::CHAINED_IMPUTERS.check(column.fills.len())?;
-        if it.graph.feature_mut(column.val).is_none() {
+        if it.graph.feature_mut(column.val).is_none() && column.levels.is_none() {
             column = column.to(it.number(&column)?);
         }
         if column.absent == Absent::Zeros && as_number(fill) == Some(0.0) {

@@ -3,26 +3,30 @@
 mod columns;
 mod combine;
 mod encoders;
+mod functions;
+mod importances;
 mod imputers;
 mod scalers;
 mod selectors;
+mod splines;
 
-pub(super) use self::columns::{is_idle, named_steps};
+pub(super) use self::columns::{is_idle, named_steps, place};
 pub(super) use self::scalers::inverse;
 pub(super) use self::selectors::ATTRIBUTES as SELECTOR_ATTRIBUTES;
 use scoredata_model::error::Result;
 
-use super::frame::{Frame, Input, Reader};
+use super::frame::{Frame, Input, Reader, Transform};
+use super::{clusters, libraries};
 use crate::pickle::Object;
-
-type Transform = for<'a> fn(&mut Reader<'a>, Object<'a>, Input<'_, 'a>) -> Result<Frame<'a>>;
 
 /// The reader of a step's class, and the fitted attributes that any release has given it.
 fn reader(step: Object<'_>) -> Option<(Transform, &'static str)> {
     let (package, name) = step.class()?.parts();
     Some(match name {
-        "Pipeline" if package == "imblearn" => (columns::pipeline, ""),
-        _ if package != "sklearn" => return None,
+        "Pipeline" if package == "imblearn" || package == "feature_engine" => {
+            (columns::pipeline, "")
+        }
+        _ if package != "sklearn" => return libraries::step(step),
         "Pipeline" => (columns::pipeline, ""),
         "ColumnTransformer" => (columns::by_column, "transformers_ sparse_output_ output_indices_"),
         "FeatureUnion" => (columns::union, ""),
@@ -48,6 +52,8 @@ fn reader(step: Object<'_>) -> Option<(Transform, &'static str)> {
         "FunctionTransformer" => (scalers::function, ""),
         "Binarizer" => (scalers::binarize, ""),
         "KBinsDiscretizer" => (encoders::discretize, "bin_edges_ n_bins_"),
+        "SplineTransformer" => (splines::splines, "bsplines_ n_features_out_"),
+        "KMeans" | "MiniBatchKMeans" => (clusters::distances, clusters::ATTRIBUTES),
         "Normalizer" => (combine::normalize, ""),
         "PolynomialFeatures" => (combine::polynomial, "n_input_features_ n_output_features_"),
         "PCA" | "IncrementalPCA" | "TruncatedSVD" => (

@@ -2,12 +2,13 @@
 
 use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::{
-    ABS, ADD, BOX_COX, CBRT, COS, DIVIDE, EXP, EXPM1, FLOOR, INTERPOLATE, LOG, LOG1P, LOG2, LOG10,
-    MULTIPLY, NORMAL_QUANTILE, NORMAL_SHARE, Points, ROUND, SHARE_BELOW, SIN, SQUARE, Shares, TANH,
-    UNDO_YEO_JOHNSON, Unary, YEO_JOHNSON, YeoJohnson,
+    ABS, ADD, BOX_COX, CLAMP, DIVIDE, EXP, FLOOR, INTERPOLATE, LOG1P, MULTIPLY, NORMAL_QUANTILE,
+    NORMAL_SHARE, Points, ROUND, SHARE_BELOW, SQUARE, Shares, UNDO_YEO_JOHNSON, Unary, YEO_JOHNSON,
+    YeoJohnson,
 };
 use scoredata_model::{Check, Gap, NumberType, Precision};
 
+use super::functions::numpy_function;
 use crate::pickle::Object;
 use crate::sklearn::estimators::Release;
 use crate::sklearn::frame::{
@@ -224,10 +225,10 @@ pub fn function<'a>(
     step: Object<'a>,
     input: Input<'_, 'a>,
 ) -> Result<Frame<'a>> {
-    let map = numpy_function(step, "func", "kw_args")?;
+    let maps = numpy_function(step, "func", "kw_args")?;
     let mut frame = it.given_to(step, input)?;
     let validates = flag(step, "validate", false)?;
-    if validates || frame.is_array && map.is_some() {
+    if validates || frame.is_array && !maps.is_empty() {
         it.unite(&mut frame, None);
     }
     for column in &mut frame.columns {
@@ -239,59 +240,30 @@ pub fn function<'a>(
                 number_type => number_type,
             };
         }
-        if let Some(map) = &map {
-            // These give integers of integers, which may overflow.
-            let keeps_type = map.is(&SQUARE) || map.is(&ABS) || map.is(&MULTIPLY);
-            if map.is(&SQUARE) {
-                it.note_integers(column);
+        let Some(map) = maps.first() else { continue };
+        let has_keywords = maps.len() > 1 || map.is(&CLAMP);
+        // These give integers of integers, which may overflow.
+        let keeps_type = map.is(&SQUARE) || map.is(&ABS) || map.is(&MULTIPLY);
+        if map.is(&SQUARE) || has_keywords {
+            it.note_integers(column);
+        }
+        if has_keywords {
+            let is_changed =
+                map.constants.iter().any(|it| it.fract().abs() > 0.0) || !map.is(&CLAMP);
+            if column.number_type.is_whole() && is_changed {
+                column.number_type = NumberType::DOUBLE;
             }
-            if !keeps_type {
-                it.note_elementwise(column);
-                column.number_type = column.number_type.least_float();
-            }
-            *column =
-                Column { is_pristine: column.is_pristine, ..it.computed(column, [map.clone()])? };
-            if column.absent == Absent::Zeros && (map.is(&FLOOR) || map.is(&ROUND)) {
-                column.absent = Absent::Unknown;
-            }
+        } else if !keeps_type {
+            it.note_elementwise(column);
+            column.number_type = column.number_type.least_float();
+        }
+        let is_pristine = column.is_pristine && !has_keywords;
+        *column = Column { is_pristine, ..it.computed(column, maps.clone())? };
+        if column.absent == Absent::Zeros && (has_keywords || map.is(&FLOOR) || map.is(&ROUND)) {
+            column.absent = Absent::Unknown;
         }
     }
     Ok(frame)
-}
-
-/// The function in a `FunctionTransformer`'s attribute; `None` if it changes nothing.
-fn numpy_function(step: Object<'_>, name: &str, arguments: &str) -> Result<Option<Unary>> {
-    let Some(function) = step.optional(name) else { return Ok(None) };
-    if step.optional(arguments).is_some_and(|it| it.attribute_names().next().is_some()) {
-        return Err(unknown_setting(step, arguments));
-    }
-    let name = function.global().filter(|it| it.package() == "numpy").map_or("", |it| it.name);
-    Ok(Some(match name {
-        "array" | "asarray" | "copy" => return Ok(None),
-        "log" => LOG.alone(),
-        "log1p" => LOG1P.alone(),
-        "log2" => LOG2.alone(),
-        "log10" => LOG10.alone(),
-        "exp" => EXP.alone(),
-        "expm1" => EXPM1.alone(),
-        "sqrt" => Unary::power(0.5),
-        "square" => Unary::power(2.0),
-        "cbrt" => CBRT.alone(),
-        "absolute" | "fabs" => ABS.alone(),
-        "negative" => Unary::times(-1.0),
-        "tanh" => TANH.alone(),
-        "sin" => SIN.alone(),
-        "cos" => COS.alone(),
-        "floor" => FLOOR.alone(),
-        "rint" | "round" | "around" => ROUND.alone(),
-        _ => {
-            return Err(Error::unsupported(
-                format_args!("the function {}", function.describe()),
-                "code in a model file is never run, so compute that column in SQL, and fit the \
-                 pipeline without this step",
-            ));
-        }
-    }))
 }
 
 /// The functions that undo a step on a single column, such as a transformed target.
@@ -299,7 +271,7 @@ pub fn inverse(step: Object<'_>) -> Result<Vec<Unary>> {
     match step.class().map(|class| class.parts()) {
         _ if super::is_idle(step) => Ok(Vec::new()),
         Some(("sklearn", "FunctionTransformer")) => {
-            Ok(Vec::from_iter(numpy_function(step, "inverse_func", "inv_kw_args")?))
+            numpy_function(step, "inverse_func", "inv_kw_args")
         }
         Some(("sklearn", "Pipeline")) => {
             let steps = super::named_steps(step.attribute("steps")?)?.into_iter().rev();

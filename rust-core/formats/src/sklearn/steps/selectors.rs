@@ -1,11 +1,12 @@
 //! Steps that keep some columns. Most store scores, from which the choice is made anew.
 
 use scoredata_model::Gap;
-use scoredata_model::error::{Error, Result};
+use scoredata_model::error::Result;
 
+use super::importances::importances;
 use crate::pickle::{Object, Scalar};
-use crate::sklearn::estimators::{self, numpy_sum};
-use crate::sklearn::frame::{Frame, Input, Reader, absent_column, unknown_setting};
+use crate::sklearn::estimators::{self, Release, numpy_sum};
+use crate::sklearn::frame::{Frame, Input, Reader, unknown_setting};
 
 pub const CLASSES: [&str; 10] = [
     "VarianceThreshold",
@@ -119,12 +120,13 @@ fn by_model(step: Object<'_>) -> Result<Vec<bool>> {
     let model = step.either("estimator_", "estimator")?;
     let scores = importances(model, step)?;
     let name = model.class_name();
-    let ratio =
-        model.optional("l1_ratio_").or(model.optional("l1_ratio")).and_then(|it| it.number().ok());
+    let ratios = model.optional("l1_ratio_").or(model.optional("l1_ratio"));
+    let ratios = ratios.and_then(|it| it.numbers().ok()).unwrap_or_default();
+    let is_one = !ratios.is_empty() && ratios.iter().all(|it| (it - 1.0).abs() <= 1e-8 + 1e-5);
     let penalty = model.optional("penalty").and_then(Object::as_text);
-    let is_by_ratio = name.starts_with("ElasticNet") || penalty == Some("deprecated");
-    let is_lasso =
-        name.contains("Lasso") || penalty == Some("l1") || is_by_ratio && ratio == Some(1.0);
+    let is_by_ratio = name.starts_with("ElasticNet")
+        || name.starts_with("LogisticRegression") && Release::of(step) >= Release(1, 8, 0);
+    let is_lasso = name.contains("Lasso") || penalty == Some("l1") || is_by_ratio && is_one;
     let least = match step.attribute("threshold")?.scalar()? {
         Scalar::None if is_lasso => Some(1e-5),
         Scalar::None => threshold("mean", &scores),
@@ -147,71 +149,4 @@ fn threshold(rule: &str, scores: &[f64]) -> Option<f64> {
         _ => return None,
     };
     Some(scale.trim().parse::<f64>().ok()? * center)
-}
-
-fn importances(model: Object<'_>, step: Object<'_>) -> Result<Vec<f64>> {
-    let (package, name) = model.class().map_or(("", ""), |class| class.parts());
-    if let Some(coefficients) = model.optional("coef_").filter(|_| package == "sklearn") {
-        if step.optional("norm_order").map(Object::number).transpose()?.is_some_and(|it| it != 1.0)
-        {
-            return Err(unknown_setting(step, "norm_order"));
-        }
-        let (width, all) =
-            (coefficients.shape()?.last().copied().unwrap_or(1), coefficients.numbers()?);
-        let total = |column| all.iter().skip(column).step_by(width).map(|it: &f64| it.abs()).sum();
-        return Ok((0..width.min(all.len())).map(total).collect());
-    }
-    let is_boosted = name.starts_with("GradientBoosting");
-    let trees = match model.optional("estimators_") {
-        _ if package == "sklearn" && model.has("tree_") => vec![model],
-        Some(rounds) if package == "sklearn" && is_boosted => {
-            rounds.items()?.into_iter().map(Object::items).collect::<Result<Vec<_>>>()?.concat()
-        }
-        Some(trees)
-            if package == "sklearn"
-                && (name.contains("RandomForest") || name.contains("ExtraTrees")) =>
-        {
-            trees.items()?
-        }
-        _ => {
-            let what = format_args!("selecting features by {}", model.describe());
-            return Err(Error::unsupported(what, "select with RFE, or list the columns"));
-        }
-    };
-    let mut totals = Vec::new();
-    for tree in trees {
-        let mut gains = gains(tree)?;
-        if !is_boosted {
-            normalize(&mut gains);
-        }
-        totals.resize(gains.len(), 0.0);
-        totals.iter_mut().zip(gains).for_each(|(total, gain)| *total += gain);
-    }
-    normalize(&mut totals);
-    Ok(totals)
-}
-
-/// How much each feature's splits lower a tree's impurity.
-fn gains(estimator: Object<'_>) -> Result<Vec<f64>> {
-    let nodes = estimator.attribute("tree_")?.attribute("nodes")?;
-    let field = |name| nodes.field(name)?.numbers();
-    let (weights, impurities) = (field("weighted_n_node_samples")?, field("impurity")?);
-    let mass = |node: f64| Some(weights.get(node as usize)? * impurities.get(node as usize)?);
-    let count = estimator.either("n_features_in_", "n_features_")?;
-    let mut gains = vec![0.0; scoredata_model::limits::FEATURES.check(count.size()?)?];
-    let splits = field("feature")?.into_iter().zip(field("left_child")?).zip(field("right_child")?);
-    for (node, ((feature, left), right)) in
-        splits.enumerate().filter(|(_, ((_, left), _))| *left >= 0.0)
-    {
-        let gain = (|| Some(mass(node as f64)? - mass(left)? - mass(right)?))();
-        let (total, gain) = gains.get_mut(feature as usize).zip(gain).ok_or_else(absent_column)?;
-        *total += gain;
-    }
-    gains.iter_mut().for_each(|gain| *gain /= weights.first().unwrap_or(&1.0));
-    Ok(gains)
-}
-
-fn normalize(values: &mut [f64]) {
-    let total = numpy_sum(values);
-    values.iter_mut().filter(|_| total > 0.0).for_each(|value| *value /= total);
 }

@@ -6,12 +6,10 @@ mod outputs;
 
 use scoredata_model::error::{Error, Result};
 
-use super::frame::{Input, Reader};
+use super::frame::{Input, Predict, Reader};
 use super::member::Predicted;
-use super::{estimators, linear, steps};
+use super::{bayes, clusters, estimators, libraries, linear, network, steps};
 use crate::pickle::Object;
-
-type Predict = for<'a> fn(&mut Reader<'a>, Object<'a>, Input<'_, 'a>) -> Result<Predicted>;
 
 const SEARCH: &str = "best_estimator_ best_index_ best_params_ best_score_ cv_results_ scorer_ \
     multimetric_ n_splits_ refit_time_ n_candidates_ n_resources_ max_resources_ min_resources_ \
@@ -22,10 +20,17 @@ const SEARCH: &str = "best_estimator_ best_index_ best_params_ best_score_ cv_re
 fn reader(estimator: Object<'_>) -> Option<(Predict, &'static str)> {
     let (package, name) = estimator.class()?.parts();
     Some(match name {
-        "Pipeline" if package == "sklearn" || package == "imblearn" => (pipeline, ""),
+        "Pipeline" if matches!(package, "sklearn" | "imblearn" | "feature_engine") => {
+            (pipeline, "")
+        }
         _ if stands_for(estimator).is_some() => (inner, SEARCH),
-        _ if package != "sklearn" => return None,
+        _ if package != "sklearn" => return libraries::estimator(estimator),
         _ if linear::knows(estimator) => (linear::read, linear::ATTRIBUTES),
+        "MLPClassifier" | "MLPRegressor" => (network::read, network::ATTRIBUTES),
+        "GaussianNB" | "MultinomialNB" | "ComplementNB" | "BernoulliNB" | "CategoricalNB" => {
+            (bayes::read, bayes::ATTRIBUTES)
+        }
+        "KMeans" | "MiniBatchKMeans" => (clusters::nearest, clusters::ATTRIBUTES),
         "RFE" | "RFECV" => (eliminated, steps::SELECTOR_ATTRIBUTES),
         "CalibratedClassifierCV" => (calibration::calibrated, "calibrated_classifiers_ classes_"),
         "FixedThresholdClassifier" | "TunedThresholdClassifierCV" => {
@@ -70,10 +75,15 @@ pub(super) fn unwrapped(estimator: Object<'_>) -> Result<Object<'_>> {
     unwrapped(estimator.attribute(name)?)
 }
 
+/// Whether an object is of one of these classes.
+pub(super) fn knows(estimator: Object<'_>) -> bool {
+    reader(estimator).is_some()
+}
+
 /// Whether an object is of a class that predicts.
 pub(super) fn predicts(estimator: Object<'_>) -> bool {
     let last = || estimator.optional("steps")?.items().ok()?.pop()?.items().ok()?.pop();
-    let is_known = reader(estimator).is_some() || estimators::knows(estimator);
+    let is_known = knows(estimator) || estimators::knows(estimator);
     is_known
         && last().is_none_or(|last| !steps::knows(last) && !steps::is_idle(last) || predicts(last))
 }

@@ -1,0 +1,48 @@
+//! The libraries around scikit-learn. To add a class, write its function and give it a row here, or
+//! in the table of its library.
+
+mod calendar;
+mod category_encoders;
+mod feature_engine;
+mod flaml;
+mod interpret;
+mod lookup;
+mod named;
+mod optbinning;
+mod pycaret;
+mod statsmodels;
+
+pub(super) use self::pycaret::wrapped_step;
+use super::frame::{Predict, Transform};
+use crate::pickle::Object;
+
+/// The reader of a step's class, and the fitted attributes that any release has given it.
+pub(super) fn step(step: Object<'_>) -> Option<(Transform, &'static str)> {
+    Some(match step.class()?.parts() {
+        ("category_encoders", name) if category_encoders::knows(name) => {
+            (category_encoders::encode, category_encoders::ATTRIBUTES)
+        }
+        ("feature_engine", _) => return feature_engine::reader(step),
+        ("optbinning", "BinningProcess") => (optbinning::process, ""),
+        ("pycaret", name) => return pycaret::reader(name),
+        _ => return None,
+    })
+}
+
+/// The same for an estimator.
+pub(super) fn estimator(estimator: Object<'_>) -> Option<(Predict, &'static str)> {
+    Some(match estimator.class()?.parts() {
+        ("optbinning", "Scorecard") => {
+            (optbinning::scorecard, "binning_process_ estimator_ intercept_")
+        }
+        ("statsmodels", name) if name.contains("Results") => (statsmodels::read, ""),
+        ("interpret", name) if interpret::knows(name) => (interpret::read, interpret::ATTRIBUTES),
+        ("flaml", "AutoML") => (flaml::automl, ""),
+        ("flaml", name) if flaml::knows(name) => (flaml::learner, ""),
+        ("pycaret", "Pipeline") => (pycaret::pipeline, ""),
+        ("pycaret", "CustomProbabilityThresholdClassifier") => {
+            (pycaret::with_threshold, "classifier_")
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,321 @@
+//! optbinning: a `BinningProcess`, which gives each bin a number, and the `Scorecard` around one.
+
+use foldhash::HashMap;
+use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::kernels::{EQUAL, Unary};
+use scoredata_model::{NULL, NumberType, Output};
+
+use super::lookup::{Found, Lookup, Takes};
+use super::named::{keyed, names, no_column};
+use crate::pickle::{Object, Scalar};
+use crate::sklearn::frame::{Column, Frame, Input, Reader, word};
+use crate::sklearn::member::Predicted;
+
+/// The arguments of `transform`, which a variable's own settings overrule.
+#[derive(Clone, Copy)]
+struct Asked<'a> {
+    metric: Scalar<'a>,
+    special: Scalar<'a>,
+    missing: Scalar<'a>,
+}
+
+const EMPIRICAL: Scalar<'static> = Scalar::Text("empirical");
+
+/// The number that one variable gives each kind of value.
+struct Numbers {
+    bins: Vec<f64>,
+    /// One for each group of special values.
+    special: Vec<f64>,
+    missing: f64,
+    unknown: f64,
+}
+
+/// The bins of one variable.
+struct Binning<'a> {
+    fitted: Object<'a>,
+    splits: Vec<f64>,
+    /// Each level of a category, with its bin.
+    levels: Option<Vec<(Scalar<'a>, usize)>>,
+    count: usize,
+    /// The groups of special values. There is one even if it is empty.
+    special: Vec<Vec<Scalar<'a>>>,
+}
+
+fn misfit() -> Error {
+    Error::malformed("its bins and their statistics differ in number")
+}
+
+impl<'a> Binning<'a> {
+    fn of(fitted: Object<'a>) -> Result<Self> {
+        let class = fitted.class().map(|it| it.parts());
+        if !matches!(class, Some(("optbinning", "OptimalBinning" | "ContinuousOptimalBinning"))) {
+            let advice = "bin for a binary or a continuous target, with constant bins";
+            return Err(Error::unsupported(fitted.describe(), advice));
+        }
+        let splits = fitted.attribute("_splits_optimal")?.numbers()?;
+        if !splits.is_sorted() {
+            return Err(Error::malformed("the edges of its bins do not rise"));
+        }
+        let group =
+            |it: Object<'a>| it.as_scalar().map_or_else(|| it.cells(), |only| Ok(vec![only]));
+        let special = match fitted.optional("special_codes") {
+            Some(all) if all.is_dict() => {
+                all.entries()?.into_iter().map(|it| group(it.1)).collect()
+            }
+            Some(all) => all.cells().map(|it| vec![it]),
+            None => Ok(vec![Vec::new()]),
+        };
+        let count = splits.len() + 1;
+        let mut binning = Self { fitted, splits, levels: None, count, special: special? };
+        if word(fitted, "dtype") != "numerical" {
+            binning.group_levels()?;
+        }
+        Ok(binning)
+    }
+
+    /// The splits of a category lie between the positions of its levels, or of the user's groups.
+    fn group_levels(&mut self) -> Result<()> {
+        let (all, mut levels) = (self.fitted.attribute("_categories")?, Vec::new());
+        if self.fitted.optional("user_splits").is_some() {
+            self.count = self.splits.len();
+            for (at, group) in all.items()?.into_iter().enumerate() {
+                let bin = self.splits.partition_point(|split| split.ceil() < at as f64);
+                let group = group.cells()?.into_iter().filter(|_| bin < self.count);
+                levels.extend(group.map(|level| (level, bin)));
+            }
+        } else {
+            let bin = |at: usize| self.splits.partition_point(|split| split.ceil() <= at as f64);
+            levels.extend(all.cells()?.into_iter().zip((0..).map(bin)));
+        }
+        let others = self.fitted.optional("_cat_others").map_or(Ok(Vec::new()), Object::cells)?;
+        levels.extend(others.iter().map(|&level| (level, self.count)));
+        self.count += usize::from(!others.is_empty());
+        self.levels = Some(levels);
+        Ok(())
+    }
+
+    /// The metric of each bin, group of special values and gap, and that of all rows.
+    fn statistics(&self, metric: &str, rows: usize) -> Result<(Vec<f64>, f64)> {
+        let list = |name| self.fitted.attribute(name)?.numbers();
+        let total = |all: &[f64]| all.iter().take(rows).sum::<f64>();
+        if metric == "mean" {
+            let (counts, sums) = (list("_n_records")?, list("_sums")?);
+            let mean = |(&count, sum): (&f64, &f64)| if count > 0.0 { sum / count } else { 0.0 };
+            return Ok((
+                counts.iter().zip(&sums).map(mean).collect(),
+                total(&sums) / total(&counts),
+            ));
+        }
+        let (bad, good) = (list("_n_event")?, list("_n_nonevent")?);
+        let (all_bad, all_good) = (bad.iter().sum::<f64>(), good.iter().sum::<f64>());
+        let of_rate = |rate: f64| match metric {
+            "woe" => libm::log((1.0 / rate - 1.0) * all_bad / all_good),
+            _ => rate,
+        };
+        let of_bin = |(&bad, &good): (&f64, &f64)| match bad > 0.0 && good > 0.0 {
+            true => of_rate(bad / (bad + good)),
+            false => 0.0,
+        };
+        let each = bad.iter().zip(&good).map(of_bin).collect();
+        Ok((each, of_rate(all_bad / (total(&bad) + total(&good)))))
+    }
+
+    fn numbers(&self, asked: Asked<'a>) -> Result<Numbers> {
+        let is_binary = self.fitted.class_name() == "OptimalBinning";
+        let metric = match (asked.metric, is_binary) {
+            (Scalar::None | Scalar::Text("woe"), true) => "woe",
+            (Scalar::Text("event_rate"), true) => "event_rate",
+            (Scalar::None | Scalar::Text("mean"), false) => "mean",
+            (Scalar::Text("indices"), _) => "indices",
+            (other, _) => {
+                let what = format_args!("the metric {}", quote(other.printed()));
+                return Err(Error::unsupported(what, "use woe, event_rate, mean or indices"));
+            }
+        };
+        let all = self.count + self.special.len() + 1;
+        // The mean of all rows leaves out the special ones and the gaps, unless they have numbers.
+        let rows =
+            if [asked.special, asked.missing].contains(&EMPIRICAL) { all } else { self.count };
+        let (each, mean) = match metric {
+            "indices" => ((0..all).map(|it| it as f64).collect(), -1.0),
+            _ => self.statistics(metric, rows)?,
+        };
+        let stated = |setting: Scalar<'_>, at: usize| match setting {
+            Scalar::Float(_) if metric == "indices" => each.get(at).copied(),
+            EMPIRICAL => each.get(at).copied(),
+            number => number.number(),
+        };
+        let unknown = self.fitted.optional("cat_unknown").map(Object::scalar).transpose()?;
+        // The library fills an array of that value's type, so a whole number truncates all others.
+        let is_whole = matches!(unknown, Some(Scalar::Int(_)));
+        let held = |it: Option<f64>| {
+            it.map(|it| if is_whole { it.trunc() } else { it }).ok_or_else(misfit)
+        };
+        let special = (self.count..all - 1).map(|at| held(stated(asked.special, at)));
+        Ok(Numbers {
+            bins: (0..self.count).map(|at| held(each.get(at).copied())).collect::<Result<_>>()?,
+            special: special.collect::<Result<_>>()?,
+            missing: held(stated(asked.missing, all - 1))?,
+            unknown: held(unknown.map_or(Some(mean), Scalar::number))?,
+        })
+    }
+
+    fn apply(&self, it: &mut Reader<'a>, column: &Column<'a>, of: Numbers) -> Result<Column<'a>> {
+        let special = self.special.iter().zip(&of.special);
+        let special = special.flat_map(|(group, &it)| group.iter().map(move |&key| (key, it)));
+        let special = special.filter(|it| !it.0.is_gap());
+        let Some(levels) = &self.levels else {
+            let number = it.number(column)?;
+            let maps = [Unary::bucket(self.splits.clone()), Unary::take(of.bins, NULL, of.missing)];
+            let mut val = it.graph.map(number, maps)?;
+            for (code, value) in special.filter_map(|it| Some((it.0.number()?, it.1))) {
+                let is_special = it.graph.binary(&EQUAL, number, code)?;
+                val = it.graph.case(is_special, value, val)?;
+            }
+            return Ok(column.coded(val, NumberType::DOUBLE));
+        };
+        // A list of special values serves all columns, so its numbers are no levels of a text.
+        let is_text = |key: Scalar<'_>| matches!(key, Scalar::Text(_));
+        let special =
+            special.filter(|it| levels.first().is_none_or(|own| is_text(it.0) || !is_text(own.0)));
+        let known = levels.iter().map(|&(level, bin)| (level, of.bins[bin]));
+        let (keys, values): (Vec<_>, Vec<_>) =
+            known.filter(|it| !it.0.is_gap()).chain(special).unzip();
+        let val = Lookup::new(it, column, &keys, Takes::ALL)?.val(it, |found| match found {
+            Found::Key(at) => values[at],
+            Found::Gap => of.missing,
+            Found::Unknown => of.unknown,
+        })?;
+        Ok(column.coded(val, NumberType::DOUBLE))
+    }
+}
+
+/// The columns of a process's variables. It finds them by name in a table, and by position in an array.
+fn variables<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) -> Result<Frame<'a>> {
+    let names = names(step.attribute("variable_names")?)?;
+    if input.is_none() {
+        it.take(names.clone(), false)?;
+    }
+    let mut frame = it.given(input, names.len())?;
+    let places: HashMap<_, _> = frame.columns.iter().map(|it| &*it.name).zip(0..).collect();
+    let place = |name: &String| {
+        let tail = name.rsplit_once("__").map_or("", |it| it.1);
+        places.get(&**name).or(places.get(tail)).copied()
+    };
+    let found: Vec<Option<usize>> = names.iter().map(place).collect();
+    if found.iter().enumerate().any(|(at, found)| found.is_some_and(|it| it != at)) {
+        let order = found.into_iter().collect::<Option<Vec<_>>>().filter(|_| !frame.is_array);
+        frame = frame.pick(order.ok_or_else(|| {
+            let what = "variable_names in another order than the columns of the step before";
+            Error::unsupported(what, "list them in that order")
+        })?)?;
+    }
+    frame.columns.iter_mut().zip(names).for_each(|(column, name)| column.name = name.into());
+    Ok(frame)
+}
+
+/// The selected variables, each with its column, its bins and their numbers.
+fn selected<'a>(
+    step: Object<'a>,
+    frame: &Frame<'a>,
+    asked: Asked<'a>,
+) -> Result<Vec<(Column<'a>, Binning<'a>, Numbers)>> {
+    let (fitted, own) =
+        (keyed(step, "_binned_variables")?, keyed(step, "binning_transform_params")?);
+    let support = step.attribute("_support")?.integers()?;
+    let read = |(column, _): (&Column<'a>, _)| {
+        let name = &*column.name;
+        let setting = |key, given| match own.get(name).filter(|it| it.has(key)) {
+            Some(own) => own.attribute(key)?.scalar(),
+            None => Ok(given),
+        };
+        let asked = Asked {
+            metric: setting("metric", asked.metric)?,
+            special: setting("metric_special", asked.special)?,
+            missing: setting("metric_missing", asked.missing)?,
+        };
+        let binning = Binning::of(*fitted.get(name).ok_or_else(|| no_column(name))?)?;
+        let numbers = binning.numbers(asked)?;
+        Ok((column.clone(), binning, numbers))
+    };
+    frame.columns.iter().zip(support).filter(|it| it.1 != 0).map(read).collect()
+}
+
+fn binned<'a>(
+    it: &mut Reader<'a>,
+    step: Object<'a>,
+    frame: &Frame<'a>,
+    asked: Asked<'a>,
+) -> Result<Frame<'a>> {
+    let all = selected(step, frame, asked)?.into_iter();
+    let columns = all.map(|(column, binning, numbers)| binning.apply(it, &column, numbers));
+    Ok(Frame {
+        columns: Frame::dense(columns.collect::<Result<_>>()?).columns,
+        is_sparse: false,
+        ..*frame
+    })
+}
+
+pub fn process<'a>(
+    it: &mut Reader<'a>,
+    step: Object<'a>,
+    input: Input<'_, 'a>,
+) -> Result<Frame<'a>> {
+    let frame = variables(it, step, input)?;
+    let asked = Asked { metric: Scalar::None, special: Scalar::Int(0), missing: Scalar::Int(0) };
+    binned(it, step, &frame, asked)
+}
+
+/// What the estimator predicts, and on request the points.
+pub fn scorecard<'a>(
+    it: &mut Reader<'a>,
+    card: Object<'a>,
+    input: Input<'_, 'a>,
+) -> Result<Predicted> {
+    let (step, setting) =
+        (card.attribute("binning_process_")?, |name| card.attribute(name)?.scalar());
+    it.begin(step, "")?;
+    it.has_steps = true;
+    let (special, missing) = (setting("_metric_special")?, setting("_metric_missing")?);
+    let frame = variables(it, step, input)?;
+    let made = binned(it, step, &frame, Asked { metric: Scalar::None, special, missing })?;
+    let mut predicted = it.predict(card.attribute("estimator_")?, Some(&made))?;
+    predicted.outputs.iter_mut().for_each(|output| output.name = "score".into());
+    predicted.outputs.extend(points(it, card, &frame)?);
+    Ok(predicted)
+}
+
+/// The result of the method `score`, unless that raises an error, as under a variable's own metric.
+fn points<'a>(it: &mut Reader<'a>, card: Object<'a>, frame: &Frame<'a>) -> Result<Option<Output>> {
+    let (step, table) = (card.attribute("binning_process_")?, card.attribute("_df_scorecard")?);
+    let asked = Asked { metric: Scalar::Text("indices"), special: EMPIRICAL, missing: EMPIRICAL };
+    if keyed(step, "binning_transform_params")?.values().any(|own| own.has("metric")) {
+        return Ok(None);
+    }
+    let (table, mut rows) = (table.data_frame()?, HashMap::<_, Vec<f64>>::default());
+    let column = |name| table.column(name).ok_or_else(|| no_column(name));
+    for (name, points) in names(column("Variable")?)?.into_iter().zip(column("Points")?.numbers()?)
+    {
+        rows.entry(name).or_default().push(points);
+    }
+    let mut terms = Vec::new();
+    for (column, binning, mut numbers) in selected(step, frame, asked)? {
+        if binning
+            .fitted
+            .optional("cat_unknown")
+            .is_some_and(|it| !matches!(it.as_scalar(), Some(Scalar::Int(_))))
+        {
+            return Ok(None);
+        }
+        let own = rows.get(&*column.name).ok_or_else(|| no_column(&column.name))?;
+        let Numbers { bins, special, missing, unknown } = &mut numbers;
+        for row in bins.iter_mut().chain(special).chain([missing, unknown]) {
+            // As in Python, a negative position counts from the end.
+            let at = if *row < 0.0 { *row + own.len() as f64 } else { *row };
+            *row = own.get(at as usize).filter(|_| at >= 0.0).copied().unwrap_or(NULL);
+        }
+        terms.push((binning.apply(it, &column, numbers)?.val, 1.0));
+    }
+    let total = it.graph.linear(terms, card.attribute("intercept_")?.number()?)?;
+    Ok(Some(Output { name: "points".into(), is_on_request: true, ..Output::regression(total) }))
+}
