@@ -223,7 +223,7 @@ def _edge_recipes(run: Run) -> Iterator[tuple[str, Recipe]]:
     yield "edges_interacting", Recipe(["age", "binary", "ratio"], stages, edges=edges)
 
 
-def _frame(spark: SparkSession, table: pd.DataFrame, path: Path) -> Any:
+def data_frame(spark: SparkSession, table: pd.DataFrame, path: Path) -> Any:
     """Going through a file needs no Python worker. Levels are text or integers, the rest doubles."""
     kinds = dict.fromkeys([*LEVELS, "word"], "STRING") | {"shop": "INT", "tenth": "FLOAT"}
     table.to_csv(path, index=False, header=False)
@@ -276,7 +276,7 @@ def _rows(run: Run, recipe: Recipe, last: Any) -> pd.DataFrame:
     return rows.dropna()[lambda it: ~it.isin(["elsewhere", 9999]).any(axis=1)]
 
 
-def _write_answers(fixture: Fixture, scored: Any) -> None:
+def write_answers(fixture: Fixture, scored: Any) -> None:
     answers = scored.collect()
     predictions = np.array([answer.prediction for answer in answers])
     if "probability" not in scored.columns:
@@ -294,7 +294,7 @@ def _make(run: Run, spark: SparkSession, name: str, recipe: Recipe, scratch: Pat
     data = _columns(run)
     if recipe.edges:
         data["word"] = data.word.replace("mid", "nan")
-    training = _frame(spark, data if recipe.takes_all else data.dropna(), scratch / "training.csv")
+    training = data_frame(spark, data if recipe.takes_all else data.dropna(), scratch / "training.csv")
     model = Pipeline(stages=recipe.stages).fit(training)
     last = model.stages[-1]
     (last if recipe.alone else model).save(str(scratch / "saved"))
@@ -306,7 +306,7 @@ def _make(run: Run, spark: SparkSession, name: str, recipe: Recipe, scratch: Pat
         return
 
     def scores(rows: pd.DataFrame) -> Any:
-        return model.transform(_frame(spark, rows, scratch / "rows.csv"))
+        return model.transform(data_frame(spark, rows, scratch / "rows.csv"))
 
     if recipe.edges:
         rows, failing = _edge_rows(run, recipe, scores)
@@ -316,7 +316,7 @@ def _make(run: Run, spark: SparkSession, name: str, recipe: Recipe, scratch: Pat
         rows = _rows(run, recipe, last)
     scored = scores(rows)
     assert scored.count() == len(rows), f"{name} dropped rows"
-    _write_answers(fixture, scored)
+    write_answers(fixture, scored)
     has_names = not (recipe.alone and len(recipe.stages) > 1)
     fixture.notes |= {"model_has_feature_names": has_names, "by_default": True}
     unnamed = [f"f{index}" for index in range(len(recipe.features))]

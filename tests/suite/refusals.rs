@@ -43,6 +43,30 @@ fn other_kinds_of_file() {
 }
 
 #[test]
+fn a_refusal_lists_every_step_in_the_way() {
+    let message = read_model(&fixture("sk19_refuse_several").model_file()).unwrap_err().to_string();
+    let places = ["'part0'", "Doubler", "'part1'", "halve", "'fill'", "KNNImputer", "SVC"]
+        .map(|words| message.find(words).unwrap_or_else(|| panic!("{words}: {message}")));
+    assert!(places.is_sorted(), "{message}");
+    assert!(message.contains("Once the library steps among these are replaced"), "{message}");
+}
+
+#[test]
+fn an_export_is_offered_only_for_the_users_own_code() {
+    for (name, is_own) in [
+        ("sk11_refuse_class", true),
+        ("sk14_refuse_function", true),
+        ("sk110_refuse_lambda", true),
+        ("sk110_refuse_neighbours", false),
+        ("sk110_refuse_new_attribute", false),
+        ("sk14_refuse_svc", false),
+    ] {
+        let message = read_model(&fixture(name).model_file()).unwrap_err().to_string();
+        assert_eq!(message.contains("scoredata.export("), is_own, "{message}");
+    }
+}
+
+#[test]
 fn newer_versions() {
     assert_refused(&edited("xgb_logistic", "[3,2,0]", "[4,1,0]"), "XGBoost 4.1", "upgrade");
     assert_refused(b"{\"learner\": 1, \"version\": [4, 0, 0]}", "XGBoost 4.0", "upgrade");

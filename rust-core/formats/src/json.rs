@@ -55,6 +55,11 @@ impl<'a> Document<'a> {
         if depth > 0 { Err(cut_short()) } else { Ok(document) }
     }
 
+    /// The text, as standard JSON.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Whether the outermost object holds this key.
     pub fn has_key(&self, key: &str) -> bool {
         self.keys.contains(&key)

@@ -171,6 +171,9 @@ def _attempt(dice: Dice, folder: Path, fit: Callable[[Task], Fitted]) -> Trial:
     path = save(fitted.model, folder / "model", dice.pick(*SAVERS))
     trial = Trial(path, rows, predict(rows), 1e-5 if is_narrow else 1e-7, settings, fitted.flags)
     trial.failing, trial.routes = failing, ["parquet", "csv"]
+    # Text does not say that its integers were narrow, and so wrapped around in training.
+    if frame.form.startswith("downcast") and "RelativeFeatures" in fitted.description:
+        trial.routes = ["parquet"]
     return trial
 
 

@@ -6,11 +6,24 @@ from pathlib import Path
 
 from fixture import Run
 
-from . import boosters, frames, groups, linear, outside, preparation, refusals, trees, wrappers
+from . import (
+    boosters,
+    frames,
+    groups,
+    libraries,
+    library_models,
+    linear,
+    outside,
+    preparation,
+    refusals,
+    trees,
+    wrappers,
+)
 from .customers import customers
 from .maker import RECIPES, Maker
 
 TOPICS = [boosters, frames, groups, linear, outside, preparation, refusals, trees, wrappers]
+TOPICS += [libraries, library_models]
 
 
 def main() -> None:

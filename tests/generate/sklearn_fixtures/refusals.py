@@ -68,3 +68,10 @@ def refuse_new_attribute(it: Maker) -> None:
     model = _before_tree(it, StandardScaler())
     model["own"].transformers_[0][1].shift_ = 1.0
     it.refuse(model, "shift_")
+
+
+@recipe("1.9 joblib")
+def refuse_several(it: Maker) -> None:
+    steps = by_column((Doubler(), ["ratio"]), (FunctionTransformer(halve), ["tier"]))
+    model = Pipeline([("own", steps), ("fill", KNNImputer()), ("model", SVC())])
+    it.refuse(model.fit(it.data[COLUMNS][:30], it.data.binary[:30]), "4 steps stand in the way")

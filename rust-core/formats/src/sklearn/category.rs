@@ -67,6 +67,15 @@ impl<'a> Reader<'a> {
         limits::LEVELS.check(levels.len()).map(|_| positions)
     }
 
+    /// The name under which an earlier step knows a whole number, which may be `1`, `1.0` or `True`.
+    fn known_spelling(&self, val: Val, value: Scalar<'_>) -> Option<String> {
+        let (known, whole) = (self.levels.get(&val)?, value.integer()?);
+        let float = Some(Scalar::Float(whole as f64)).filter(|it| it.integer() == Some(whole));
+        let truth = (0..=1).contains(&whole).then_some(Scalar::Bool(whole == 1));
+        let spellings = [Some(Scalar::Int(whole)), float, truth].into_iter().flatten();
+        spellings.map(Scalar::printed).find(|name| known.contains_key(name))
+    }
+
     /// Looks a column up among an array of categories. Unless the encoder `takes_unknown` ones, a
     /// row with another value is an error.
     pub fn category(
@@ -124,10 +133,13 @@ impl<'a> Reader<'a> {
                 column.fills.iter().fold(value, fill)
             };
             let markers = column.fills.iter().map(|it| it.0).filter(|&it| !is_null(it));
-            let markers: Vec<_> = markers.map(|it| (name_of(it), find(imputed(it)))).collect();
-            let levels = present.iter().map(|&it| (&*names[it], Some(it)));
-            let levels = levels.chain(markers.iter().map(|(name, category)| (&**name, *category)));
-            let positions = self.add_levels(column.val, levels.clone().map(|it| it.0))?;
+            let markers = markers.map(|it| (it, name_of(it), find(imputed(it))));
+            let levels = present.iter().map(|&it| (values[it], names[it].clone(), Some(it)));
+            let spell = |(value, name, category)| {
+                (self.known_spelling(column.val, value).unwrap_or(name), category)
+            };
+            let levels: Vec<_> = levels.chain(markers).map(spell).collect();
+            let positions = self.add_levels(column.val, levels.iter().map(|it| &*it.0))?;
             let mut categories = vec![None; positions.iter().max().map_or(0, |last| last + 1)];
             positions.into_iter().zip(levels).for_each(|(at, (_, it))| categories[at] = it);
             (val, by_position, of_null) = (column.val, categories, find(imputed(null)));

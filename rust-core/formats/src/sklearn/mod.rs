@@ -159,7 +159,9 @@ fn assemble<'a>(
     }
     for (val, values) in settled.doubts.into_iter().filter(|it| !it.1.is_empty()) {
         if let Some(feature) = it.graph.feature_mut(val) {
-            (feature.doubtful_values, feature.minds) = (values, Minds::All);
+            feature.doubtful_values.extend(values);
+            feature.doubtful_values.sort_by(f64::total_cmp);
+            feature.minds = Minds::All;
         }
     }
     it.finish(outputs)

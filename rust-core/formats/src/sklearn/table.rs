@@ -29,6 +29,8 @@ pub(super) struct Table<'a> {
 /// The names of the columns that a step was fitted on, wherever its release keeps them.
 pub(super) fn column_names(step: Object<'_>) -> Option<Object<'_>> {
     let attributes = ["feature_names_in_", "_feature_names_in", "_df_columns"];
+    // PyCaret lists the target among them.
+    let step = Some(step).filter(|it| it.class().is_none_or(|it| it.package() != "pycaret"))?;
     attributes.into_iter().find_map(|name| step.optional(name))
 }
 

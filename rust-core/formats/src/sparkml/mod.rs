@@ -4,6 +4,7 @@
 //! from the model's vector to the raw columns.
 
 mod apply;
+mod boosters;
 mod frame;
 mod linalg;
 mod linear;
@@ -32,21 +33,22 @@ pub(super) fn read(folder: Folder<'_>, column_types: &[Option<NumberType>]) -> R
         let stage = stages.next().ok_or_else(|| {
             Error::unsupported("a Spark pipeline without a model", "save the fitted PipelineModel")
         })?;
-        if trees::is_one(&stage) || linear::is_one(&stage) {
+        if trees::is_one(&stage) || boosters::is_one(&stage) || linear::is_one(&stage) {
             break stage;
         }
         rules.extend(transformer::read(&stage, &mut saved).map_err(|it| it.at(stage.place()))?);
         limits::FEATURES.check(rules.len())?;
     };
-    let is_forest = trees::is_one(&model);
+    let is_forest = !linear::is_one(&model);
     let origin = Origin {
         format: Format::named("sparkml"),
-        algorithm: model.kind().to_owned(),
+        algorithm: model.kind().rsplit('.').next().unwrap_or_default().to_owned(),
         objective: model.optional("lossType")?.or(model.optional("family")?),
         version: Some(model.spark_version.clone()),
     };
     let mut frame = Frame::new(origin.clone(), &rules, is_forest, column_types)?;
     let mut output = match is_forest {
+        true if boosters::is_one(&model) => boosters::add(&model, &mut saved, &mut frame),
         true => trees::add(&model, origin, &mut saved, &mut frame),
         false => linear::add(&model, &mut saved, &mut frame),
     }
@@ -109,7 +111,11 @@ fn classifier(
     margins: Vec<Val>,
 ) -> Result<Output> {
     let mut output = link.output(g, numbered_labels(limits::CLASSES.check(classes)?), margins)?;
-    if let Some(thresholds) = thresholds(stage, classes)? {
+    apply_thresholds(stage, g, &mut output).map(|()| output)
+}
+
+fn apply_thresholds(stage: &Stage, g: &mut Builder, output: &mut Output) -> Result<()> {
+    if let Some(thresholds) = thresholds(stage, output.labels.len())? {
         // The class is the first whose probability, divided by its threshold, is the largest.
         let scaled = |(&it, by): (&Val, f64)| {
             g.map(it, [Unary::over(by), Unary::fill(0.0), Unary::clamp(0.0, NULL)])
@@ -118,7 +124,7 @@ fn classifier(
             output.values.iter().zip(thresholds).map(scaled).collect::<Result<Vec<_>>>()?;
         output.set_class(g.argmax(&scaled)?);
     }
-    Ok(output)
+    Ok(())
 }
 
 fn thresholds(stage: &Stage, classes: usize) -> Result<Option<Vec<f64>>> {

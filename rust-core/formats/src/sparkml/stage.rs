@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use super::parquet::{Spent, Table};
 use crate::folder::{Folder, several_models};
+use crate::json::{self, Document};
 
 /// The start of the path of a stage's description.
 const METADATA: &str = "metadata/part-";
@@ -56,7 +57,8 @@ pub struct Number(pub f64);
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: serde::Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         let text = <Box<RawValue>>::deserialize(source)?;
-        text.get().trim_matches('"').parse().map(Self).map_err(serde::de::Error::custom)
+        let text = if text.get() == json::NAN { "NaN" } else { text.get() };
+        text.trim_matches('"').parse().map(Self).map_err(serde::de::Error::custom)
     }
 }
 
@@ -90,7 +92,10 @@ impl<'a> Saved<'a> {
             true => unknown_layout(format_args!("the layout of {}", quote(&file))),
             false => Error::malformed(format!("{} cannot be read", quote(&file))),
         };
-        let stage: Stage = serde_json::from_str(&self.folder.text(&file)?).map_err(unreadable)?;
+        // A stage that Python wrote may hold a bare NaN.
+        let text = self.folder.text(&file)?;
+        let document = Document::new(&text).map_err(|error| error.at(quote(&file)))?;
+        let stage: Stage = serde_json::from_str(document.text()).map_err(unreadable)?;
         if !(2..=NEWEST_MAJOR).contains(&stage.major()) {
             return Err(Error::unsupported(
                 format_args!("a model from Spark {}", quote(&stage.spark_version)),
@@ -98,6 +103,20 @@ impl<'a> Saved<'a> {
             ));
         }
         Ok(Stage { path, ..stage })
+    }
+
+    /// The one file of a stage whose path starts so, apart from Hadoop's marks and checksums.
+    pub fn file(&mut self, stage: &Stage, start: &str) -> Result<Vec<u8>> {
+        let whole = format!("{}{start}", stage.path);
+        let is_data =
+            |path: &&str| path.rsplit('/').next().is_some_and(|it| !it.starts_with(['.', '_']));
+        let paths: Vec<_> =
+            self.folder.paths_from(&whole).filter(is_data).map(str::to_owned).collect();
+        match &paths[..] {
+            [] => Err(absent(&stage.path, start)),
+            [only] => Ok(self.folder.take(only)?.into()),
+            _ => Err(unknown_layout(format_args!("a booster in several files, {}", quote(&whole)))),
+        }
     }
 
     /// Lets `read` take what it needs from one of a stage's tables.

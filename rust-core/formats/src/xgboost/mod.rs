@@ -40,6 +40,17 @@ pub(super) fn is_json(document: &Document<'_>) -> bool {
     document.has_key("learner") || document.has_key("Config") && document.has_key("Model")
 }
 
+/// Reads what is known to be one of XGBoost's files, or a booster's state.
+pub(super) fn read_any(file: &[u8]) -> Result<Model> {
+    if is_ubjson(file) {
+        read_ubjson(file)
+    } else if let Some(text) = str::from_utf8(file).ok().filter(|text| text.starts_with("{\"")) {
+        read_json(&Document::new(text.trim_end_matches('\0'))?)
+    } else {
+        read_binary(file)
+    }
+}
+
 pub(super) fn read_json(document: &Document<'_>) -> Result<Model> {
     let file = match document.has_key("learner") {
         true => document.parse(),

@@ -6,7 +6,6 @@ use scoredata_model::{Cuts, Model, Output, Stopping, Task};
 use serde_json::Value;
 
 use super::fitted::{Release, is_classifier, labels, one_class};
-use crate::json::Document;
 use crate::link::both_classes;
 use crate::pickle::{Object, Scalar};
 use crate::{catboost, lightgbm, xgboost};
@@ -36,14 +35,7 @@ fn restate_best(model: &mut Model, best: Option<usize>, stopping: Stopping) {
 
 /// A booster's own `predict` uses all rounds, and takes no marker for missing.
 pub(super) fn read_xgboost(booster: Object<'_>) -> Result<Model> {
-    let file = booster.attribute("handle")?.bytes()?;
-    let mut model = if xgboost::is_ubjson(file) {
-        xgboost::read_ubjson(file)?
-    } else if let Some(text) = str::from_utf8(file).ok().filter(|text| text.starts_with("{\"")) {
-        xgboost::read_json(&Document::new(text.trim_end_matches('\0'))?)?
-    } else {
-        xgboost::read_binary(file)?
-    };
+    let mut model = xgboost::read_any(booster.attribute("handle")?.bytes()?)?;
     if let Some(names) = booster.optional("feature_names") {
         let names = labels(names)?;
         // Old releases make these up for the columns of an array.

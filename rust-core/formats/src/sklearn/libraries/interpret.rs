@@ -2,7 +2,7 @@
 
 use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::Unary;
-use scoredata_model::{NULL, Val, limits};
+use scoredata_model::{NULL, Val, limits, looks_single};
 
 use super::lookup::{Found, Lookup, Takes};
 use crate::link::Link;
@@ -48,6 +48,9 @@ fn bin<'a>(
         if cuts.len() + 3 != count || !cuts.is_sorted() {
             return Err(misfit());
         }
+        // A cut lies halfway between two training values, so it shows whether those were float32.
+        let singles = cuts.iter().filter(|&&it| looks_single(it)).map(|&it| f64::from(it as f32));
+        it.note_own_values(column, &Vec::from_iter(singles));
         return Ok(it
             .mapped(column, [Unary::bucket(cuts), Unary::plus(1.0), Unary::fill(0.0)])?
             .val);

@@ -165,6 +165,7 @@ impl<'a> Binning<'a> {
         let special = special.flat_map(|(group, &it)| group.iter().map(move |&key| (key, it)));
         let special = special.filter(|it| !it.0.is_gap());
         let Some(levels) = &self.levels else {
+            it.note_edges(column, &self.splits);
             let number = it.number(column)?;
             let maps = [Unary::bucket(self.splits.clone()), Unary::take(of.bins, NULL, of.missing)];
             let mut val = it.graph.map(number, maps)?;

@@ -113,6 +113,8 @@ pub(super) struct Survey {
     narrow: HashSet<Val>,
     /// The narrowest type that a column's statistics fit, where they are too odd to fit by chance.
     hints: HashMap<Val, NumberType>,
+    /// The values of columns that fall in another bin once they are rounded to float32.
+    on_edges: Vec<(Val, f64)>,
     pub uses: Vec<Use>,
 }
 
@@ -213,6 +215,21 @@ impl<'a> Reader<'a> {
     /// Notes that a column is scored otherwise if it is of an integer type.
     pub fn note_integers(&mut self, column: &Column<'a>) {
         self.survey.minds_integers.extend(column.is_open.then_some(column.origin));
+    }
+
+    /// Notes the lower edges of bins that a tree found, and so rounded to float32. The decimal that
+    /// spells such an edge may lie below it, unless the column was float32 too.
+    pub fn note_edges(&mut self, column: &Column<'a>, edges: &[f64]) {
+        let spelled = |&edge: &f64| {
+            let decimal: f64 = (edge as f32).to_string().parse().ok()?;
+            (edge == f64::from(edge as f32) && decimal < edge).then_some((column.origin, decimal))
+        };
+        let doubtful = edges.iter().filter_map(spelled).filter(|it| decimal_digits(it.1) <= 6);
+        let doubtful: Vec<_> = doubtful.collect();
+        if column.is_open && column.is_pristine && !doubtful.is_empty() {
+            self.note_integers(column);
+            self.survey.on_edges.extend(doubtful);
+        }
     }
 
     /// Notes values that a column had in training, such as its least and its largest.

@@ -83,6 +83,9 @@ pub fn settle<'a>(
     if raw.iter().any(|it| is_single(&it.0)) && !raw.iter().any(|it| is_wide(&it.0)) {
         settled.likely_single = untyped.iter().copied().collect();
     }
+    let is_in_doubt = |val: &Val| untyped.contains(val) && !survey.hints.contains_key(val);
+    let on_edges = survey.on_edges.iter().filter(|it| is_in_doubt(&it.0));
+    settled.doubts = on_edges.map(|&(val, value)| (val, vec![value])).collect();
     let uses = survey.uses.iter().filter(|it| open.contains(&it.origin));
     let mut thresholds = HashMap::default();
     for forest in uses.clone().map(|it| &it.forest).filter(|it| it.training.cuts != Cuts::Unknown) {
@@ -108,7 +111,7 @@ pub fn settle<'a>(
     }
     let may_be_narrow = |it: &Val| untyped.contains(it) && !is_wide(it);
     undecided.retain(|group| group.iter().all(may_be_narrow));
-    settled.doubts = search.doubts(&settled.typing, &undecided.concat())?;
+    settled.doubts.extend(search.doubts(&settled.typing, &undecided.concat())?);
     Ok(settled)
 }
 
