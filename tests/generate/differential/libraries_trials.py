@@ -124,7 +124,7 @@ def _flaml(task: Task) -> Fitted:
     learners = ["lgbm", "xgboost", "xgb_limitdepth", "rf", "extra_tree", "sgd", "catboost"]
     learner = dice.pick(*learners, "enet" if task.is_real else "lrl2")
     if dice.chance(0.2):
-        library_steps.with_dates(dice, task.frame)
+        library_steps.add_dates(dice, task.frame)
     how = {"max_iter": 2, "n_jobs": 1, "verbose": 0, "eval_method": "holdout"}
     how["custom_hp"] = {"catboost": {"n_estimators": {"domain": 8}}}
     model = importlib.import_module("flaml").AutoML()

@@ -137,7 +137,9 @@ def feature_engine(dice: Dice, frame: Frame) -> list[Any]:
         options = {"imputation_method": ["frequent"]}
         steps.append(_engine(dice, "imputation.CategoricalImputer", options, **own))
     if levels and dice.chance(0.5):
-        options = {"missing_values": ["ignore"], "tol": [0.012, 0.15]}
+        # This step keeps NaN but replaces None and NA, and a table's NULL is all three.
+        has_nan = "nullable" not in frame.form and frame.form.endswith(("NaN", "category"))
+        options = {"missing_values": ["ignore" if has_nan else "raise"], "tol": [0.012, 0.15]}
         steps.append(_engine(dice, "encoding.RareLabelEncoder", options, n_categories=2, **own))
     if levels:
         steps.append(_engine_encoder(dice, levels) if dice.chance(0.8) else encoder(dice, levels))
@@ -183,15 +185,18 @@ def more_sklearn(dice: Dice, frame: Frame, is_real: bool) -> list[Any]:
     return [ColumnTransformer(parts, sparse_threshold=0), preprocessing.StandardScaler(), step]
 
 
-def with_dates(dice: Dice, frame: Frame) -> list[Any]:
-    """Adds two columns of times to the frame, and gives the steps that make numbers of them."""
+def add_dates(dice: Dice, frame: Frame) -> None:
     for name in ("opened", "closed"):
         seconds = dice.numbers.integers(-(10**8), 2 * 10**9, len(frame.rows))
         frame.rows[name] = pd.to_datetime(seconds, unit="s").floor(dice.pick("s", "D"))
+
+
+def with_dates(dice: Dice, frame: Frame) -> list[Any]:
+    """Adds two columns of times to the frame, and gives the steps that make numbers of them."""
+    add_dates(dice, frame)
     units = {"output_unit": ["h", "W", "M", "Y"]}
     fields = {"features_to_extract": ["all"]}
     return [
         _engine(dice, "datetime.DatetimeSubtraction", units, variables="closed", reference="opened"),
-        _engine(dice, "datetime.DatetimeOrdinal", {"start_date": ["2001-02-03"]}, variables="closed"),
-        _engine(dice, "datetime.DatetimeFeatures", fields, variables="opened"),
+        _engine(dice, "datetime.DatetimeFeatures", fields, variables=["opened", "closed"]),
     ]

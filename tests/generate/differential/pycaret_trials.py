@@ -8,6 +8,7 @@ from pycaret.classification import ClassificationExperiment
 from pycaret.regression import RegressionExperiment
 
 from .libraries_trials import Fitted, Task, draw_with
+from .library_steps import add_dates
 from .tables import Array, Dice, training
 from .trial import Trial
 
@@ -25,6 +26,8 @@ RARE = ["transformation", "pca", "polynomial_features", "remove_outliers", "feat
 
 
 def _fit(task: Task) -> Fitted:
+    if task.dice.chance(0.3):
+        add_dates(task.dice, task.frame)
     dice, rows = task.dice, training(task.frame.rows)
     experiment = RegressionExperiment() if task.is_real else ClassificationExperiment()
     settings = dice.some(SETTINGS) | {name: True for name in RARE if dice.chance(0.12)}

@@ -53,7 +53,7 @@ def encoders_that_raise(it: Maker) -> None:
     steps = [
         library.TargetEncoder(cols=["plan"], handle_unknown="error", handle_missing="error"),
         library.OneHotEncoder(cols=["place"], min_group_size=20, use_cat_names=True),
-        library.OrdinalEncoder(cols=["city"]),
+        library.OrdinalEncoder(cols=["city"], handle_unknown="error"),
     ]
     model = make_pipeline(*steps, classifier("CatBoost", cat_features=["city"]))
     it.fit(model, ["ratio", "plan", "city", "place"], "binary")
@@ -110,6 +110,18 @@ def engine_levels_to_trees(it: Maker) -> None:
     ]
     trees = classifier("LGBM", min_data_per_group=5, cat_smooth=1)
     it.fit(make_pipeline(*steps, trees), ["ratio", "city", "place"], "binary")
+
+
+@recipe("1.9 joblib feature_engine 1.9")
+def engine_hours(it: Maker) -> None:
+    """The trees split between hours whose sines differ only in their last bits."""
+    hours = np.arange(480) % 24
+    table, periods = pd.DataFrame({"hour": hours}), {"hour": 24}
+    waves = _engine("creation.CyclicalFeatures", max_values=periods, drop_original=True)
+    trees = regressor("HistGradientBoosting", max_iter=12, max_bins=255, max_features=0.5)
+    target = np.random.default_rng(it.run.seed).normal(size=24)[hours]
+    model = make_pipeline(waves, trees).fit(table, target)
+    it.write(model, list(table), rows=table[:24])
 
 
 def _times(it: Maker, step: str) -> pd.Series:

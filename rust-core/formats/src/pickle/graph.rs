@@ -92,6 +92,7 @@ pub struct Graph<'f> {
     values_read: Cell<usize>,
     /// The limit that a reader has met, for those of its questions that cannot fail.
     exceeded: OnceCell<Error>,
+    is_from_numpy_1: OnceCell<bool>,
 }
 
 impl<'f> Graph<'f> {
@@ -104,6 +105,7 @@ impl<'f> Graph<'f> {
             objects_read: Cell::new(0),
             values_read: Cell::new(0),
             exceeded: OnceCell::new(),
+            is_from_numpy_1: OnceCell::new(),
         }
     }
 
@@ -126,6 +128,17 @@ impl<'f> Graph<'f> {
             .and_then(|_| limits::NESTING.check(depth))
             .map(drop)
             .map_err(|error| self.exceeded.get_or_init(|| error).clone())
+    }
+
+    /// Whether the file names a module that NumPy 2 renamed.
+    pub(super) fn is_from_numpy_1(&self) -> bool {
+        let is_old = |node: &Node<'_>| match node {
+            &Node::Global(module, _) => {
+                self.text(module).is_some_and(|it| it.starts_with("numpy.core"))
+            }
+            _ => false,
+        };
+        *self.is_from_numpy_1.get_or_init(|| self.nodes.iter().any(is_old))
     }
 
     /// Accounts for bytes that are about to be copied.

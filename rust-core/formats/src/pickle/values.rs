@@ -119,6 +119,12 @@ impl<'a> Object<'a> {
         self.as_scalar().and_then(Scalar::integer).ok_or_else(|| self.is_not("a whole number"))
     }
 
+    /// Whether it is a number of Python's own that takes the type of the array that it meets, as it
+    /// does from NumPy 2 on.
+    pub fn is_weak_number(self) -> bool {
+        self.dtype().is_none() && !self.graph.is_from_numpy_1()
+    }
+
     /// A count or a position.
     pub fn size(self) -> Result<usize> {
         self.integer()?.try_into().map_err(|_| self.is_not("a count"))

@@ -24,6 +24,14 @@ kernels! { FEATURES:
     ARC_SINE = each!(|x| libm::asin(x)).inexact().increasing();
     /// The inverse of the hyperbolic sine.
     AREA_SINE = each!(|x| libm::asinh(x)).inexact().increasing();
+    /// Yeo and Johnson's power transform with a float64 exponent, as SciPy computes it for a float32:
+    /// only the logarithm is rounded.
+    MIXED_YEO_JOHNSON = each!(|x, power| {
+        let (log, power) = (f64::from(libm::log1pf(x.abs() as f32)), if x >= 0.0 { power } else { 2.0 - power });
+        (if power.abs() < f64::EPSILON { log } else { libm::expm1(power * log) / power }).copysign(x)
+    })
+    .inexact()
+    .increasing();
     /// The remainder of a division, with the sign of the divisor.
     FLOORED_REMAINDER = each!(|a, b| match libm::fmod(a, b) {
         rest if rest != 0.0 && (rest < 0.0) != (b < 0.0) => rest + b,

@@ -23,15 +23,17 @@ mod text;
 mod tie_break;
 mod time;
 mod unary;
+mod waves;
 
 pub use self::features::*;
 pub use self::kernel::{Body, Data, Datum, Kernel, Operand, Params, Shape, Site};
 pub use self::unary::Unary;
+pub use self::waves::*;
 pub use self::{arithmetic::*, counters::*, curves::*, logic::*, maths::*, rows::*};
 pub use self::{tables::*, text::*, tie_break::*, time::*};
 
 /// Every kernel.
 pub fn all() -> impl Iterator<Item = &'static Kernel> {
     let families = [ARITHMETIC, COUNTING, CURVES, LOGIC, MATHS, ROWS, TABLES, TEXTS, TIES, TIMES];
-    families.into_iter().chain([FEATURES]).flatten().copied()
+    families.into_iter().chain([FEATURES, WAVES]).flatten().copied()
 }

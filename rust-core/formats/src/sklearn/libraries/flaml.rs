@@ -8,7 +8,7 @@ use super::lookup::{Found, Lookup, Takes};
 use super::named::{Named, names, names_in};
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::estimators::labels;
-use crate::sklearn::frame::{Column, Frame, Input, Reader};
+use crate::sklearn::frame::{Column, Frame, Input, Reader, flag};
 use crate::sklearn::levels::Level;
 use crate::sklearn::member::Predicted;
 
@@ -34,6 +34,16 @@ pub fn automl<'a>(
     let transformer = part("_transformer").filter(|it| it.has("_cat_columns"));
     let frame = transformer.map(|transformer| prepare(it, transformer, input)).transpose()?;
     let best = automl.attribute("_trained_estimator")?;
+    // In both cases a learner numbers the categories that a batch happens to hold.
+    if flag(automl, "_skip_transform", false)? && !BY_LEVEL.contains(&best.class_name()) {
+        let what = "an AutoML with skip_transform, unless its learner is LightGBM or CatBoost,";
+        return Err(Error::unsupported(what, "save its model.estimator alone"));
+    }
+    let has_categories = transformer.map(|it| names_in(it, "_cat_columns")).transpose()?;
+    if flag(best, "passthrough", false)? && has_categories.is_some_and(|it| !it.is_empty()) {
+        let what = "an ensemble that passes categories through to its final estimator";
+        return Err(Error::unsupported(what, "fit it with passthrough=False"));
+    }
     let mut predicted = it.predict(best, frame.as_ref().or(input))?;
     if let (Some(encoder), [output]) = (part("_label_transformer"), &mut predicted.outputs[..]) {
         let names = labels(encoder.attribute("classes_")?)?;

@@ -110,21 +110,33 @@ impl<'a> Reader<'a> {
         Ok(column)
     }
 
+    /// Notes a number that is put in a column, and is rounded if that is float32.
+    pub(super) fn note_rounding(&mut self, column: &Column<'a>, number: f64) {
+        if f64::from(number as f32) != number {
+            self.note_integers(column);
+        }
+    }
+
     /// Notes fitted values that were a column's own. Text that was printed from a float32 must be
     /// read as one to meet them.
     pub(super) fn note_own_values(&mut self, column: &Column<'a>, values: &[f64]) {
         let is_odd = |it: &f64| looks_single(*it) && (12..=24).contains(&binary_digits(*it));
-        let odd: Vec<f64> = values.iter().copied().filter(is_odd).collect();
+        let odd = Vec::from_iter(self.raw_values(column, values).into_iter().filter(is_odd));
         if !odd.is_empty() {
-            self.note_values(column, &odd);
+            self.note_values(&Column { is_pristine: true, ..column.clone() }, &odd);
             self.note_integers(column);
         }
     }
 }
 
-/// The type of a column once pandas has put a value in it.
-pub fn holding(number_type: NumberType, value: f64) -> NumberType {
-    let fits =
-        number_type.round(value) == value && (!number_type.is_whole() || value.fract() == 0.0);
-    if fits { number_type } else { NumberType::DOUBLE }
+/// A number as pandas puts it in a column, whose type may have to widen for it.
+pub fn held(number_type: &mut NumberType, number: Object<'_>) -> Result<f64> {
+    let value = number.number()?;
+    if !number_type.is_whole() && number.is_weak_number() {
+        return Ok(number_type.round(value));
+    }
+    if number_type.round(value) != value || number_type.is_whole() && value.fract() != 0.0 {
+        *number_type = NumberType::DOUBLE;
+    }
+    Ok(value)
 }

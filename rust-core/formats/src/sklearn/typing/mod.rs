@@ -15,9 +15,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use scoredata_model::error::Result;
 use scoredata_model::{
-    FeatureKind, Forest, Gap, Model, NumberType, Val, binary_digits, decimal_digits, looks_single,
+    FeatureKind, Forest, Gap, Model, NumberType, Precision, Val, binary_digits, decimal_digits,
+    looks_single,
 };
 
+use self::evidence::Compared;
 use super::frame::{Column, Frame, Reader};
 use crate::pickle::Object;
 
@@ -215,6 +217,19 @@ impl<'a> Reader<'a> {
     /// Notes that a column is scored otherwise if it is of an integer type.
     pub fn note_integers(&mut self, column: &Column<'a>) {
         self.survey.minds_integers.extend(column.is_open.then_some(column.origin));
+    }
+
+    /// The float32 values of a raw column that steps turn into these values of `column`.
+    pub fn raw_values(&self, column: &Column<'a>, values: &[f64]) -> Vec<f64> {
+        let Some(curve) = self.graph.function_of(column.val, column.origin) else {
+            return Vec::new();
+        };
+        let curve = Compared::new(curve, Precision::Double);
+        let source = |&value: &f64| {
+            let raw = f64::from(curve.last_within(value) as f32);
+            ((curve.of(raw) - value).abs() <= 1e-14 * value.abs()).then_some(raw)
+        };
+        values.iter().take(32).filter_map(source).collect()
     }
 
     /// Notes the lower edges of bins that a tree found, and so rounded to float32. The decimal that

@@ -52,7 +52,8 @@ fn cut<'a>(it: &mut Reader<'a>, column: &Column<'a>, edges: &[f64]) -> Result<Co
     let ([first, inner @ .., last], true) = (edges, edges.is_sorted_by(|a, b| a < b)) else {
         return Err(Error::malformed("the edges of its bins do not rise"));
     };
-    let passed = inner.iter().map(|edge| edge.next_up());
+    // An edge is often a training value, whose last bits may differ here after a logarithm.
+    let passed = inner.iter().map(|&edge| (edge + column.slack.at(edge)).next_up());
     let maps = if first.is_infinite() && last.is_infinite() {
         vec![Unary::bucket(passed.collect())]
     } else {

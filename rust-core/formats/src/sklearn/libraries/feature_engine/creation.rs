@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{
-    ADD, COS, DIVIDE, EQUAL, FLOORED_REMAINDER, IS_MISSING, Kernel, LARGER, MULTIPLY, POWER, ROUND,
-    SIN, SORT, SQRT, SQUARE, SUBTRACT, Unary,
+    ADD, DIVIDE, EQUAL, FLOORED_REMAINDER, IS_MISSING, Kernel, LARGER, MULTIPLY, NUMPY_WAVE_F32,
+    POWER, ROUND, ROUNDED_WAVE, SORT, SQRT, SQUARE, SUBTRACT, Unary,
 };
 use scoredata_model::{Builder, EXACT_INTEGERS, Gap, NULL, NumberType, Val};
 
@@ -189,9 +189,10 @@ pub fn cyclical<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'a>
         let period = periods.get(name).ok_or_else(|| no_column(name))?.number()?;
         let number_type = column.number_type.floating();
         let angle = Unary::times(number_type.round(TAU / period));
-        for (suffix, wave) in [("sin", &SIN), ("cos", &COS)] {
+        let wave = if number_type == NumberType::SINGLE { &NUMPY_WAVE_F32 } else { &ROUNDED_WAVE };
+        for (suffix, turns) in [("sin", 0.0), ("cos", 1.0)] {
             let made = Column { number_type, ..column.clone() };
-            let made = it.computed(&made, [angle.clone(), wave.alone()])?;
+            let made = it.computed(&made, [angle.clone(), wave.with([turns])])?;
             table.set(it, &format!("{name}_{suffix}"), made)?;
         }
     }

@@ -2,25 +2,30 @@
 
 use scoredata_model::error::Result;
 use scoredata_model::kernels::{
-    ARC_SINE, AREA_SINE, BOX_COX, LESS, LOG, LOG10, Unary, YEO_JOHNSON, YeoJohnson,
+    ARC_SINE, AREA_SINE, BOX_COX, LESS, LOG, LOG10, MIXED_YEO_JOHNSON, Unary, YEO_JOHNSON,
+    YeoJohnson,
 };
 use scoredata_model::{Check, Gap, NULL, NumberType, Precision};
 
 use super::{is_strict, variables};
 use crate::pickle::Object;
 use crate::sklearn::frame::{Column, Reader, flag, unknown_setting, word};
-use crate::sklearn::libraries::named::{Named, by_name, holding, keyed, no_column};
+use crate::sklearn::libraries::named::{Named, by_name, held, keyed, no_column};
 
 const POSITIVE: [f64; 2] = [0_f64.next_up(), f64::MAX];
 
 pub fn impute<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'a>) -> Result<()> {
     for (name, fill) in by_name(step.attribute("imputer_dict_")?)? {
-        let (column, fill) = (table.get(&name)?, fill.number()?);
-        it.note_own_values(&column, &[fill]);
-        let mut filled = it.mapped(&column, [Unary::fill(fill)])?;
-        if !filled.number_type.is_whole() {
-            filled.number_type = holding(filled.number_type, fill);
-        }
+        let column = table.get(&name)?;
+        it.note_own_values(&column, &[fill.number()?]);
+        it.note_rounding(&column, fill.number()?);
+        let mut filled = it.mapped(&column, [])?;
+        // A column of integers had no gap.
+        let fill = match filled.number_type.is_whole() {
+            true => fill.number()?,
+            false => held(&mut filled.number_type, fill)?,
+        };
+        let filled = it.mapped(&filled, [Unary::fill(fill)])?;
         table.set(it, &name, filled)?;
     }
     Ok(())
@@ -30,15 +35,16 @@ pub fn cap<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'a>) -> 
     let (lows, highs) = (keyed(step, "left_tail_caps_")?, keyed(step, "right_tail_caps_")?);
     let (marks_caps, tail) = (flag(step, "add_indicators", false)?, word(step, "tail"));
     for name in variables(step)? {
-        let cap = |all: &foldhash::HashMap<_, Object<'_>>| {
-            all.get(&name).map_or(Ok(NULL), |it| it.number())
-        };
-        let (column, low, high) = (table.get(&name)?, cap(&lows)?, cap(&highs)?);
-        it.note_own_values(&column, &[low, high]);
-        let column = it.numeric(&column, is_strict(step)?)?;
-        let mut capped = it.mapped(&column, [Unary::clamp(NULL, high), Unary::clamp(low, NULL)])?;
-        let caps = [low, high].into_iter().filter(|it| !it.is_nan());
-        (capped.number_type, capped.is_pristine) = (caps.fold(column.number_type, holding), false);
+        let column = it.numeric(&table.get(&name)?, is_strict(step)?)?;
+        let mut capped = Column { is_pristine: false, ..column.clone() };
+        for (caps, is_high) in [(&highs, true), (&lows, false)] {
+            let Some(&cap) = caps.get(&name) else { continue };
+            it.note_own_values(&column, &[cap.number()?]);
+            it.note_rounding(&column, cap.number()?);
+            let cap = held(&mut capped.number_type, cap)?;
+            let clamp = if is_high { Unary::clamp(NULL, cap) } else { Unary::clamp(cap, NULL) };
+            capped = it.mapped(&capped, [clamp])?;
+        }
         let sides = [("left", column.val, capped.val), ("right", capped.val, column.val)];
         for (side, less, more) in sides {
             if marks_caps && [side, "both"].contains(&tail) {
@@ -108,12 +114,13 @@ pub fn transform<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'a
                 if class == "BoxCoxTransformer" {
                     it.require(column.val, POSITIVE, Gap::Taken)?;
                     (number_type, vec![BOX_COX.with([power])])
+                } else if own == NumberType::SINGLE && is_wide {
+                    column.slack = column.slack.inexact(own);
+                    (number_type, vec![MIXED_YEO_JOHNSON.with([power])])
                 } else {
                     let is_single = number_type == NumberType::SINGLE;
                     let precision = if is_single { Precision::Single } else { Precision::Double };
                     let method = YEO_JOHNSON.given(YeoJohnson { by_pow: false, precision });
-                    // The logarithm is taken in the column's type in any case.
-                    column.slack = column.slack.inexact(own);
                     (number_type, vec![Unary { constants: vec![power], ..method }])
                 }
             }

@@ -16,10 +16,10 @@ pub enum Expression<'t> {
 }
 
 impl<'t> Expression<'t> {
-    /// `None` unless the whole text is one.
+    /// `None` unless the whole text is a column or a call. Bare arithmetic may be a column's name.
     pub fn parse(text: &'t str) -> Option<Self> {
         let mut rest = Rest(Some(text).filter(|it| it.len() <= MOST_BYTES)?);
-        rest.sum().filter(|_| rest.0.trim().is_empty())
+        rest.atom().filter(|_| rest.0.trim().is_empty())
     }
 
     /// The names of the columns that it reads, from left to right.
