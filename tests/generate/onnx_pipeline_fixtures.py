@@ -68,6 +68,9 @@ def _recipes(run: Run) -> Iterator[tuple[str, Recipe]]:
     steps = chain(columns, linear_model.LogisticRegression())
     yield "logistic", Recipe(steps, "answer", [*NUMERIC, "plan", "shop"])
 
+    steps = chain(by_column((prep.OneHotEncoder(max_categories=4), NAMED)), linear_model.Ridge())
+    yield "infrequent", Recipe(steps, "real", NAMED)
+
     steps = chain(
         prep.StandardScaler(),
         prep.PolynomialFeatures(),

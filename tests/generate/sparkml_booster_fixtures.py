@@ -65,17 +65,26 @@ def _recipes(run: Run) -> Iterator[tuple[str, bool, Any]]:
     zeros = _on_jvm(XGBOOST + "Regressor", LabelCol="real", Missing=0.0, **small)
     yield "xgb_jvm_zeros", True, zeros
     small = {"NumIterations": run.rounds, "NumLeaves": 8, "NumTasks": 1, "Verbosity": -1}
-    yield "lgb_synapse_categories", False, _on_jvm(LIGHTGBM + "Classifier", LabelCol="binary", **small)
+    yield (
+        "lgb_synapse_categories",
+        False,
+        _on_jvm(LIGHTGBM + "Classifier", LabelCol="binary", **small),
+    )
     counts = _on_jvm(LIGHTGBM + "Regressor", LabelCol="counts", Objective="poisson", **small)
     yield "lgb_synapse_sparse", True, counts
 
 
 def _preparation(is_one_hot: bool) -> list[Any]:
     codes, hot = ["plan_i", "city_i"], ["plan_hot", "city_hot"]
-    stages = [feature.StringIndexer(inputCols=["plan", "city"], outputCols=codes, handleInvalid="keep")]
+    stages = [
+        feature.StringIndexer(inputCols=["plan", "city"], outputCols=codes, handleInvalid="keep")
+    ]
     stages += [feature.OneHotEncoder(inputCols=codes, outputCols=hot)] * is_one_hot
     columns = NUMERIC + (hot if is_one_hot else codes)
-    return [*stages, feature.VectorAssembler(inputCols=columns, outputCol="features", handleInvalid="keep")]
+    return [
+        *stages,
+        feature.VectorAssembler(inputCols=columns, outputCol="features", handleInvalid="keep"),
+    ]
 
 
 def _make(run: Run, spark: SparkSession, recipe: tuple[str, bool, Any], scratch: Path) -> None:

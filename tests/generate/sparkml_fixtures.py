@@ -294,7 +294,9 @@ def _make(run: Run, spark: SparkSession, name: str, recipe: Recipe, scratch: Pat
     data = _columns(run)
     if recipe.edges:
         data["word"] = data.word.replace("mid", "nan")
-    training = data_frame(spark, data if recipe.takes_all else data.dropna(), scratch / "training.csv")
+    training = data_frame(
+        spark, data if recipe.takes_all else data.dropna(), scratch / "training.csv"
+    )
     model = Pipeline(stages=recipe.stages).fit(training)
     last = model.stages[-1]
     (last if recipe.alone else model).save(str(scratch / "saved"))

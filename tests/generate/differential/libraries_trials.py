@@ -82,15 +82,19 @@ def _optbinning(task: Task) -> Fitted:
 def _statsmodels(task: Task) -> Fitted:
     dice, rows, api = task.dice, task.frame.rows, importlib.import_module("statsmodels.api")
     families, links = api.families, api.families.links
-    kind, how = dice.pick(
-        ("OLS", {}),
-        ("Poisson", {}),
-        ("GLM", {"family": families.Gamma(links.Log())}),
-        ("GLM", {"family": families.Tweedie(links.Power(0.5), 1.5)}),
-    ) if task.is_real else dice.pick(
-        ("Logit", {}),
-        ("Probit", {}),
-        ("GLM", {"family": families.Binomial(dice.pick(links.CLogLog(), links.LogLog()))}),
+    kind, how = (
+        dice.pick(
+            ("OLS", {}),
+            ("Poisson", {}),
+            ("GLM", {"family": families.Gamma(links.Log())}),
+            ("GLM", {"family": families.Tweedie(links.Power(0.5), 1.5)}),
+        )
+        if task.is_real
+        else dice.pick(
+            ("Logit", {}),
+            ("Probit", {}),
+            ("GLM", {"family": families.Binomial(dice.pick(links.CLogLog(), links.LogLog()))}),
+        )
     )
     make, numbers = getattr(api, kind), [name for name in rows if name not in task.frame.levels]
     quietly = {"disp": 0} if kind in ("Logit", "Probit", "Poisson") else {}
@@ -137,7 +141,9 @@ def _sklearn(task: Task) -> Fitted:
     make = neural_network.MLPRegressor if task.is_real else neural_network.MLPClassifier
     network = make((5, 3), dice.pick("relu", "tanh", "logistic"), max_iter=5, random_state=0)
     bayes = [] if task.is_real else [naive_bayes.GaussianNB(), naive_bayes.BernoulliNB()]
-    return _fitted(task, make_pipeline(*steps, dice.pick(network, member(dice, task.is_real), *bayes)))
+    return _fitted(
+        task, make_pipeline(*steps, dice.pick(network, member(dice, task.is_real), *bayes))
+    )
 
 
 LIBRARIES = [
@@ -171,8 +177,9 @@ def _attempt(dice: Dice, folder: Path, fit: Callable[[Task], Fitted]) -> Trial:
     path = save(fitted.model, folder / "model", dice.pick(*SAVERS))
     trial = Trial(path, rows, predict(rows), 1e-5 if is_narrow else 1e-7, settings, fitted.flags)
     trial.failing, trial.routes = failing, ["parquet", "csv"]
-    # Text does not say that its integers were narrow, and so wrapped around in training.
-    if frame.form.startswith("downcast") and "RelativeFeatures" in fitted.description:
+    # These steps keep no sign of narrow columns, and neither does text.
+    is_mute = any(it in fitted.description for it in ("RelativeFeatures", "CyclicalFeatures"))
+    if is_mute and frame.form.startswith(("downcast", "float32", "narrow", "mixed")):
         trial.routes = ["parquet"]
     return trial
 

@@ -100,7 +100,9 @@ def _engine_numbers(dice: Dice, names: list[str]) -> list[Any]:
     relations = [["add", "div"], ["sub", "mul"], ["mod", "floordiv"]]
     kind = dice.pick("EqualFrequency", "EqualWidth", "GeometricWidth")
     if dice.chance(0.15):
-        cut = _engine(dice, f"discretisation.{kind}Discretiser", variables=own, return_boundaries=True)
+        cut = _engine(
+            dice, f"discretisation.{kind}Discretiser", variables=own, return_boundaries=True
+        )
         return [cut, _engine_encoder(dice, own)]
     path, options, fixed = dice.pick(
         ("outliers.Winsorizer", caps | gaps, {}),
@@ -169,7 +171,12 @@ def binning(dice: Dice, frame: Frame) -> Any:
 
 def more_sklearn(dice: Dice, frame: Frame, is_real: bool) -> list[Any]:
     beyond = ["linear", "continue", "periodic"]
-    splines = {"extrapolation": beyond, "knots": ["quantile"], "degree": [2], "include_bias": [False]}
+    splines = {
+        "extrapolation": beyond,
+        "knots": ["quantile"],
+        "degree": [2],
+        "include_bias": [False],
+    }
     ranker = (regressor if is_real else classifier)(dice.pick("XGB", "LGBM", "CatBoost"))
     step = dice.pick(
         preprocessing.SplineTransformer(**dice.some(splines)),
@@ -197,6 +204,8 @@ def with_dates(dice: Dice, frame: Frame) -> list[Any]:
     units = {"output_unit": ["h", "W", "M", "Y"]}
     fields = {"features_to_extract": ["all"]}
     return [
-        _engine(dice, "datetime.DatetimeSubtraction", units, variables="closed", reference="opened"),
+        _engine(
+            dice, "datetime.DatetimeSubtraction", units, variables="closed", reference="opened"
+        ),
         _engine(dice, "datetime.DatetimeFeatures", fields, variables=["opened", "closed"]),
     ]

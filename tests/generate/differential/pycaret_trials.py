@@ -33,8 +33,14 @@ def _fit(task: Task) -> Fitted:
     settings = dice.some(SETTINGS) | {name: True for name in RARE if dice.chance(0.12)}
     settings |= {"feature_selection_estimator": "rf", "n_features_to_select": 0.6}
     quietly = {"verbose": False, "html": False, "system_log": False}
-    experiment.setup(rows.assign(y=task.target), target="y", n_jobs=1, session_id=1, **quietly | settings)
-    kind, size = dice.pick(("lr", {}), ("dt", {}), *((it, {"n_estimators": 5}) for it in ("rf", "gbr" if task.is_real else "gbc", "lightgbm")))
+    experiment.setup(
+        rows.assign(y=task.target), target="y", n_jobs=1, session_id=1, **quietly | settings
+    )
+    kind, size = dice.pick(
+        ("lr", {}),
+        ("dt", {}),
+        *((it, {"n_estimators": 5}) for it in ("rf", "gbr" if task.is_real else "gbc", "lightgbm")),
+    )
     model = experiment.create_model(kind, cross_validation=False, verbose=False, **size)
     with tempfile.TemporaryDirectory() as scratch:
         pipeline, _ = experiment.save_model(model, f"{scratch}/model", verbose=False)

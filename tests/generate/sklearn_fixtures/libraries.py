@@ -25,7 +25,7 @@ def _engine(path: str, **settings: Any) -> Any:
     return getattr(importlib.import_module(f"feature_engine.{module}"), name)(**settings)
 
 
-@recipe("1.9 joblib category_encoders 2.13", "1.4 joblib category_encoders 2.7")
+@recipe("1.9 joblib category_encoders 2.13")
 def encoders(it: Maker) -> None:
     """Each encoder meets text, numbers, gaps that training had, and gaps that it had not."""
     library, nan = importlib.import_module("category_encoders"), "return_nan"
@@ -71,7 +71,9 @@ def engine_credit(it: Maker) -> None:
         _engine("transformation.LogTransformer", variables=["income"]),
         _engine("transformation.YeoJohnsonTransformer", variables=["balance"]),
         _engine("discretisation.EqualFrequencyDiscretiser", variables=["age"], q=5),
-        _engine("discretisation.EqualWidthDiscretiser", variables=["ratio"], return_boundaries=True),
+        _engine(
+            "discretisation.EqualWidthDiscretiser", variables=["ratio"], return_boundaries=True
+        ),
         _engine("encoding.MeanEncoder", variables=["ratio"]),
         _engine("encoding.CountFrequencyEncoder", variables=["plan"], unseen="encode"),
         _engine("encoding.OrdinalEncoder", variables=["place"]),
@@ -87,15 +89,27 @@ def engine_maths(it: Maker) -> None:
     lenient: dict[str, Any] = {"missing_values": "ignore"}
     summaries, relations = ["sum", "mean", "min", "max", "std"], ["sub", "div", "mod", "floordiv"]
     steps = [
-        _engine("creation.MathFeatures", variables=["age", "balance", "tier"], func=summaries, **lenient),
+        _engine(
+            "creation.MathFeatures", variables=["age", "balance", "tier"], func=summaries, **lenient
+        ),
         _engine("imputation.ArbitraryNumberImputer", arbitrary_number=-1),
-        _engine("creation.RelativeFeatures", variables=["age"], reference=["balance"], func=relations, fill_value=2),
+        _engine(
+            "creation.RelativeFeatures",
+            variables=["age"],
+            reference=["balance"],
+            func=relations,
+            fill_value=2,
+        ),
         _engine("creation.CyclicalFeatures", variables=["tier"]),
         _engine("outliers.ArbitraryOutlierCapper", max_capping_dict={"income": 50000}),
         _engine("transformation.BoxCoxTransformer", variables=["income"]),
         _engine("transformation.ArcSinhTransformer", variables=["balance"], scale=100),
         _engine("discretisation.DecisionTreeDiscretiser", variables=["age"], precision=2),
-        _engine("discretisation.ArbitraryDiscretiser", binning_dict={"ratio": [0, 0.3, 1]}, errors="raise"),
+        _engine(
+            "discretisation.ArbitraryDiscretiser",
+            binning_dict={"ratio": [0, 0.3, 1]},
+            errors="raise",
+        ),
         _engine("wrappers.SklearnTransformerWrapper", transformer=preprocessing.MinMaxScaler()),
     ]
     it.fit(make_pipeline(*steps, Ridge()), [*NUMBERS, "tier"], "real", tolerance=1e-9)
@@ -188,8 +202,9 @@ def selected_by_boosters(it: Maker) -> None:
         regressor("LGBM"),
         regressor("LGBM", importance_type="gain"),
         regressor("CatBoost"),
+        LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0),
         ensemble.AdaBoostRegressor(n_estimators=3, random_state=0),
     ]
     chosen = make_union(*map(feature_selection.SelectFromModel, rankers))
     steps = by_column((SimpleImputer(), NUMBERS), (one_hot(sparse=False), ["plan"]))
-    it.fit(make_pipeline(steps, chosen, Ridge()), [*NUMBERS, "plan"], "real", tolerance=1e-9)
+    it.fit(make_pipeline(steps, chosen, Ridge()), [*NUMBERS, "plan"], "binary", tolerance=1e-9)

@@ -112,7 +112,9 @@ def _automl(it: Maker, learner: str, target: str) -> None:
     model, columns = importlib.import_module("flaml").AutoML(), ["plan", "city", *NUMBERS]
     start = {learner: {"n_estimators": 6, "num_leaves" if learner == "lgbm" else "max_leaves": 12}}
     how = {"max_iter": 1, "n_jobs": 1, "verbose": 0, "eval_method": "holdout"}
-    model.fit(it.data[columns], it.data[target], estimator_list=[learner], starting_points=start, **how)
+    model.fit(
+        it.data[columns], it.data[target], estimator_list=[learner], starting_points=start, **how
+    )
     it.write(model, columns, named=True)
 
 
@@ -145,7 +147,9 @@ def caret(it: Maker) -> None:
         html=False,
         system_log=False,
     )
-    last = experiment.create_model("lr", cross_validation=False, verbose=False, probability_threshold=0.4)
+    last = experiment.create_model(
+        "lr", cross_validation=False, verbose=False, probability_threshold=0.4
+    )
     with tempfile.TemporaryDirectory() as scratch:
         model, _ = experiment.save_model(last, f"{scratch}/model", verbose=False)
     scorer = SimpleNamespace(
@@ -170,7 +174,9 @@ def networks_and_bayes(it: Maker) -> None:
         naive_bayes.BernoulliNB(binarize=0.3),
         make_pipeline(bins, naive_bayes.CategoricalNB()),
     ]
-    vote = ensemble.VotingClassifier([(f"m{at}", it) for at, it in enumerate(members)], voting="soft")
+    vote = ensemble.VotingClassifier(
+        [(f"m{at}", it) for at, it in enumerate(members)], voting="soft"
+    )
     model = make_pipeline(preprocessing.MinMaxScaler(clip=True), vote)
     it.fit(model, [*WHOLE, "tier"], "rating", exact=False)
 

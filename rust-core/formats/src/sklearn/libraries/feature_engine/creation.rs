@@ -191,7 +191,8 @@ pub fn cyclical<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'a>
         let angle = Unary::times(number_type.round(TAU / period));
         let wave = if number_type == NumberType::SINGLE { &NUMPY_WAVE_F32 } else { &ROUNDED_WAVE };
         for (suffix, turns) in [("sin", 0.0), ("cos", 1.0)] {
-            let made = Column { number_type, ..column.clone() };
+            // Thresholds show a column's type only through a function that rises.
+            let made = Column { number_type, is_open: false, ..column.clone() };
             let made = it.computed(&made, [angle.clone(), wave.with([turns])])?;
             table.set(it, &format!("{name}_{suffix}"), made)?;
         }
