@@ -5,6 +5,7 @@ mod importance;
 mod pandas;
 mod section;
 mod tree;
+mod values;
 
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{ABS, NULL_NEAR_ZERO, SOFTPLUS, Unary};
