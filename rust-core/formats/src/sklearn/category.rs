@@ -7,7 +7,7 @@ use scoredata_model::{FeatureKind, Gap, Precision, Val};
 
 use super::estimators::labels;
 use super::frame::{Column, Reader, as_number, is_null};
-use super::levels::positions;
+use super::level::positions;
 use crate::pickle::{Object, Scalar};
 
 /// A value of positions, and the encoder's category for each.

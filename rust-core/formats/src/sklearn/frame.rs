@@ -12,7 +12,7 @@ use scoredata_model::kernels::{TO_F32, Unary};
 use scoredata_model::{Builder, Check, FeatureKind, Gap, NumberType, Origin, Val};
 
 use super::estimators::check_attributes;
-use super::levels::Level;
+use super::level::Level;
 use super::member::{Members, Predicted};
 use super::typing::{Slack, Survey, Typing};
 use crate::pickle::{Object, Scalar};

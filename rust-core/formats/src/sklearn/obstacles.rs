@@ -1,7 +1,7 @@
 //! Every step that stands in the way of a pipeline, once a reading has stopped at the first.
 
 use scoredata_model::error::{Error, Result};
-use scoredata_model::{Builder, Origin, Schema};
+use scoredata_model::Builder;
 
 use super::frame::{Hindsight, Reader};
 use super::member::Members;
@@ -10,7 +10,8 @@ use super::typing::Typing;
 use super::{Part, libraries, parts, steps, wrappers};
 use crate::pickle::{Object, Scalar};
 
-/// The obstacles that a message spells out.
+/// The obstacles that are looked for, and those that a message spells out.
+const MOST_FOUND: usize = 1000;
 const MOST_LISTED: usize = 20;
 /// The packages whose code is seldom made of the operations that an export records.
 const LIBRARIES: &str = "sklearn imblearn category_encoders feature_engine optbinning pycaret";
@@ -24,12 +25,20 @@ struct Obstacle {
     is_own_code: bool,
 }
 
+/// What a search has found, and the graph whose budget all its readings share.
+#[derive(Default)]
+struct Search {
+    found: Vec<Obstacle>,
+    graph: Builder,
+}
+
 /// Adds the other obstacles to the refusal of some parts, the last of which predicts.
 pub(super) fn with_others(first: Error, parts: &[Part<'_>]) -> Error {
     let Error::Unsupported(first) = first else { return first };
-    let mut found = Vec::new();
+    let mut all = Search::default();
     // A part that cannot be searched leaves what was found so far.
-    _ = search_all(parts, "", true, &mut found);
+    _ = search_all(parts, "", true, &mut all);
+    let mut found = all.found;
     if !found.iter().any(|it| first.ends_with(&it.cause)) {
         found.insert(0, Obstacle { place: String::new(), cause: first, is_own_code: false });
     }
@@ -63,11 +72,14 @@ fn search_all(
     parts: &[Part<'_>],
     place: &str,
     predicts: bool,
-    found: &mut Vec<Obstacle>,
+    all: &mut Search,
 ) -> Result<()> {
     for (position, (name, part)) in parts.iter().enumerate() {
+        if all.found.len() >= MOST_FOUND {
+            break;
+        }
         let place = if name.is_empty() { place.to_owned() } else { format!("{place}{name}: ") };
-        search(*part, place, predicts && position + 1 == parts.len(), found)?;
+        search(*part, place, predicts && position + 1 == parts.len(), all)?;
     }
     Ok(())
 }
@@ -76,7 +88,7 @@ fn search(
     step: Object<'_>,
     place: String,
     predicts: bool,
-    found: &mut Vec<Obstacle>,
+    all: &mut Search,
 ) -> Result<()> {
     let step = match libraries::wrapped_step(step) {
         Some(Some(inner)) => inner,
@@ -87,15 +99,16 @@ fn search(
         return Ok(());
     }
     if let Some(inner) = members(step)? {
-        return search_all(&inner, &place, predicts, found);
+        return search_all(&inner, &place, predicts, all);
     }
     // Each step is read by itself, as if it were the first.
-    let graph = Builder::new(Origin::default(), Schema::default())?;
+    let graph = std::mem::take(&mut all.graph);
     let mut it = Reader::new(graph, Hindsight::default(), Typing::default(), Members::default());
     let outcome = match predicts {
         true => it.predict(step, None).map(drop),
         false => it.transform(step, None).map(drop),
     };
+    all.graph = it.graph;
     match outcome {
         Err(Error::Unsupported(cause)) if !cause.contains(LACKS_COLUMNS) => {
             let is_library = |package| LIBRARIES.split(' ').any(|it| it == package);
@@ -105,7 +118,7 @@ fn search(
                     || step
                         .optional("func")
                         .is_some_and(|it| !it.is_sequence() && it.as_text().is_none()));
-            found.push(Obstacle { place, cause, is_own_code });
+            all.found.push(Obstacle { place, cause, is_own_code });
         }
         Err(error @ Error::Limit(_)) => return Err(error),
         _ => {}

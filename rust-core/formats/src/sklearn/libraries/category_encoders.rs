@@ -9,7 +9,7 @@ use super::named::{Named, keyed, names, names_in, no_column};
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::estimators::check_attributes;
 use crate::sklearn::frame::{Column, Frame, Input, Reader, flag, unknown_setting, word};
-use crate::sklearn::levels::Key;
+use crate::sklearn::level::Key;
 
 const CLASSES: &str = "Ordinal OneHot Target WOE MEstimate JamesStein GLMM Quantile Count \
     LeaveOneOut CatBoost Binary BaseN Gray Sum Helmert BackwardDifference Polynomial";

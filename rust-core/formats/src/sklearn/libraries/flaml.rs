@@ -9,7 +9,7 @@ use super::named::{Named, names, names_in};
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::estimators::labels;
 use crate::sklearn::frame::{Column, Frame, Input, Reader, flag};
-use crate::sklearn::levels::Level;
+use crate::sklearn::level::Level;
 use crate::sklearn::member::Predicted;
 
 /// The learners that take pandas' categories, and those that are given their codes.

@@ -6,7 +6,7 @@ use scoredata_model::{Check, Gap, NULL, NumberType};
 
 use crate::pickle::{Object, Scalar, interval};
 use crate::sklearn::frame::{Column, Frame, Reader, flag, unknown_setting, word};
-use crate::sklearn::levels::Level;
+use crate::sklearn::level::Level;
 use crate::sklearn::libraries::named::{Named, by_name};
 
 pub fn discretise<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'a>) -> Result<()> {

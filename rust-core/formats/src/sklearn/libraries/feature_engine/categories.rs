@@ -3,10 +3,10 @@
 use scoredata_model::error::{Error, Result};
 use scoredata_model::{NULL, NumberType, limits};
 
-use super::{is_strict, variables};
+use super::settings::{is_strict, variables};
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{Column, Reader, unknown_setting, word};
-use crate::sklearn::levels::Level;
+use crate::sklearn::level::Level;
 use crate::sklearn::libraries::lookup::{Found, Lookup, Takes, gaps};
 use crate::sklearn::libraries::named::{Named, by_name, keyed};
 

@@ -9,7 +9,7 @@ use scoredata_model::kernels::{
 };
 use scoredata_model::{Builder, EXACT_INTEGERS, Gap, NULL, NumberType, Val};
 
-use super::{is_strict, variables};
+use super::settings::{is_strict, variables};
 use crate::pickle::Object;
 use crate::sklearn::frame::{Column, Reader, flag, unknown_setting};
 use crate::sklearn::libraries::named::{Named, keyed, names, names_in, no_column};

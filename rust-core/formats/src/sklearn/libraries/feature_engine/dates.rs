@@ -4,7 +4,7 @@ use scoredata_model::NumberType;
 use scoredata_model::error::Result;
 use scoredata_model::kernels::{MICROSECONDS_BETWEEN, Unary};
 
-use super::{is_strict, variables};
+use super::settings::{is_strict, variables};
 use crate::pickle::Object;
 use crate::sklearn::frame::{Reader, flag, unknown_setting, word};
 use crate::sklearn::libraries::named::{Named, names, names_in};

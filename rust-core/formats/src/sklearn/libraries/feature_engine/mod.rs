@@ -5,12 +5,14 @@ mod categories;
 mod creation;
 mod dates;
 mod numbers;
+mod settings;
 
 use scoredata_model::error::{Error, Result};
 
+use self::settings::variables;
 use super::named::{Named, names, names_in};
 use crate::pickle::Object;
-use crate::sklearn::frame::{Frame, Input, Reader, Transform, unknown_setting, word};
+use crate::sklearn::frame::{Frame, Input, Reader, Transform};
 
 type Change = for<'a> fn(&mut Reader<'a>, Object<'a>, &mut Named<'a>) -> Result<()>;
 
@@ -80,19 +82,6 @@ fn transform<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) ->
     let mut table = Named::given(it, step, input)?;
     change(it, step, &mut table)?;
     Ok(table.finish())
-}
-
-fn variables(step: Object<'_>) -> Result<Vec<String>> {
-    names(step.attribute("variables_")?)
-}
-
-/// Whether a step raises an error for a gap. One without the setting does.
-fn is_strict(step: Object<'_>) -> Result<bool> {
-    match word(step, "missing_values") {
-        "" | "raise" => Ok(true),
-        "ignore" => Ok(false),
-        _ => Err(unknown_setting(step, "missing_values")),
-    }
 }
 
 fn select<'a>(_: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'a>) -> Result<()> {

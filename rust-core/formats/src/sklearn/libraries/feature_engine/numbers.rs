@@ -7,7 +7,7 @@ use scoredata_model::kernels::{
 };
 use scoredata_model::{Check, Gap, NULL, NumberType, Precision};
 
-use super::{is_strict, variables};
+use super::settings::{is_strict, variables};
 use crate::pickle::Object;
 use crate::sklearn::frame::{Column, Reader, flag, unknown_setting, word};
 use crate::sklearn::libraries::named::{Named, by_name, held, keyed, no_column};

@@ -9,7 +9,7 @@ use scoredata_model::{Check, EXACT_INTEGERS, Gap, NULL, NumberType, Val};
 use super::expression::Expression;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{Input, Reader};
-use crate::sklearn::levels::Key;
+use crate::sklearn::level::Key;
 use crate::sklearn::libraries::lookup::{Found, Lookup, Takes};
 use crate::sklearn::libraries::named::Named;
 use crate::sklearn::typing::type_of;
