@@ -60,4 +60,3 @@ pub(super) fn positions(levels: &[Level], values: &[Scalar<'_>]) -> Result<Vec<O
         _ => Ok(found),
     }
 }
-

@@ -1,7 +1,7 @@
 //! Every step that stands in the way of a pipeline, once a reading has stopped at the first.
 
-use scoredata_model::error::{Error, Result};
 use scoredata_model::Builder;
+use scoredata_model::error::{Error, Result};
 
 use super::frame::{Hindsight, Reader};
 use super::member::Members;
@@ -68,12 +68,7 @@ pub(super) fn with_others(first: Error, parts: &[Part<'_>]) -> Error {
     })
 }
 
-fn search_all(
-    parts: &[Part<'_>],
-    place: &str,
-    predicts: bool,
-    all: &mut Search,
-) -> Result<()> {
+fn search_all(parts: &[Part<'_>], place: &str, predicts: bool, all: &mut Search) -> Result<()> {
     for (position, (name, part)) in parts.iter().enumerate() {
         if all.found.len() >= MOST_FOUND {
             break;
@@ -84,12 +79,7 @@ fn search_all(
     Ok(())
 }
 
-fn search(
-    step: Object<'_>,
-    place: String,
-    predicts: bool,
-    all: &mut Search,
-) -> Result<()> {
+fn search(step: Object<'_>, place: String, predicts: bool, all: &mut Search) -> Result<()> {
     let step = match libraries::wrapped_step(step) {
         Some(Some(inner)) => inner,
         Some(None) => return Ok(()),

@@ -19,4 +19,3 @@ pub fn is_strict(step: Object<'_>) -> Result<bool> {
         _ => Err(unknown_setting(step, "missing_values")),
     }
 }
-

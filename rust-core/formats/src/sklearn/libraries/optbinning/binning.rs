@@ -157,7 +157,12 @@ impl<'a> Binning<'a> {
         })
     }
 
-    pub fn apply(&self, it: &mut Reader<'a>, column: &Column<'a>, of: Numbers) -> Result<Column<'a>> {
+    pub fn apply(
+        &self,
+        it: &mut Reader<'a>,
+        column: &Column<'a>,
+        of: Numbers,
+    ) -> Result<Column<'a>> {
         let special = self.special.iter().zip(&of.special);
         let special = special.flat_map(|(group, &it)| group.iter().map(move |&key| (key, it)));
         let special = special.filter(|it| !it.0.is_gap());
@@ -187,4 +192,3 @@ impl<'a> Binning<'a> {
         Ok(column.coded(val, NumberType::DOUBLE))
     }
 }
-
