@@ -27,6 +27,8 @@ impl Predictor {
     pub fn new(mut model: Model, options: &CompileOptions) -> Result<Self> {
         if let Some(name) = &options.target {
             model = model.with_only_output(name)?;
+        } else if model.outputs().iter().any(|it| it.is_on_request) {
+            model = model.with_only_output("0")?;
         }
         let optional_outputs = model.drop_optional_outputs();
         if let Some(name) = &options.offset {

@@ -1,13 +1,20 @@
 //! Turns the plain data of a pickled estimator, and of the steps before it, into a model.
 
+mod bayes;
 mod beside;
 mod category;
+mod clusters;
 mod dummies;
 mod estimators;
 mod frame;
 mod group;
+mod level;
+mod libraries;
 mod linear;
+mod made_levels;
 mod member;
+mod network;
+mod obstacles;
 mod parts;
 mod steps;
 mod table;
@@ -50,12 +57,13 @@ fn read_parts(file: Object<'_>, mut parts: Vec<Part<'_>>, declared: &Declared) -
         }
         _ => None,
     };
-    let (place, last) = parts.pop().ok_or_else(|| unknown(file))?;
+    let ((place, last), steps) = parts.split_last().ok_or_else(|| unknown(file))?;
+    let with_others = |error| obstacles::with_others(error, &parts);
     let inner = Declared { precision: declared.precision, ..Declared::default() };
-    let own = if parts.is_empty() { declared } else { &inner };
-    let mut model = read_estimator(last, own).map_err(|error| at(error, &place))?;
+    let own = if steps.is_empty() { declared } else { &inner };
+    let mut model = read_estimator(*last, own).map_err(|error| with_others(at(error, place)))?;
     labels.iter().try_for_each(|labels| model.set_labels(labels))?;
-    prepared(&parts, &[], model, declared)
+    prepared(steps, &[], model, declared).map_err(with_others)
 }
 
 fn read_estimator(estimator: Object<'_>, declared: &Declared) -> Result<Model> {
@@ -152,7 +160,9 @@ fn assemble<'a>(
     }
     for (val, values) in settled.doubts.into_iter().filter(|it| !it.1.is_empty()) {
         if let Some(feature) = it.graph.feature_mut(val) {
-            (feature.doubtful_values, feature.minds) = (values, Minds::All);
+            feature.doubtful_values.extend(values);
+            feature.doubtful_values.sort_by(f64::total_cmp);
+            feature.minds = Minds::All;
         }
     }
     it.finish(outputs)

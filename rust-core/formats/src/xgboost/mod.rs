@@ -3,6 +3,7 @@
 pub(super) mod binary;
 mod document;
 mod features;
+mod importance;
 mod objective;
 mod rounds;
 mod tree;
@@ -23,6 +24,7 @@ use self::tree::Nodes;
 use self::zeros::Signs;
 use super::json::{self, Document};
 
+pub(super) use self::importance::importances;
 pub(super) use self::ubjson::is_ubjson;
 
 const NEWEST_MAJOR: u32 = 3;
@@ -36,6 +38,17 @@ struct Snapshot<'a> {
 
 pub(super) fn is_json(document: &Document<'_>) -> bool {
     document.has_key("learner") || document.has_key("Config") && document.has_key("Model")
+}
+
+/// Reads what is known to be one of XGBoost's files, or a booster's state.
+pub(super) fn read_any(file: &[u8]) -> Result<Model> {
+    if is_ubjson(file) {
+        read_ubjson(file)
+    } else if let Some(text) = str::from_utf8(file).ok().filter(|text| text.starts_with("{\"")) {
+        read_json(&Document::new(text.trim_end_matches('\0'))?)
+    } else {
+        read_binary(file)
+    }
 }
 
 pub(super) fn read_json(document: &Document<'_>) -> Result<Model> {

@@ -12,6 +12,7 @@ mod loops;
 mod arithmetic;
 mod counters;
 mod curves;
+mod features;
 mod logic;
 mod maths;
 pub mod pmml;
@@ -24,15 +25,18 @@ mod text;
 mod tie_break;
 mod time;
 mod unary;
+mod waves;
 
+pub use self::features::*;
 pub use self::kernel::{Body, Data, Datum, Kernel, Operand, Params, Shape, Site};
 pub use self::surrogates::*;
 pub use self::unary::Unary;
+pub use self::waves::*;
 pub use self::{arithmetic::*, counters::*, curves::*, logic::*, maths::*, rows::*};
 pub use self::{tables::*, text::*, tie_break::*, time::*};
 
 /// Every kernel.
 pub fn all() -> impl Iterator<Item = &'static Kernel> {
     let families = [ARITHMETIC, COUNTING, CURVES, LOGIC, MATHS, ROWS, TABLES, TEXTS, TIES, TIMES];
-    families.into_iter().chain([STAND_INS, pmml::PMML]).flatten().copied()
+    families.into_iter().chain([FEATURES, WAVES, STAND_INS, pmml::PMML]).flatten().copied()
 }

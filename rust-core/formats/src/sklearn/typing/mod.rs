@@ -15,9 +15,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use scoredata_model::error::Result;
 use scoredata_model::{
-    FeatureKind, Forest, Gap, Model, NumberType, Val, binary_digits, decimal_digits, looks_single,
+    FeatureKind, Forest, Gap, Model, NumberType, Precision, Val, binary_digits, decimal_digits,
+    looks_single,
 };
 
+use self::evidence::Compared;
 use super::frame::{Column, Frame, Reader};
 use crate::pickle::Object;
 
@@ -113,6 +115,8 @@ pub(super) struct Survey {
     narrow: HashSet<Val>,
     /// The narrowest type that a column's statistics fit, where they are too odd to fit by chance.
     hints: HashMap<Val, NumberType>,
+    /// The values of columns that fall in another bin once they are rounded to float32.
+    on_edges: Vec<(Val, f64)>,
     pub uses: Vec<Use>,
 }
 
@@ -213,6 +217,34 @@ impl<'a> Reader<'a> {
     /// Notes that a column is scored otherwise if it is of an integer type.
     pub fn note_integers(&mut self, column: &Column<'a>) {
         self.survey.minds_integers.extend(column.is_open.then_some(column.origin));
+    }
+
+    /// The float32 values of a raw column that steps turn into these values of `column`.
+    pub fn raw_values(&self, column: &Column<'a>, values: &[f64]) -> Vec<f64> {
+        let Some(curve) = self.graph.function_of(column.val, column.origin) else {
+            return Vec::new();
+        };
+        let curve = Compared::new(curve, Precision::Double);
+        let source = |&value: &f64| {
+            let raw = f64::from(curve.last_within(value) as f32);
+            ((curve.of(raw) - value).abs() <= 1e-14 * value.abs()).then_some(raw)
+        };
+        values.iter().take(32).filter_map(source).collect()
+    }
+
+    /// Notes the lower edges of bins that a tree found, and so rounded to float32. The decimal that
+    /// spells such an edge may lie below it, unless the column was float32 too.
+    pub fn note_edges(&mut self, column: &Column<'a>, edges: &[f64]) {
+        let spelled = |&edge: &f64| {
+            let decimal: f64 = (edge as f32).to_string().parse().ok()?;
+            (edge == f64::from(edge as f32) && decimal < edge).then_some((column.origin, decimal))
+        };
+        let doubtful = edges.iter().filter_map(spelled).filter(|it| decimal_digits(it.1) <= 6);
+        let doubtful: Vec<_> = doubtful.collect();
+        if column.is_open && column.is_pristine && !doubtful.is_empty() {
+            self.note_integers(column);
+            self.survey.on_edges.extend(doubtful);
+        }
     }
 
     /// Notes values that a column had in training, such as its least and its largest.
