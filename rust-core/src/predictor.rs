@@ -23,6 +23,7 @@ pub struct Predictor {
 impl Predictor {
     /// Compiles a model.
     pub fn new(mut model: Model, options: &CompileOptions) -> Result<Self> {
+        let options = &options.over_stored(model.schema())?;
         if let Some(name) = &options.target {
             model = model.with_only_output(name)?;
         }

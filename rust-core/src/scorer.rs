@@ -43,6 +43,7 @@ impl Scorer {
         levels: Option<&[u8]>,
     ) -> Result<Self> {
         let model = predictor.model();
+        let options = &options.over_stored(model.schema())?;
         check_rounds(model, options)?;
         let encoder = Encoder::new(model.schema(), options, levels)?;
         let class = options.class.as_deref().map(|label| find_class(model, label)).transpose()?;

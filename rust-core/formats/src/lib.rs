@@ -3,6 +3,7 @@
 mod bytes;
 mod catboost;
 mod compression;
+mod export;
 mod folder;
 mod h2o;
 mod json;
@@ -159,6 +160,9 @@ impl Reading<'_> {
     fn read_folder(&mut self, mut folder: Folder<'_>) -> Result<Found> {
         if folder.enter(mlflow::MANIFEST)? {
             return self.read_mlflow(folder);
+        }
+        if folder.enter(export::MANIFEST)? {
+            return export::read(folder).map(Found::from);
         }
         if let Some(graph) = pickle::load_skops(&mut folder)? {
             return self.read_pickled(&graph);

@@ -115,6 +115,12 @@ pub const PICKLE_VISITS: Limit = Limit { most: 100_000_000, what: "readings of o
 pub const NAME_BYTES: Limit = Limit { most: 64 << 20, what: "bytes in one list of names" };
 /// The JSON of a skops file, where each part counts again for each object that it lies in.
 pub const SKOPS_BYTES: Limit = Limit { most: 2 << 30, what: "bytes of nested descriptions" };
+/// The manifest of an exported pipeline.
+pub const EXPORT_BYTES: Limit = Limit { most: 32 << 20, what: "bytes of traced steps" };
+/// Its operations.
+pub const TRACED_NODES: Limit = Limit { most: 200_000, what: "traced operations" };
+/// Those of them that make a new text.
+pub const TRACED_TEXTS: Limit = Limit { most: 2_000, what: "traced operations that make text" };
 /// Imputers that one raw column goes through before any other step.
 pub const CHAINED_IMPUTERS: Limit = Limit { most: 100, what: "imputers in a row" };
 /// Stages of a Spark pipeline.

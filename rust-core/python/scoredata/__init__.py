@@ -1,5 +1,6 @@
 """Scores saved models on data frames and in PySpark, with the same bits as in Hive."""
 
+from ._export import export
 from ._extension import spark_column, spark_config
 from ._model import Model, load
 from ._native import VERSION, Error
@@ -11,6 +12,7 @@ __all__ = [
     "Error",
     "Mismatch",
     "Model",
+    "export",
     "load",
     "spark_column",
     "spark_config",

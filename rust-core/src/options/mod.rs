@@ -1,6 +1,7 @@
 //! The options that SQL writes after `?`, and the command line takes as flags.
 
 mod compile;
+mod stored;
 mod table;
 
 use percent_encoding::percent_decode_str;
@@ -124,6 +125,8 @@ pub struct Options {
     pub compile: CompileOptions,
     /// How messages write options.
     pub spelling: Spelling,
+    /// A bit for each of the [`OPTIONS`] that was set from its text.
+    given: u64,
 }
 
 impl Default for Options {
@@ -144,6 +147,7 @@ impl Default for Options {
             lists_notices: false,
             compile: CompileOptions::default(),
             spelling: Spelling::Query,
+            given: 0,
         }
     }
 }
@@ -182,12 +186,13 @@ impl Options {
 
     /// Sets one option from its text.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
-        let Some(option) = OPTIONS.iter().find(|option| option.name == key) else {
+        let Some(position) = OPTIONS.iter().position(|option| option.name == key) else {
             let names: Vec<_> = OPTIONS.iter().map(|option| option.name).collect();
             let (key, names) = (quote(key), names.join(", "));
             return Err(Error::Option(format!("unknown option {key}; the options are {names}")));
         };
-        (option.set)(self, Setting { key, value })
+        self.given |= 1 << position;
+        (OPTIONS[position].set)(self, Setting { key, value })
     }
 }
 

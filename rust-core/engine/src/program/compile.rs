@@ -14,6 +14,8 @@ const BLOCK_ROWS: usize = 512;
 const PARTED_ROWS: usize = 1 << 15;
 /// Very wide models take fewer rows at a time, so that their columns stay within this many lanes.
 const BLOCK_LANES: usize = 1 << 21;
+/// And those with many operations on text, so that a block makes no more texts than this.
+const BLOCK_TEXTS: usize = 1 << 15;
 
 /// What a program is to compute.
 #[derive(Clone, Copy)]
@@ -103,6 +105,9 @@ impl<'a> Compiler<'a> {
         program.starts.push(program.instructions.len());
         let (most, copies) = if program.switches > 0 { (PARTED_ROWS, 2) } else { (BLOCK_ROWS, 1) };
         let lanes = copies * program.inputs + program.columns + most_slots;
+        // The texts that a block makes all stay until its end.
+        let texts = program.instructions.iter().filter(|it| matches!(it.action, Action::Text { .. }));
+        let most = most.min(BLOCK_TEXTS / texts.count().max(1)).max(1);
         Program { block_rows: (BLOCK_LANES / lanes.max(1)).clamp(1, most), ..program }
     }
 

@@ -170,6 +170,8 @@ pub(super) struct Reader<'a> {
     pub levels: HashMap<Val, HashMap<String, usize>>,
     /// Whether a step that prepares features has been read.
     pub has_steps: bool,
+    /// The frames that the traced steps of an exported file make, by node.
+    pub traced: HashMap<usize, Frame<'a>>,
 }
 
 impl<'a> Reader<'a> {
@@ -190,6 +192,7 @@ impl<'a> Reader<'a> {
             twins,
             levels,
             has_steps,
+            traced: HashMap::default(),
         }
     }
 

@@ -11,6 +11,7 @@ mod member;
 mod parts;
 mod steps;
 mod table;
+mod traced;
 mod typing;
 mod wrappers;
 
@@ -27,6 +28,7 @@ use self::typing::Typing;
 use super::pickle::Object;
 
 pub(super) use self::group::{Grouping, Read};
+pub(super) use self::traced::read as read_traced;
 pub(super) use self::typing::{Declared, named_type};
 
 const ADVICE: &str =

@@ -179,7 +179,7 @@ impl Builder {
     }
 
     /// Makes the last of a category's codes stand for all later ones.
-    fn to_own_codes(&mut self, code: Val, wanted: &Feature) -> Result<Val> {
+    pub(super) fn to_own_codes(&mut self, code: Val, wanted: &Feature) -> Result<Val> {
         let Type::Code(count) = wanted.lane_type() else { return Ok(code) };
         self.apply(code, Unary::to_code(count.saturating_sub(1)))
     }

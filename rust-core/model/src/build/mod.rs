@@ -17,6 +17,7 @@
 //! ```
 
 mod classes;
+mod computed;
 mod forest;
 mod import;
 mod member;

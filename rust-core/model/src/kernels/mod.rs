@@ -14,6 +14,7 @@ mod counters;
 mod curves;
 mod logic;
 mod maths;
+pub mod python;
 mod rows;
 mod tables;
 #[cfg(test)]
@@ -31,5 +32,5 @@ pub use self::{tables::*, text::*, tie_break::*, time::*};
 /// Every kernel.
 pub fn all() -> impl Iterator<Item = &'static Kernel> {
     let families = [ARITHMETIC, COUNTING, CURVES, LOGIC, MATHS, ROWS, TABLES, TEXTS, TIES, TIMES];
-    families.into_iter().flatten().copied()
+    families.into_iter().flatten().copied().chain(python::all())
 }

@@ -69,11 +69,11 @@ impl Data for String {
     }
 }
 
-fn text(text: String) -> Option<Datum<'static>> {
+pub(super) fn text(text: String) -> Option<Datum<'static>> {
     Some(Datum::Text(text.into()))
 }
 
 /// Python also takes ASCII's four separators for white space.
-fn is_space(letter: char) -> bool {
+pub(super) fn is_space(letter: char) -> bool {
     letter.is_whitespace() || ('\x1c'..='\x1f').contains(&letter)
 }

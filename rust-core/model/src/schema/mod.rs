@@ -35,6 +35,8 @@ pub struct Schema {
     /// The features of the model that the option `dummies` took for indicators by their names
     /// alone, each with the raw column.
     pub indicators: Vec<(String, String)>,
+    /// The options that an exported file holds, as a query would give them.
+    pub options: Vec<(String, String)>,
 }
 
 impl Default for Schema {
@@ -57,6 +59,7 @@ impl Schema {
             absent_is_missing: false,
             has_names: true,
             indicators: Vec::new(),
+            options: Vec::new(),
         }
     }
 

@@ -22,6 +22,7 @@ fn reader(step: Object<'_>) -> Option<(Transform, &'static str)> {
     let (package, name) = step.class()?.parts();
     Some(match name {
         "Pipeline" if package == "imblearn" => (columns::pipeline, ""),
+        "Columns" if package == "scoredata" => (super::traced::columns, ""),
         _ if package != "sklearn" => return None,
         "Pipeline" => (columns::pipeline, ""),
         "ColumnTransformer" => (columns::by_column, "transformers_ sparse_output_ output_indices_"),

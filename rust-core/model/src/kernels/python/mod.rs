@@ -1,0 +1,15 @@
+//! The operations of Python, NumPy and pandas that a traced step may use, beyond the common ones.
+
+mod dates;
+mod numbers;
+mod patterns;
+#[cfg(test)]
+mod tests;
+mod texts;
+
+pub use self::{dates::*, numbers::*, patterns::*, texts::*};
+use super::Kernel;
+
+pub(super) fn all() -> impl Iterator<Item = &'static Kernel> {
+    [DATES, NUMBERS, PATTERNS, STRINGS].into_iter().flatten().copied()
+}

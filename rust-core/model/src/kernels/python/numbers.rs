@@ -1,0 +1,54 @@
+//! Logic, Python's division, and more of the maths library.
+
+use crate::kernels::Site;
+use crate::lane::Type;
+
+kernels! { NUMBERS:
+    /// Whether both operands are 1.
+    AND = each!(|a, b| f64::from(a == 1.0 && b == 1.0)).gives(truth);
+    /// Whether either is 1.
+    OR = each!(|a, b| f64::from(a == 1.0 || b == 1.0)).gives(truth);
+    /// Whether the operand is anything but 1.
+    NOT = each!(|x| f64::from(x != 1.0)).gives(truth);
+    /// `a // b`.
+    FLOOR_DIVIDE = each!(|a, b| floor_divide(a, b));
+    /// `a % b`, which has the sign of `b`.
+    MODULO = each!(|a, b| match a % b {
+        0.0 => 0_f64.copysign(b),
+        rest if (rest < 0.0) != (b < 0.0) => rest + b,
+        rest => rest,
+    });
+    /// Python's `round` to some decimal places, which goes by the exact value, unlike NumPy's.
+    ROUND_DECIMAL = each!(|x, places| match x.abs() < 1e17 {
+        true => format!("{x:.*}", (places as usize).min(400)).parse().unwrap_or(x),
+        false => x,
+    });
+    /// The tangent.
+    TAN = each!(|x| libm::tan(x)).inexact();
+    /// The inverse of the sine.
+    ARCSIN = each!(|x| libm::asin(x)).inexact();
+    /// The inverse of the cosine.
+    ARCCOS = each!(|x| libm::acos(x)).inexact();
+    /// The inverse of the hyperbolic sine.
+    ARCSINH = each!(|x| libm::asinh(x)).inexact();
+    /// The angle of the point `(x, y)`.
+    ARCTAN2 = each!(|y, x| libm::atan2(y, x)).inexact();
+    /// Its distance from the origin.
+    HYPOT = each!(|x, y| libm::hypot(x, y)).inexact();
+}
+
+pub(super) fn truth(_: Site<'_>) -> Option<Type> {
+    Some(Type::Bool)
+}
+
+/// The whole number of times that `b` goes into `a`, which `(a / b).floor()` may round up.
+fn floor_divide(a: f64, b: f64) -> f64 {
+    let quotient = a / b;
+    // Far from a whole number, rounding cannot have crossed one.
+    if b == 0.0 || (quotient - quotient.round_ties_even()).abs() > 0.0 {
+        return quotient.floor();
+    }
+    let rest = a % b;
+    let borrows = rest != 0.0 && (rest < 0.0) != (b < 0.0);
+    ((a - rest) / b).round_ties_even() - f64::from(borrows)
+}

@@ -1,0 +1,149 @@
+"""One export from start to end: a live run, the trace, and the proof."""
+
+from __future__ import annotations
+
+import copy
+import pickle
+import random
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._estimator import last_step
+from .._native import Error
+from .._verify import Agreement
+from . import tables
+from .arrays import as_array
+from .frames import Frame
+from .hooks import LIBRARIES, Record, hooked, package_of, recording
+from .made_up import MadeUp
+from .pandas_functions import Dummies
+from .patches import patched
+from .proof import Proof, main_method
+from .steps import Walk, _cells_of
+from .tape import IN_SQL, Node, Place, Refusal, State, Tape, forbid, missing, node, place_of
+from .values import Splices, Value, describe
+from .writer import Writer, loaded, needed
+
+MOST_GUARDS = 500
+
+
+def exported(estimator: Any, rows: Any, tolerance: float, options: Sequence[tuple[str, str]]) -> tuple[bytes, Agreement]:
+    """The content of a file that has been proved."""
+    is_matrix = isinstance(rows, np.ndarray) and rows.ndim == 2
+    if is_matrix:
+        rows = pd.DataFrame(rows, columns=[f"f{at}" for at in range(rows.shape[1])])
+    if not isinstance(rows, pd.DataFrame) or rows.empty or rows.columns.has_duplicates:
+        raise Error("export needs some rows, as a pandas DataFrame with distinct columns or a NumPy matrix")
+
+    def prepare(frame: Any) -> Any:
+        return frame.to_numpy().copy() if is_matrix else frame.copy()
+
+    # A step may keep what it is given, and must not be left with a stand-in.
+    with suppress(TypeError, pickle.PicklingError):
+        estimator = copy.deepcopy(estimator)
+    try:
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
+            return _Session(estimator, rows, prepare).run(tolerance, options)
+    finally:
+        State.tape = Tape()
+
+
+class _Session:
+    def __init__(self, estimator: Any, rows: Any, prepare: Callable[[Any], Any]):
+        self.estimator, self.rows, self.prepare = estimator, rows, prepare
+        self.methods = [main_method(estimator)]
+        is_own = any(package_of(type(it)) not in LIBRARIES for it in (estimator, last_step(estimator)))
+        if is_own and self.methods == ["predict_proba"] and hasattr(estimator, "predict"):
+            self.methods.append("predict")
+
+    def run(self, tolerance: float, options: Sequence[tuple[str, str]]) -> tuple[bytes, Agreement]:
+        with recording() as record:
+            for method in self.methods:
+                getattr(self.estimator, method)(self.prepare(self.rows))
+        writer, walk, last = self._trace(record)
+        checks = State.tape.checks
+        try:
+            model = loaded(writer.content(last, checks))
+        except Error as error:
+            raise Refusal(str(error).replace("the export", "cannot export the pipeline", 1)) from None
+        proof = Proof(self.estimator, self.prepare, self.rows, writer, walk.checkpoints, model, tolerance)
+        agreement = proof.on_real_rows()
+        for at in sorted(proof.on_made_up_rows(MadeUp(self.rows, writer, needed([last, *checks])))):
+            forbid(missing(writer.columns[at][1].node), "is missing, for which the pipeline raises an error", Place())
+        content = writer.content(last, checks, options)
+        loaded(content)
+        return content, agreement
+
+    def _trace(self, record: Record) -> tuple[Writer, Walk, Node]:
+        guards: frozenset[int] = frozenset()
+        while True:
+            tape = State.tape = Tape(guards=guards, top=sys._getframe())
+            Splices.nodes, Splices.unread, Dummies.names = [], set(), record.dummies
+            columns = [(str(name), _raw(at, it)) for at, (name, it) in enumerate(self.rows.items())]
+            walk, chance = Walk(record), _chance()
+            try:
+                with hooked(walk.handle), patched():
+                    last = self._outputs([getattr(self.estimator, it)(self._stand_in(columns)) for it in self.methods])
+            except Exception as error:
+                if not tape.refusal and tape.questions not in (0, *guards) and len(guards) < MOST_GUARDS:
+                    guards |= {tape.questions}
+                    continue
+                what = f"it cannot be recorded ({type(error).__name__}: {error})"
+                raise tape.refusal or place_of(error).refusal(what, IN_SQL) from None if tape.refusal else error
+            if tape.refusal:
+                raise tape.refusal
+            if _chance() != chance:
+                raise Place().refusal("it draws random numbers", "Leave that out when it predicts")
+            name = getattr(self.estimator, "__name__", type(last_step(self.estimator)).__name__)
+            return Writer(columns, name), walk, last
+
+    def _stand_in(self, columns: list[tuple[str, Value]]) -> Any:
+        frame = Frame(self.rows.columns, [it for _, it in columns])
+        return frame if isinstance(self.prepare(self.rows[:0]), pd.DataFrame) else as_array(frame)
+
+    def _outputs(self, results: list[Any]) -> Node:
+        """The node of the file's outputs. That is the estimator's own, unless code follows it."""
+        first, *decided = results
+        cells = [it._cells()[-1] for it in first] if type(first) is list else _cells_of(first)
+        nodes = [it.node for it in cells]
+        called = nodes[0].of[0] if nodes[0].op in ("result", "score") else None
+        choice = None
+        if decided:
+            choice = tables.position(_cells_of(decided[0])[0], list(self._labels(len(nodes))))
+        if called and called.op == "predict":
+            is_whole = all(it.of[:1] == (called,) for it in nodes) and [it.numbers[0] for it in nodes] == list(range(len(nodes)))
+            is_second = nodes[0].numbers == (1,) and len(getattr(called.part, "classes_", ())) == 2 == len(nodes) + 1
+            is_its_class = not choice or choice.of[0] is node("class", called, numbers=[0]) and list(choice.numbers[: len(nodes)]) == list(range(len(nodes)))
+            if (is_whole or is_second or type(first) is list) and is_its_class:
+                return called
+        if self.methods[0] == "predict_proba" and len(nodes) > 1:
+            return node("classes", *nodes, *filter(None, [choice]), texts=self._labels(len(nodes)))
+        if nodes[0].op in ("take", "pick") and (called := nodes[0].of[0]) and self.methods == ["predict"]:
+            # A classifier without probabilities.
+            found = [it for it in needed(nodes) if it.op == "class"]
+            if found and package_of(type(last_step(self.estimator))) in LIBRARIES:
+                return found[0].of[0]
+        return node("regression", *nodes)
+
+    def _labels(self, count: int) -> Any:
+        return getattr(self.estimator, "classes_", range(count))
+
+
+def _raw(position: int, column: Any) -> Value:
+    value = describe(node("input", numbers=[position]), column)
+    if value.kind == "span":
+        what = f"the column {column.name!r} holds durations, which a table does not pass"
+        return replace(value, node=node("unusable", texts=[what, "Give it as a number"]))
+    return value
+
+
+def _chance() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))  # noqa: NPY002

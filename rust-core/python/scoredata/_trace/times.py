@@ -1,0 +1,288 @@
+"""Dates, times and durations, for one row. All are numbers of microseconds on a wall clock."""
+
+from __future__ import annotations
+
+import calendar
+import datetime
+import re
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas._libs.tslibs.parsing import guess_datetime_format
+
+from . import numbers, tables
+from .tape import Node, both, call, case, forbid, missing, negate, node, refuse, unknown
+from .texts import Text, join, spell
+from .values import OBJECT, Value, by_parts, choose, lane, lift, typed
+
+SECOND, DAY = 1e6, 86_400e6
+NO_TIMES = ["", "NaT", "nat", "NAT", "nan", "NaN", "NAN"]
+OFFSET = r"(?:Z|([+-])([0-9]{2}):?([0-9]{2}))\z"
+ORDERINGS = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal")
+FORMATS = {"Y": ("year", 4), "m": ("month", 2), "d": ("day", 2), "H": ("hour", 2)}
+FORMATS |= {"M": ("minute", 2), "S": ("second", 2), "j": ("dayofyear", 3)}
+CLOCK = "Give the date as a column of the table, or fix it in fit"
+
+
+def _over(x: Node, unit: float) -> Node:
+    return call("floor_divide", x, unit)
+
+
+def _rest(x: Node, unit: float) -> Node:
+    return call("subtract", x, call("multiply", _over(x, unit), unit))
+
+
+def _months(day: Node) -> Node:
+    return call("add", call("multiply", node("year", day), 12), call("subtract", node("month", day), 1))
+
+
+def _month_length(months: Node) -> Node:
+    return call("subtract", node("first_day", call("add", months, 1)), node("first_day", months))
+
+
+def _weekday(day: Node) -> Node:
+    return _rest(call("add", day, 3), 7)
+
+
+def _of_year(day: Node) -> Node:
+    first = node("first_day", call("multiply", node("year", day), 12))
+    return call("add", call("subtract", day, first), 1)
+
+
+def _thursday(day: Node) -> Node:
+    return call("add", call("subtract", day, _weekday(day)), 3)
+
+
+def _is_last(day: Node) -> Node:
+    return call("equal", node("day", call("add", day, 1)), 1)
+
+
+def _is_first(day: Node) -> Node:
+    return call("equal", node("day", day), 1)
+
+
+def _in_months(day: Node, *months: int) -> Node:
+    return tables.is_in(typed(node("month", day), "int"), months).node
+
+
+OF_DAY: dict[str, tuple[Callable[[Node], Node], int]] = {
+    "year": (lambda day: node("year", day), 0),
+    "month": (lambda day: node("month", day), 12),
+    "day": (lambda day: node("day", day), 31),
+    "quarter": (lambda day: _over(call("add", node("month", day), 2), 3), 4),
+    "iso_year": (lambda day: node("year", _thursday(day)), 0),
+    "iso_day": (lambda day: call("add", _weekday(day), 1), 7),
+    "week": (lambda day: _over(call("add", _of_year(_thursday(day)), 6), 7), 53),
+}
+OF_DAY |= dict.fromkeys(["weekday", "dayofweek", "day_of_week"], (_weekday, 6))
+OF_DAY |= dict.fromkeys(["dayofyear", "day_of_year"], (_of_year, 366))
+OF_DAY |= dict.fromkeys(["days_in_month", "daysinmonth"], (lambda it: _month_length(_months(it)), 31))
+OF_TIME = {"hour": (3600e6, 24), "minute": (60e6, 60), "second": (SECOND, 60)}
+FLAGS: dict[str, Callable[[Node], Node]] = {
+    "is_month_start": _is_first,
+    "is_month_end": _is_last,
+    "is_quarter_start": lambda day: both(_is_first(day), _in_months(day, 1, 4, 7, 10)),
+    "is_quarter_end": lambda day: both(_is_last(day), _in_months(day, 3, 6, 9, 12)),
+    "is_year_start": lambda day: both(_is_first(day), _in_months(day, 1)),
+    "is_year_end": lambda day: both(_is_last(day), _in_months(day, 12)),
+    "is_leap_year": lambda day: call(
+        "equal", _month_length(call("add", call("multiply", node("year", day), 12), 1)), 29
+    ),
+}
+
+
+def part(value: Value, name: str) -> Value | None:
+    """An attribute of `Series.dt`, if it is known."""
+    time, day, most = value.node, _over(value.node, DAY), 0
+    if value.kind == "span":
+        made = {"days": day, "seconds": _over(_rest(time, DAY), SECOND)}.get(name)
+        return made and typed(made, "int")
+    if name in FLAGS:
+        return typed(FLAGS[name](day), "bool")
+    if name == "date":
+        return Value(call("multiply", day, DAY), "time", OBJECT, pd.NaT)
+    if name in OF_DAY:
+        made, most = OF_DAY[name][0](day), OF_DAY[name][1]
+    elif name in OF_TIME:
+        unit, most = OF_TIME[name]
+        made = _rest(_over(time, unit), most)
+    else:
+        return None
+    domain = np.arange(most + 1, dtype="int32") if most else None
+    return Value(made, "int", np.dtype("int32"), domain=domain)
+
+
+def _part(value: Value, name: str) -> Value:
+    return part(value, name) or unknown(f"{name} of a duration")
+
+
+def floor(value: Value, freq: Any) -> Value:
+    unit = pd.tseries.frequencies.to_offset(freq).nanos / 1000
+    return value.at(call("multiply", _over(value.node, unit), unit))
+
+
+def strftime(value: Value, date_format: str) -> Value:
+    pieces: list[Any] = []
+    for at, piece in enumerate(re.split("%(.)", date_format)):
+        if at % 2 == 0:
+            pieces.append(piece)
+        elif piece in FORMATS:
+            name, width = FORMATS[piece]
+            pieces.append(Text(spell(_part(value, name))).rjust(width, "0"))
+        elif piece in "AaBb":
+            days = calendar.day_name if piece == "A" else calendar.day_abbr
+            months = calendar.month_name if piece == "B" else calendar.month_abbr
+            name, names = ("weekday", days) if piece in "Aa" else ("month", months)
+            pieces.append(tables.from_codes(_part(value, name).node, list(names)))
+        else:
+            unknown(f"strftime with %{piece}")
+    return join(*pieces)
+
+
+METHODS: dict[str, Callable[..., Value]] = {
+    "normalize": lambda value: floor(value, "D"),
+    "floor": floor,
+    "strftime": strftime,
+    "day_name": lambda value: strftime(value, "%A"),
+    "month_name": lambda value: strftime(value, "%B"),
+    "total_seconds": lambda value: typed(call("divide", value.node, SECOND), "float"),
+    "tz_localize": lambda value, tz: _in_zone(value, tz),
+    "tz_convert": lambda value, tz: _in_zone(_steady(value), tz),
+}
+
+
+def _in_zone(value: Value, zone: Any) -> Value:
+    return _steady(value.at(value.node, dtype=pd.Series([], dtype=value.dtype).dt.tz_localize(None).dt.tz_localize(zone).dtype))
+
+
+def _steady(value: Value) -> Value:
+    """A time whose clock never jumps."""
+    zone = getattr(value.dtype, "tz", None)
+    if zone is not None and zone.utcoffset(None) != datetime.timedelta(0):
+        refuse(f"arithmetic in the time zone {zone} cannot be recorded", "Use UTC, or no zone")
+    return value
+
+
+def arithmetic(function: Any, *given: Value) -> Value:
+    """A ufunc of which an operand is a time or a duration."""
+    name = function.__name__
+    values = [lift(pd.Timestamp(it.example)) if it.kind == "text" and it.is_constant else it for it in given]
+    model = next(it for it in values if it.kind in ("time", "span"))
+    kinds = [model.kind if it.kind == "gap" else it.kind for it in values]
+    lanes = [typed(_steady(it).node, "float") for it in values]
+    if name in ("isnat", "isnan"):
+        return typed(missing(model.node), "bool")
+    if "text" in kinds:
+        unknown(f"{name} of a time and a text")
+    made = numbers.compute(function, *lanes)
+    if name in ORDERINGS or (kinds == ["span", "span"] and name.endswith("divide")):
+        return made
+    if name == "subtract" and kinds == ["time", "time"]:
+        return typed(made.node, "span")
+    if name in ("add", "subtract", "maximum", "minimum", "absolute", "negative"):
+        return next((it for it in values if it.kind == "time"), model).at(made.node)
+    if name in ("multiply", "divide", "true_divide") and "time" not in kinds:
+        return model.at(call("trunc", made.node))
+    unknown(f"{name} of times")
+
+
+def shifted(value: Value, offset: Any, sign: int) -> Value:
+    """A time plus or minus a `DateOffset`."""
+    if isinstance(offset, (pd.offsets.Tick, pd.offsets.Day)):
+        return value.at(call("add", _steady(value).node, sign * offset.nanos / 1000))
+    steps = {key: sign * offset.n * it for key, it in offset.kwds.items()}
+    if type(offset) is not pd.DateOffset or not steps or any(it[-1] != "s" for it in steps):
+        unknown(f"the offset {offset}")
+    day = _over(value.node, DAY)
+    months = call("add", _months(day), 12 * steps.pop("years", 0) + steps.pop("months", 0))
+    place = numbers.COMPOSED["minimum"](node("day", day), _month_length(months))
+    days = call("subtract", call("add", node("first_day", months), place), call("add", day, 1))
+    moved = call("add", value.node, call("multiply", days, DAY))
+    return value.at(call("add", moved, lane(datetime.timedelta(**steps))))
+
+
+def to_count(value: Value) -> Value:
+    """`astype("int64")`, in the unit of the column."""
+    forbid(missing(value.node), "is a missing time, which cannot become an integer")
+    unit = getattr(value.dtype, "unit", None) or np.datetime_data(value.dtype)[0]
+    micros = np.timedelta64(1, unit) / np.timedelta64(1, "us")
+    time = _steady(value).node
+    return typed(call("multiply", time, 1000) if unit == "ns" else _over(time, micros), "int")
+
+
+def from_fields(year: Value, month: Value, day: Value, coerces: bool = False) -> Value:
+    months = call("add", call("multiply", year.node, 12), call("subtract", month.node, 1))
+    days = call("add", node("first_day", months), call("subtract", day.node, 1))
+    is_sound = both(call("equal", node("day", days), day.node), call("equal", node("month", days), month.node))
+    if not coerces:
+        forbid(negate(is_sound), "gives no date")
+    return typed(case(is_sound, call("multiply", days, DAY), np.nan), "time")
+
+
+def to_span(value: Value, unit: Any = None) -> Value:
+    if value.kind == "span":
+        return value
+    scale = pd.Timedelta(1, unit=unit or "ns") / pd.Timedelta(1, unit="us")
+    return typed(call("rint", call("multiply", numbers.as_number(value).node, scale)), "span")
+
+
+@by_parts
+def to_time(value: Value, errors: str = "raise", **settings: Any) -> Value:
+    """`pandas.to_datetime`."""
+    others = set(settings) - {"format", "dayfirst", "utc", "unit", "cache", "infer_datetime_format"}
+    if others or errors not in ("raise", "coerce"):
+        unknown(f"to_datetime with {', '.join(others) or errors}")
+    value, form = value.plain, settings.get("format")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        examples = pd.Series([value.example], dtype=None if value.example is None else value.dtype)
+        dtype = pd.to_datetime(examples, errors="coerce", **settings).dtype
+        if value.kind in ("time", "gap"):
+            return Value((_steady(value) if settings.get("utc") else value).node, "time", dtype, pd.NaT, value.example)
+        if value.kind != "text" and not form:
+            return Value(to_span(value, settings.get("unit")).node, "time", dtype, pd.NaT)
+        if value.kind != "text":
+            value = typed(spell(typed(value.node, "int")), "text")
+        guess = guess_datetime_format(str(value.example), dayfirst=settings.get("dayfirst", False))
+    if not form and not settings.get("dayfirst") and re.match("%d.%m", guess or ""):
+        what = "to_datetime guesses from other rows that the day comes first"
+        refuse(what, "Give it a format, or dayfirst=True")
+    parsed = _parse(value.node, form, guess or "%Y-%m-%d", errors == "coerce", settings)
+    if pd.isna(pd.to_datetime(pd.Series(["9999-12-31"]), errors="coerce")[0]):
+        # Before release 3, pandas holds only the years from 1677 to 2262.
+        is_held = call("less", call("absolute", parsed), 2.0**63 / 1000)
+        parsed = case(is_held, parsed, np.nan)
+    if errors == "raise":
+        is_stated = negate(tables.is_in(value, [*NO_TIMES, value.gap]).node)
+        forbid(both(is_stated, missing(parsed)), "gives text that is no date in the expected format")
+    return Value(parsed, "time", dtype, pd.NaT)
+
+
+def _parse(text: Node, form: Any, guess: str, coerces: bool, settings: dict[str, Any]) -> Node:
+    is_stated = form not in (None, "mixed", "ISO8601")
+    used, given, offset = form if is_stated else guess, text, None
+    if used.endswith("%z"):
+        used, text = used[:-2], node("substitute", text, numbers=[1], texts=[OFFSET, ""])
+        offset = _offset(given)
+        if not settings.get("utc"):
+            forbid(call("less", 0, call("absolute", offset)), "has an offset, which needs utc=True")
+    parsed = node("parse_time", text, texts=[used])
+    if not is_stated:
+        # pandas takes the format from a batch's first row, so another has no one answer.
+        iso = node("parse_iso_time", text)
+        if form or not coerces:
+            parsed = call("coalesce", parsed, iso)
+        if coerces:
+            has_digits = node("matches", text, texts=["[0-9]"]) if form else negate(missing(iso))
+            forbid(both(missing(parsed), has_digits), "is a date in another format than the first")
+    return parsed if offset is None else call("subtract", parsed, offset)
+
+
+def _offset(text: Node) -> Node:
+    sign, hours, minutes = (node("extract", text, numbers=[it], texts=[OFFSET]) for it in (1, 2, 3))
+    total = call("add", call("multiply", node("parse_number", hours), 60), node("parse_number", minutes))
+    unit = choose(call("equal", sign, lift("-").node), -60e6, 60e6).node
+    return call("coalesce", call("multiply", total, unit), 0)
