@@ -12,6 +12,7 @@ from accounts import KNOWN, NEW, check
 
 RANKS = {"basic": 0, "plus": 1, "pro": 2}
 TITLE = re.compile(r" ([A-Za-z]+)\.")
+MEANS = KNOWN.groupby(["plan", "phone"]).debt.mean()
 COLUMNS = {"two": ["income", "debt"], "three": ["income", "debt", "lat"]}
 
 NUMBERS = """
@@ -58,6 +59,10 @@ X.city.where(X.city.isin(["Bern", "Riga"]), "other")
 X.city.fillna(0).astype(str)
 X.zip.astype(str).str.zfill(5).str[:2]
 X.lat.astype(str) + X.member.astype(str) + X.city.astype(str)
+np.maximum.reduce([X.age, X.lat]) + X[["plan", "phone", "city"]].nunique(axis=1)
+np.array([1.0, 2.5, 3.0])[np.digitize(X.age, [30, 50])] + MEANS["pro"].reindex(X.phone).to_numpy()
+X.set_index(["plan", "phone"]).index.map(MEANS).to_numpy()
+X.query("age > 30").debt.reindex(X.index).fillna(0)
 """
 TEXTS = r"""
 X.city.str.strip().str.lower()
@@ -81,6 +86,8 @@ X.charges.replace(" ", np.nan).astype(float)
 X.charges.str.isdigit() * 1 + X.city.fillna("").str.isupper() + X.plan.str.isalpha()
 X.plan.str.cat(X.city, sep="_", na_rep="?")
 X[["plan", "phone"]].agg("-".join, axis=1)
+X.name.str.split().str.join("_") + X.name.str.partition(",")[2]
+X.city.str.normalize("NFKD").str.encode("ascii", "ignore").str.decode("ascii")
 (X.opened > "2021-06") * 1 + (X.plan != X.city)
 """
 TIMES = """
@@ -99,6 +106,9 @@ X.seen.dt.day_name() + X.seen.dt.strftime("%Y-%m %b")
 (X.seen + pd.to_timedelta(X.visits, unit="D") - pd.Timedelta(hours=5)).dt.weekday
 pd.to_datetime(X.opened).astype("int64") // 10**6
 pd.to_datetime(X.opened + "T23:30:00-02:00", utc=True).dt.day
+X.seen.dt.to_period("Q").astype(str) + X.seen.astype(str).str[:7]
+(X.seen + pd.offsets.MonthEnd(0) - X.seen).dt.days
+X.seen.dt.tz_localize("UTC").dt.tz_convert("Europe/Berlin").dt.hour
 pd.to_datetime(X.id * 86400, unit="s").dt.month
 pd.to_datetime({"year": X.age + 1950, "month": X.kids + 1, "day": X.visits + 1}).dt.weekday
 """
@@ -128,6 +138,12 @@ X.apply(lambda row: {("pro", "Bern"): 1.5, ("plus", "Riga"): 2}.get((row.plan, r
 X[two].apply(lambda row: row.max() - row.debt, axis=1)
 X.apply(lambda row: pd.Series({"a": row.age + 1, "b": row.debt}), axis=1).sum(axis=1)
 X[two].apply(lambda column: column.fillna(1) * 2).map(lambda it: it > 9000).sum(axis=1)
+X.opened.apply(lambda it: datetime.datetime.strptime(it, "%Y-%m-%d").toordinal())
+X.name.apply(lambda it: sum(own.isupper() for own in it) + len(re.findall("[aeiou]", it)))
+X.price.apply(lambda it: "".join(filter(str.isdigit, it))) + X.name.map(lambda it: "_".join(it.split()))
+X.apply(lambda row: MEANS.loc[(row.plan, row.phone)] if row.plan[0] in "bp" else 0, axis=1)
+[MEANS.get(key, 0) for key in zip(X.plan, X.phone)]
+np.array([row.debt if row.age > 30 else 0 for row in X.itertuples()])
 np.vectorize(lambda age, debt: debt if age > 40 else 0.0)(X.age, X.debt)
 """
 SOURCES = [it for it in (NUMBERS + TEXTS + TIMES + FUNCTIONS).split("\n") if it]

@@ -14,7 +14,7 @@ import pandas as pd
 from . import tables, texts, times
 from .patterns import Pattern
 from .stand import Stand, combine, holds_stand
-from .tape import IN_FIT, case, missing, only, refuse, unknown
+from .tape import IN_FIT, IN_SQL, case, missing, only, refuse, unknown
 from .values import OBJECT, Value, choose, is_gap, lift, typed
 from .whole import Whole
 
@@ -148,6 +148,24 @@ class Texts:
         parts = Split(self, texts.Parts(text, pat or "", cuts, from_end))
         return parts.expanded(cuts) if expand else parts
 
+    def partition(self, sep: str = " ") -> Any:
+        cells = [self._part(it.node, np.nan) for it in texts.partition(self._value.node, sep)]
+        return Stand.kinds["Frame"](range(3), cells, self._column._mask)
+
+    def findall(self, pat: Any, flags: int = 0) -> Any:
+        count = typed(Pattern(self._value.node, pat, flags).count(), "int")
+        column = self._column._with([count], self._column._mask)
+        return Only("findall", str=Only("findall", len=lambda: column))
+
+    def normalize(self, form: str) -> Any:
+        def encode(encoding: str, errors: str = "strict") -> Any:
+            if (encoding.lower(), errors, form[-1]) != ("ascii", "ignore", "D"):
+                unknown("this way to encode a text")
+            made = self._part(texts.without_accents(self._value.node, form).node, np.nan)
+            return Only("encode", str=Only("encode", decode=lambda *_: self._column._with([made], self._column._mask)))
+
+        return Only("normalize", str=Only("normalize", encode=encode))
+
     def rsplit(self, pat: Any = None, n: int = -1, expand: bool = False) -> Any:
         return self.split(pat, n, expand, from_end=True)
 
@@ -158,6 +176,14 @@ class Texts:
         columns = [it for other in [self._column, *others] for it in (other._columns() if other.ndim == 2 else [other])]
         columns = columns if na_rep is None else [it.fillna(na_rep) for it in columns]
         return combine(texts.join, *[it for column in columns for it in (sep or "", column)][1:])
+
+
+class Only(Whole):
+    """A result of which only some uses are followed."""
+
+    def __init__(self, method: str, **uses: Any):
+        super().__init__(f"this use of what {method} gives cannot be recorded", IN_SQL)
+        vars(self).update(uses)
 
 
 class Split:
@@ -178,6 +204,9 @@ class Split:
 
     def len(self) -> Any:
         return self._column(self._parts.count())
+
+    def join(self, sep: str) -> Any:
+        return self._column(self._source._part(self._parts.joined(sep).node, np.nan))
 
     def apply(self, function: Any) -> Any:
         parts = self._parts
@@ -213,6 +242,16 @@ class Times:
         parts = [times.part(self._column._value, it) for it in ("iso_year", "week", "iso_day")]
         cells = [replace(it, dtype=pd.UInt32Dtype(), gap=pd.NA) for it in parts if it]
         return Stand.kinds["Frame"](["year", "week", "day"], cells, self._column._mask)
+
+    def to_period(self, freq: str) -> Any:
+        def astype(_: Any) -> Any:
+            own = self._column.dt
+            forms = {"M": "%Y-%m", "D": "%Y-%m-%d", "Y": "%Y", "Q": "%YQ"}
+            made = own.strftime(forms.get(freq) or unknown(f"periods of {freq}"))
+            made = made + own.quarter.map({it: str(it) for it in range(1, 5)}) if freq == "Q" else made
+            return made.fillna(pd.Series([None], dtype="period[M]").astype(str)[0])
+
+        return Only("to_period", astype=astype)
 
     @property
     def tz(self) -> Any:

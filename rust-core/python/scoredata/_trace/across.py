@@ -9,6 +9,7 @@ import numpy as np
 
 from .numbers import as_float, as_number, compute, fold, truth
 from .tape import both, call, case, either, forbid, missing, negate, number, unknown
+from .texts import join
 from .values import Value, choose, is_missing, lift, typed
 
 NAMES = ["sum", "prod", "mean", "min", "max", "std", "var", "median", "any", "all"]
@@ -34,6 +35,8 @@ def summary(name: str, values: Sequence[Value], skips: bool, ddof: int = 0, **mo
     if name in ("min", "max") and values and all(it.kind == "time" for it in values):
         numbers = [typed(it.node, "float") for it in values]
         return values[0].at(summary(name, numbers, skips).node)
+    if name == "sum" and values and all(it.kind == "text" for it in values):
+        return join(*(choose(missing(it.node), "", it) for it in values))
     values = [as_number(it) for it in values]
     if name in ("sum", "prod"):
         total = _total(values, skips, name)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import datetime
 import functools
+import types
 import math
+import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -11,13 +14,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import scalars, texts
+from . import letters, scalars, times
 from .branches import Result, decide, explore
 from .operations import inferred
 from .patterns import Pattern
 from .scalars import Scalar, Words, cell, is_scalar
 from .stand import Stand
-from .tape import State, missing, unknown
+from .tape import State, is_users_function, node, missing, unknown
 from .values import Value, lift, typed
 from .whole import Count, Index, of_rows
 
@@ -65,7 +68,8 @@ class Row(Stand):
             "loc": lambda: self,
             "name": lambda: of_rows("the label of a row"),
         }
-        own |= dict.fromkeys(["iloc", "values"], lambda: list(self))
+        own["iloc"] = lambda: list(self)
+        own["values"] = lambda: Row(dict(enumerate(self._items.values())), self._is_numpys)
         if name in own:
             return own[name]()
         if name.startswith("_") or not hasattr(pd.Series, name):
@@ -90,22 +94,16 @@ def _result(made: Any, expands: bool) -> Result:
     return {None: lift(made)}
 
 
-def _joined(separator: str, parts: Any) -> Scalar:
-    pieces = [it for part in parts for it in (separator, part)][1:]
-    if not all(isinstance(it, str) for it in pieces):
-        raise TypeError("join takes only texts")
-    return Scalar(texts.join(*pieces))
-
-
 def applied(function: Any, given: Callable[[], Sequence[Any]], expands: bool = False, **settings: Any) -> Result:
     """What a function makes of the arguments that `given` makes anew for each path."""
     own = function.__wrapped__ if hasattr(function, "cache_info") else function
     own = IN_FUNCTIONS.get(id(own), State.tape.replaced.get(id(own), own))
     owner = getattr(own, "__self__", None)
-    if getattr(own, "__objclass__", None) is str:
-        own = getattr(STR, own.__name__)
+    if getattr(own, "__objclass__", None) is str or getattr(own, "__qualname__", "").startswith(("Timestamp.", "_Timestamp.", "datetime.", "date.")):
+        own = operator.methodcaller(own.__name__)
     elif type(owner) is str and own.__name__ == "join":
-        own = functools.partial(_joined, owner)
+        own = functools.partial(letters.joined, owner)
+    own = letters.with_literals(own) if is_users_function(own) else own
     found = explore(lambda: _result(own(*given(), **settings), expands), [function])
     return {label: inferred(value) for label, value in found.items()}
 
@@ -122,8 +120,8 @@ class _Builtin(type):
     _convert: Any
 
     def __call__(cls, *arguments: Any, **settings: Any) -> Any:
-        if len(arguments) == 1 and is_scalar(arguments[0]):
-            return cls._convert(arguments[0])
+        if any(map(is_scalar, arguments)):
+            return cls._convert(*arguments)
         return cls._real(*arguments, **settings)
 
     def __instancecheck__(cls, thing: Any) -> bool:
@@ -151,7 +149,7 @@ class _Type(_Builtin):
 
 
 def _builtin(real: type, convert: Any) -> Any:
-    return _Builtin(real.__name__, (), {"_real": real, "_convert": staticmethod(convert)})
+    return _Builtin(real.__name__, (), {"_real": real, "_convert": staticmethod(convert), "dtype": np.dtype(real)})
 
 
 def length(thing: Any) -> Any:
@@ -177,6 +175,26 @@ def _extreme(real: Any, beats: Any) -> Any:
     return extreme
 
 
+def _strptime(text: Any, form: str) -> Any:
+    if not is_scalar(text):
+        return datetime.datetime.strptime(text, form)  # noqa: DTZ007
+    parsed = node("parse_time", text._text().text, texts=[form])
+    if decide(missing(parsed)):
+        raise ValueError("the text does not match the format")
+    return Scalar(typed(parsed, "time"))
+
+
+def _date(*fields: Any) -> Scalar:
+    if len(fields) != 3:
+        unknown("making a time of day")
+    made = times.from_fields(lift(fields[0]), lift(fields[1]), lift(fields[2]), coerces=True)
+    if decide(missing(made.node)):
+        raise ValueError("there is no such date")
+    return Scalar(made)
+
+
+DATETIME, DATE = _builtin(datetime.datetime, _date), _builtin(datetime.date, _date)
+DATETIME.strptime = _strptime
 STR = _builtin(str, scalars.to_text)
 IN_FUNCTIONS: dict[int, Any] = {
     id(str): STR,
@@ -184,6 +202,12 @@ IN_FUNCTIONS: dict[int, Any] = {
     id(float): _builtin(float, scalars.to_float),
     id(type): _Type("type", (), {"_real": type}),
     id(len): length,
+    id(sum): letters.total,
+    id(any): letters.some,
+    id(all): letters.every,
+    id(datetime.datetime): DATETIME,
+    id(datetime.date): DATE,
+    id(datetime): types.SimpleNamespace(**{**vars(datetime), "datetime": DATETIME, "date": DATE}),
     id(min): _extreme(min, np.less),
     id(max): _extreme(max, np.greater),
 }
@@ -234,6 +258,21 @@ class Match:
         return tuple(self.group(it + 1) for it in range(self._pattern.compiled.groups))
 
 
+class Matches(Words):
+    """The list that `findall` gives, of which the length and the first item are followed."""
+
+    def __init__(self, pattern: Pattern):
+        self._pattern, self._parts = pattern, self  # type: ignore[assignment]
+
+    def count(self) -> Value:
+        return typed(self._pattern.count(), "int")
+
+    def item(self, position: int) -> Value:
+        if position or self._pattern.compiled.groups > 1:
+            unknown("any but the first item of findall")
+        return typed(self._pattern.group(self._pattern.compiled.groups), "text")
+
+
 def _search(start: bool, end: bool) -> Callable[..., Match | None]:
     def search(pattern: Any, string: Any, flags: int = 0) -> Match | None:
         own = Pattern(string._text().text, getattr(pattern, "_real", pattern), flags)
@@ -252,6 +291,7 @@ EXPRESSIONS: dict[str, Callable[..., Any]] = {
     "match": _search(True, False),
     "fullmatch": _search(True, True),
     "sub": _substitute,
+    "findall": lambda pattern, string, flags=0: Matches(Pattern(string._text().text, getattr(pattern, "_real", pattern), flags)),
 }
 
 

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from . import across, numbers, operations
+from .branches import is_looping
+from .scalars import cell
 from .stand import Stand, combine, mask_of, spread
 from .tape import Node, both, only, refuse, unknown
 from .values import OBJECT, Value, choose, lift
-from .whole import Count, Whole, of_rows
+from .whole import Count, Index, Whole, of_rows
 
 ROWS = 5
 """The rows of the labelled arrays on which NumPy itself shows where it moves each cell."""
@@ -23,6 +25,12 @@ def _objects(cells: Iterable[Any], shape: Any) -> Any:
     for at, it in enumerate(cells):
         made[at] = it
     return made.reshape(shape)
+
+
+class Places(tuple[Any, ...]):
+    """The rows and the columns in which a matrix is true, as `numpy.where` gives them."""
+
+    mask: Any
 
 
 class Array(Stand):
@@ -43,6 +51,10 @@ class Array(Stand):
 
     def _with(self, cells: list[Value], mask: Node | None) -> Any:
         return Array(_objects(cells, self._grid.shape), self._axis, mask)
+
+    def _row(self) -> Any:
+        cells = [cell(it, it.dtype != OBJECT) for it in self._cells()]
+        return cells[0] if self.ndim == 1 else cells
 
     def _grid_of(self, operand: Any, ndim: int) -> Any:
         """An operand as an array of one row, whose axis of rows must meet this one's."""
@@ -100,6 +112,8 @@ class Array(Stand):
         rows, mask = keys[place], None
         if isinstance(rows, Stand):
             keys[place], mask = slice(None), mask_of(rows)
+        elif isinstance(rows, Index):
+            keys[place], mask = slice(None), rows._mask
         elif not isinstance(rows, slice) or rows != slice(None):
             of_rows("picking rows by position")._as_value()
         return tuple(keys), sum(it is None or np.ndim(it) > 0 or isinstance(it, slice) for it in keys[:place]), mask
@@ -113,6 +127,7 @@ class Array(Stand):
         return Array(self._grid[keys].copy(), axis, both(self._mask, mask))
 
     def __setitem__(self, key: Any, item: Any) -> None:
+        key = key.mask if isinstance(key, Places) else key
         if isinstance(key, Stand) and len(key._cells()) > 1:
             self[...] = combine(operations.where, key, item, self)
             return
@@ -204,7 +219,9 @@ class Sparse(Stand):
 
 def as_array(thing: Any, dtype: Any = None, **_: Any) -> Any:
     """`numpy.asarray`."""
-    if type(thing) in (list, tuple):
+    if type(thing) in (list, tuple) and len(thing) == 1 and is_looping() and not getattr(thing[0], "_rank", 0):
+        made = Stand.functions["of_one_row"](thing)
+    elif type(thing) in (list, tuple):
         made = moved(np.array, thing)
     elif type(thing) is Array or not thing._rank:
         made = thing

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from . import tables
-from .tape import Node, Refusal, State, both, call, forbid, known, negate, number, only, place_of, refuse, unknown
+from .tape import IN_SQL, here, is_users, Node, Refusal, State, both, call, forbid, known, negate, number, only, place_of, refuse, unknown
 from .values import Splices, Value, choose, is_gap, lift
 
 MOST_PATHS = 20_000
@@ -62,6 +64,8 @@ class Running:
     """The path that is being followed, and what else is in force meanwhile."""
 
     path: Path | None = None
+    loop: Path | None = None
+    """The path of a step that loops over the rows."""
     surround: Callable[[], Any]
 
 
@@ -106,13 +110,28 @@ def pin(value: Value, candidates: Callable[[Sequence[Any]], Sequence[Any]]) -> A
     return path.pinned[value.node]
 
 
+def is_looping() -> bool:
+    return Running.path is not None and Running.path is Running.loop
+
+
+def _on_errors(frame: FrameType, event: str, given: Any) -> Any:
+    """Sees each error in traced code, even one that the code catches."""
+    if event == "exception" and isinstance(given[1], (TypeError, AttributeError)) and OURS.search(str(given[1])):
+        what = f"this use of a value cannot be recorded ({given[1]})"
+        State.tape.refusal = State.tape.refusal or here().refusal(what, IN_SQL)
+    frame.f_trace_lines = False
+    return _on_errors if is_users(frame) else None
+
+
 @contextmanager
 def _on(path: Path) -> Iterator[None]:
-    before, Running.path = Running.path, path
+    before, tracer, Running.path = Running.path, sys.gettrace(), path
+    sys.settrace(_on_errors)
     try:
         with only(None):
             yield
     finally:
+        sys.settrace(tracer)
         Running.path = before
 
 

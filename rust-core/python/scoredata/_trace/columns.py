@@ -56,6 +56,9 @@ class Column(Labelled):
     def _with(self, cells: list[Value], mask: Node | None) -> Any:
         return Column(cells[0], self.name, mask)
 
+    def _row(self) -> Any:
+        return cell(self._value)
+
     def _take(self, other: Any) -> None:
         self._value, self._mask = other._value, other._mask
         if self._on_change:
@@ -92,6 +95,7 @@ class Column(Labelled):
         return self.isna().any() if name == "hasnans" else super().__getattr__(name)
 
     def __getitem__(self, key: Any) -> Any:
+        key = key[0] if type(key) is tuple and len(key) == 1 else key
         if not isinstance(key, (Stand, Index, slice)) and not callable(key):
             return of_rows("picking a row by its label or position")
         mask = rows_of(key(self) if callable(key) and not isinstance(key, Whole) else key)

@@ -14,7 +14,7 @@ from .arrays import Array
 from .columns import Column, assigned, rows_of
 from .labelled import Labelled, is_mapping
 from .stand import Stand, combine, spread
-from .tape import Node, both, negate, only, refuse, unknown
+from .tape import Node, State, both, negate, only, refuse, unknown
 from .values import OBJECT, TEXT, Value, is_missing, lift
 from .whole import Count, Index, Whole, of_rows
 
@@ -115,6 +115,34 @@ class Frame(Labelled):
     def __contains__(self, name: Any) -> bool:
         return name in self._names
 
+    def _row(self) -> Any:
+        cells = operations.in_one_array(self._values)
+        return applying.Row(dict(zip(self._names, cells)), all(it.dtype != OBJECT for it in cells))
+
+    def iterrows(self) -> Any:
+        return ((self.index, row) for row in Stand.__iter__(self))
+
+    def itertuples(self, index: bool = True, name: Any = None) -> Any:
+        items = {**({"Index": self.index} if index else {}), **dict(zip(self._names, self._values))}
+        return (applying.Row(items) for _ in Stand.__iter__(self))
+
+    def set_index(self, keys: Any, drop: bool = True) -> Any:
+        if isinstance(keys, Index):
+            return self.copy()
+        names = list(np.ravel(keys))
+        made = self.drop(columns=names if drop else [])
+        made._keys = joins.Keys(self[names])
+        return made
+
+    def query(self, expr: str) -> Any:
+        return self[self.eval(expr)]
+
+    def nunique(self, axis: Any = 0) -> Any:
+        if axis not in (1, "columns"):
+            return of_rows("nunique")
+        own = self._columns()
+        return sum((it.notna() & ~sum((it == other for other in own[:at]), it.isna()).astype(bool)).astype(int) for at, it in enumerate(own))
+
     def keys(self) -> Any:
         return self.columns
 
@@ -164,6 +192,7 @@ class Frame(Labelled):
 
     def _lined_up(self, names: list[Any], item: Any, mask: Node | None) -> list[Any]:
         """An item's value for each of some columns, by position."""
+        item = item[0] if type(item) is list and len(item) == len(names) == 1 else item
         if isinstance(item, Stand) and item.ndim == 2:
             cells = item._cells()[: len(names) if getattr(item, "_is_ragged", False) else None]
             if len(cells) != len(names):
@@ -206,7 +235,8 @@ class Frame(Labelled):
 
     def select_dtypes(self, include: Any = None, exclude: Any = None) -> Any:
         empty = RealFrame({at: pd.Series([], dtype=it.dtype) for at, it in enumerate(self._values)})
-        return self.iloc[:, list(empty.select_dtypes(include, exclude).columns)]
+        kinds = ([getattr(it, "_real", it) for it in own] if type(own) is list else getattr(own, "_real", own) for own in (include, exclude))
+        return self.iloc[:, list(empty.select_dtypes(*kinds).columns)]
 
     def reindex(self, labels: Any = None, *, columns: Any = None, axis: Any = None, fill_value: Any = np.nan, **more: Any) -> Any:
         columns = labels if axis in (1, "columns") else columns
@@ -245,17 +275,18 @@ class Frame(Labelled):
     def apply(self, func: Any, axis: Any = 0, raw: bool = False, result_type: Any = None, args: Any = (), **settings: Any) -> Any:
         if isinstance(func, str):
             return getattr(self, func)(axis=axis)
+        if type(func) is list and axis in (1, "columns"):
+            made = side_by_side([self.apply(it, axis) for it in func])
+            return made.set_axis([getattr(it, "__name__", it) for it in func], axis=1)
+        func = State.tape.replaced.get(id(func), func)
         if axis not in (1, "columns") or isinstance(func, np.ufunc):
             made = [func(it, *args, **settings) for it in self._columns()]
             if any(isinstance(it, Whole) for it in made):
                 return of_rows("a summary of each column")
             return self._with([spread(it, it, self._mask)[0] for it in made], self._mask)
-        cells = operations.in_one_array(self._values)
-        is_numpys = all(it.dtype != OBJECT for it in cells)
-        labels = range(len(cells)) if raw else self._names
-        row = lambda: [applying.Row(dict(zip(labels, cells)), is_numpys), *args]  # noqa: E731
+        own = self.set_axis(range(len(self._names)), axis=1) if raw else self
         with only(self._mask):
-            found = applying.applied(func, row, result_type == "expand", **settings)
+            found = applying.applied(func, lambda: [own._row(), *args], result_type == "expand", **settings)
         return Column(found[None], mask=self._mask) if None in found else Frame(found, found.values(), self._mask)
 
     agg = aggregate = transform = apply

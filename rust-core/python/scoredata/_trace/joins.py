@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from . import tables
+from .columns import Column
 from .labelled import constant
-from .tape import refuse
+from .tape import refuse, unknown
 from .values import Value, kind_of
+from .whole import Index
 
 
 def _listed(keys: Any) -> list[Any]:
@@ -45,3 +47,25 @@ def merged(left: Any, right: Any, how: str = "inner", on: Any = None, **settings
 def _looked_up(code: Any, column: Any) -> Value:
     made = tables.from_codes(code, list(column.to_numpy() if column.dtype == np.float32 else column))
     return replace(made, dtype=column.dtype) if isinstance(column.dtype, pd.CategoricalDtype) or kind_of(made.example) == "text" else made
+
+
+class Keys(Index):
+    """An index that was made of some columns."""
+
+    def __init__(self, frame: Any):
+        super().__init__(frame._mask)
+        self._keys = frame._cells()
+
+    def _find(self, labels: Any, results: list[Any], default: Any) -> Any:
+        code = tables.joint_position(self._keys, [it if type(it) is tuple else (it,) for it in labels])
+        return Column(tables.from_codes(code, results, default), mask=self._mask)
+
+    def map(self, mapper: Any) -> Any:
+        if callable(mapper):
+            unknown("mapping an index with a function")
+        table = dict(constant(mapper, "the values to map to").items())
+        return self._find(table, list(table.values()), np.nan)
+
+    def isin(self, values: Any) -> Any:
+        labels = dict.fromkeys(constant(values, "the values to look for"))
+        return self._find(labels, [True] * len(labels), False)

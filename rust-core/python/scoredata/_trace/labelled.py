@@ -58,7 +58,7 @@ class Labelled(Stand):
 
     @property
     def index(self) -> Any:
-        return Index(self._mask)
+        return vars(self).get("_keys", Index(self._mask))
 
     @index.setter
     def index(self, labels: Any) -> None:

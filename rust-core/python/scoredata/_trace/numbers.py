@@ -191,7 +191,8 @@ def _domain(function: Any, values: Sequence[Value]) -> Any:
     varying = [it for it in values if not it.is_constant]
     if len(varying) != 1 or varying[0].domain is None or varying[0].domain.dtype == object:
         return None
-    return function(*(sample(it) if it.is_constant else it.domain for it in values))
+    is_whole_power = function is np.power and varying[0].kind != "float"
+    return None if is_whole_power else function(*(sample(it) if it.is_constant else it.domain for it in values))
 
 
 def _tabulated(angle: Value, results: Any, otherwise: Node) -> Node:
@@ -212,6 +213,8 @@ def _in_type(made: Node, dtype: Any, name: str) -> Node:
         return made
     limits = np.iinfo(dtype)
     if dtype.itemsize < 4:
+        if name in ("power", "astype"):
+            forbid(call("less", 2.0**31, call("absolute", made)), "overflows an integer")
         return call("wrap", made, limits.min, 2.0**limits.bits)
     if dtype != np.int64 or name in ("multiply", "power", "square"):
         is_low = call("less", made, max(limits.min, -EXACT))

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from . import across, applying, numbers, operations, tables
-from .arrays import Array, as_array, moved
+from .arrays import Array, Places, as_array, moved
 from .scalars import cell
-from .stand import Stand, combine, holds_stand
+from .stand import Stand, combine, holds_stand, mask_of
 from .tape import IN_FIT, call, case, missing, refuse, unknown
 from .values import OBJECT, Value, choose, is_missing, lift, typed
-from .whole import Count, Whole, of_rows
+from .whole import Count, Index, Whole, of_rows
 
 MOVES = """hstack vstack column_stack stack concatenate append transpose reshape ravel squeeze
     expand_dims atleast_1d atleast_2d delete take swapaxes moveaxis"""
@@ -31,7 +31,21 @@ def _constant(thing: Any, what: str) -> Any:
 
 
 def where(condition: Any, *choices: Any) -> Any:
-    return _arrays(operations.where, condition, *choices) if choices else of_rows("a row's position")
+    if choices:
+        return _arrays(operations.where, condition, *choices)
+    if condition.ndim == 1:
+        return (Index(mask_of(condition)),)
+    numbers = Array.of([lift(at) for at in range(condition.shape[1])])
+    places = Places([of_rows("a row's position"), numbers])
+    places.mask = as_array(condition)
+    return places
+
+
+def along_axis(func1d: Any, axis: int, arr: Any, *args: Any, **settings: Any) -> Any:
+    if axis in (0, -2):
+        return moved(np.column_stack, [func1d(arr[:, at], *args, **settings) for at in range(arr.shape[1])])
+    frame = Stand.kinds["Frame"](range(arr.shape[1]), arr._cells(), arr._mask)
+    return as_array(frame.apply(func1d, 1, args=args, **settings))
 
 
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
@@ -146,6 +160,7 @@ def _is_in(element: Any, test_elements: Any, invert: bool = False) -> Any:
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "where": where,
     "select": select,
+    "apply_along_axis": along_axis,
     "clip": clip,
     "nan_to_num": nan_to_num,
     "digitize": digitize,

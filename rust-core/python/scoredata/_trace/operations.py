@@ -60,8 +60,8 @@ def cast(value: Value, wanted: Any) -> Value:
         return replace(value, dtype=OBJECT)
     if dtype.kind in "OU":
         return as_text(value, getattr(wanted, "_real", wanted))
-    if dtype.kind == "M":
-        time = times.to_time(value)
+    if dtype.kind == "M" or (dtype.kind == "m" and value.kind == "span"):
+        time = times.to_time(value) if dtype.kind == "M" else value
         unit = getattr(dtype, "unit", None) or np.datetime_data(dtype)[0]
         if unit not in ("ns", "us", "ms", "s", "D"):
             unknown(f"astype({dtype})")
@@ -77,9 +77,12 @@ def as_text(value: Value, wanted: Any = str) -> Value:
     held = OBJECT if value.kind == "text" and value.dtype == OBJECT else None
     gap = pd.Series([value.gap], dtype=value.dtype if value.is_nullable else held).astype(wanted)
     if value.kind == "time":
-        flaw = call("less", times.floor(value, "D").node, value.node)
-        forbid(flaw, "has a time of day, whose text depends on other rows")
-        made = times.strftime(value, "%Y-%m-%d").node
+        # pandas spells all times of a batch as finely as the finest needs.
+        first = pd.Timestamp(value.example)
+        is_day = pd.isna(first) or first == first.normalize()
+        flaw = call("less", times.floor(value, "D" if is_day else "s").node, value.node)
+        forbid(flaw, "is a finer time than the first, so that its text depends on other rows")
+        made = times.strftime(value, "%Y-%m-%d" if is_day else "%Y-%m-%d %H:%M:%S").node
     else:
         made = texts.spell(value)
     if not is_gap(gap[0]):

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import nearby, numbers, operations, tables, times
+from . import loops, nearby, numbers, operations, tables, times
 from .accessors import Times
 from .applying import Row
 from .arrays import Array, as_array
+from .branches import is_looping
 from .columns import Column
 from .frames import Frame, side_by_side
 from .labelled import constant
@@ -36,6 +37,8 @@ def _rows(index: Any) -> Node | None:
 
 
 def series(data: Any = None, index: Any = None, dtype: Any = None, name: Any = None, copy: Any = None) -> Any:
+    if type(data) is list and is_looping():
+        data = loops.of_one_row(data)
     if type(data) in (dict, list, tuple):
         items = data if type(data) is dict else zip(range(len(data)) if index is None else index, data)
         return Row(dict(items))
@@ -48,6 +51,8 @@ def series(data: Any = None, index: Any = None, dtype: Any = None, name: Any = N
 
 def frame(data: Any = None, index: Any = None, columns: Any = None, dtype: Any = None, copy: Any = None) -> Any:
     made = Frame([], [], _rows(index))
+    if type(data) is list and is_looping():
+        data = loops.of_one_row(data)
     if isinstance(data, Whole):
         data._as_value()
     if type(data) in (Frame, Column):

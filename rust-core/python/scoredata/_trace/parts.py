@@ -53,9 +53,12 @@ def cells_for(instance: Any, given: Any) -> list[Value]:
         for at in instance.get_cat_feature_indices():
             cells[at] = cells[at] if cells[at].kind == "text" else operations.as_text(cells[at].plain)
     release = str(getattr(sys.modules.get(package), "__version__", "")).split(".")[:2]
-    if package == "xgboost" and [int(it) for it in release] < [3, 1]:
-        # These releases store no levels, and take a category's codes as they come.
-        cells = [tables.replaced(tables.codes(it), {-1: np.nan}) if it.is_category else it for it in cells]
+    for at, it in enumerate(cells if package == "xgboost" else ()):
+        # XGBoost stores no levels before release 3.1, and later damages those that are not ASCII.
+        levels = it.dtype.categories if it.is_category else None
+        is_damaged = levels is not None and not "".join(map(str, levels)).isascii()
+        if is_damaged or (it.is_category and [int(own) for own in release] < [3, 1]):
+            cells[at] = tables.replaced(tables.codes(it), {-1: np.nan})
     return cells
 
 

@@ -21,16 +21,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import applying, numpy_functions, operations, pandas_functions
+from . import applying, letters, lookups, numpy_functions, operations, pandas_functions
 from .arrays import Array, Sparse, as_array, moved
 from .branches import Running
 from .stand import Stand, holds_stand
-from .tape import State, is_users, refuse, watched_by
+from .tape import State, is_users, is_users_function, refuse, watched_by
 from .times import CLOCK
 from .whole import Whole
 
 ABSENT = object()
 NOW = {"now", "today", "utcnow"}
+SUMMARIES = "sum mean min max amin amax std median any all average nanmean nansum nanmin nanmax"
 ON_THE_CLOCK = "it reads the clock, so tomorrow's answer would differ"
 
 
@@ -47,7 +48,9 @@ def _either(real: Any, traced: Callable[..., Any]) -> Any:
     @functools.wraps(real)
     def either(*arguments: Any, **settings: Any) -> Any:
         if not holds_stand([*arguments, *settings.values()]):
-            return real(*arguments, **settings)
+            made = real(*arguments, **settings)
+            is_table = real.__name__ in ("array", "asarray") and is_users(sys._getframe(1))
+            return made.view(lookups.Table) if is_table else made
         if arguments and isinstance(arguments[0], Whole) and real.__name__ not in ("zeros", "ones", "empty", "full"):
             return arguments[0]
         return traced(*arguments, **settings)
@@ -90,6 +93,20 @@ class _Columns:
 
     def __getitem__(self, key: Any) -> Any:
         return moved(np.column_stack, key if type(key) is tuple else (key,)) if holds_stand(key) else self.real[key]
+
+
+class _Reducing:
+    """A ufunc whose `reduce` takes a list of columns."""
+
+    def __init__(self, real: np.ufunc):
+        self._real = real
+        self.reduce = _either(real.reduce, lambda it, **more: real.reduce(as_array(it), **more))
+
+    def __call__(self, *arguments: Any, **settings: Any) -> Any:
+        return self._real(*arguments, **settings)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._real, name)
 
 
 def _checked(array: Any, *_: Any, dtype: Any = "numeric", **settings: Any) -> Any:
@@ -138,6 +155,9 @@ def _replacements() -> Iterator[tuple[Any, str, Any]]:
         "re": applying.EXPRESSIONS,
         "numpy": {
             "array": lambda it, dtype=None, **_: as_array(it, dtype).copy(),
+            # Of a list of columns, NumPy asks no hook.
+            **{name: Stand.functions[name] for name in SUMMARIES.split()},
+            "take": lambda a, indices, **more: a.take(indices, **more) if isinstance(a, Stand) else lookups.taken(a, indices),
             "asarray": as_array,
             "asanyarray": as_array,
             "ascontiguousarray": as_array,
@@ -165,6 +185,9 @@ def _replacements() -> Iterator[tuple[Any, str, Any]]:
     if base and hasattr(base, "_validate_data"):
         yield base, "_validate_data", _either(base._validate_data, _validated)
     yield np.vectorize, "__call__", _either(np.vectorize.__call__, numpy_functions.vectorized)
+    for name in ("maximum", "minimum", "logical_and", "logical_or"):
+        yield np, name, _Reducing(getattr(np, name))
+    yield from lookups.replacements()
     yield np, "c_", _Columns()
     yield time, "time", _seconds(time.time)
 
@@ -191,13 +214,17 @@ class _Watch:
         is_parsing = {"Timestamp", "to_datetime", "datetime64"} & {*code.co_names}
         if is_parsing and NOW & {it for it in code.co_consts if isinstance(it, str)} - {*code.co_varnames}:
             refuse(ON_THE_CLOCK, CLOCK)
+        own = getattr(frame.f_locals.get("self"), "__dict__", {}) if code.co_argcount else {}
         for name in code.co_names:
             named = frame.f_globals.get(name, getattr(builtins, name, None))
             new = self.replaced.get(id(named))
             if self.is_in_function and new is None:
                 new = applying.Compiled(named) if type(named) is re.Pattern else applying.IN_FUNCTIONS.get(id(named))
-            if new is not None:
+                new = letters.with_literals(named) if is_users_function(named) else new
+            if (new := lookups.as_tables(named) if new is None else new) is not None:
                 replace_in(self.stack, frame.f_globals, name, new)
+            if (table := lookups.as_tables(own.get(name))) is not None:
+                replace_in(self.stack, own, name, table)
 
     @contextmanager
     def in_function(self) -> Iterator[None]:

@@ -48,6 +48,14 @@ def class_where(test: Callable[[str], bool]) -> str:
     return _class(it.span() for it in re.finditer(b"\x01+", flags))
 
 
+def class_of_letters(letters: Iterable[str]) -> str:
+    flags = bytearray(sys.maxunicode + 1)
+    with watched_by(None):
+        for it in letters:
+            flags[ord(it)] = 1
+    return _class(it.span() for it in re.finditer(b"\x01+", flags))
+
+
 _CLASSES: dict[tuple[str, int], str] = {}
 
 

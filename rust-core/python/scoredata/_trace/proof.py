@@ -23,7 +23,7 @@ from .made_up import Edit, MadeUp, built, scores
 from .parts import Checkpoint
 from .tables import position
 from .tape import IN_FIT, IN_SQL, Node, Place
-from .values import Value, lane
+from .values import Value, is_gap, lane
 from .writer import Writer
 
 ALONE_ROWS, MOST_RETRIES, MOST_RUNS = 4, 80, 120
@@ -103,14 +103,20 @@ class Proof:
             if not np.allclose(self._live(self.rows)[0].numbers, answers.numbers, 1e-9, equal_nan=True):
                 what = "two runs on the same rows differ, so it depends on chance or on the clock"
                 raise Place().refusal(what, "Leave that out when it predicts")
-            wrong = sorted({it.row for it in differences})
-            raise self._refuse(differences[0], f"on {len(wrong)} of {len(self.rows)} rows, such as row {differences[0].row}", wrong)
+            wrong, first = sorted({it.row for it in differences}), differences[0]
+            where = f"on {len(wrong)} of {len(self.rows)} rows, such as row {first.row}"
+            if self._try(self._alone(first.row)) == []:
+                raise self._refuse(first, f"it depends on other rows: {where}", wrong, IN_FIT)
+            raise self._refuse(first, where, wrong)
         gaps = self.rows.isna().sum(axis=1).to_numpy()
         for row in {*np.linspace(0, len(gaps) - 1, ALONE_ROWS).astype(int), gaps.argmin(), gaps.argmax()}:
-            if differences := self._try(self.rows.iloc[[row]].reset_index(drop=True)) or []:
+            if differences := self._try(self._alone(row)):
                 where = f"it depends on other rows: if row {row} is scored alone"
                 raise self._refuse(differences[0], where, [int(row)], IN_FIT)
         return agreement
+
+    def _alone(self, row: int) -> Any:
+        return self.rows.iloc[[row]].reset_index(drop=True)
 
     def _try(self, rows: Any) -> list[Difference] | None:
         """How some rows differ, or None if the pipeline raises an error for them."""
@@ -121,8 +127,9 @@ class Proof:
         return self._compare(rows, answers, record)
 
     def on_made_up_rows(self, made_up: MadeUp) -> set[int]:
-        """Returns the columns for whose gaps the pipeline raises an error, though the file does not."""
-        gaps, raising = made_up.gaps(), []
+        """Returns the columns in which a gap must be an error. The real rows have none there, and
+        the pipeline raises an error for one, or does what the trace has not shown."""
+        gaps, raising, unlike = made_up.gaps(), [], set[int]()
         # A gap changes the type of a whole column of integers, so those go apart.
         batches: dict[int, list[Edit]] = {}
         for edit in gaps:
@@ -130,30 +137,32 @@ class Proof:
             batches.setdefault(at if self.rows.dtypes.iloc[at].kind in "biu" else -1, []).append(edit)
         for batch in batches.values():
             self.runs = 0
-            raising += self._check(self._scored(batch))
+            raising += self._check(self._scored(batch), unlike)
         self.runs = 0
-        self._check(self._scored(made_up.others()))
+        self._check(self._scored(made_up.others()), unlike)
         spared = {at for edit in gaps if not any(edit is it for it in raising) for at in edit[1]}
-        return {at for _, changes in raising for at in changes if not self.rows.iloc[:, at].isna().any()} - spared
+        return {at for _, changes in raising for at in changes if not self.rows.iloc[:, at].isna().any()} - spared | unlike
 
     def _scored(self, edits: list[Edit]) -> list[Edit]:
         return [it for it, is_scored in zip(edits, scores(self.model, built(self.rows, edits))[1]) if is_scored]
 
-    def _check(self, edits: list[Edit]) -> list[Edit]:
+    def _check(self, edits: list[Edit], unlike: set[int]) -> list[Edit]:
         """Returns those for which the pipeline raises an error. A real row goes first, since pandas
-        takes a column's type and a date's format from that."""
+        takes a column's type and a date's format from that. `unlike` gets the columns whose gaps differ."""
         self.runs += 1
         if not edits or self.runs > MOST_RUNS:
             return []
         differences = self._try(built(self.rows, [(0, {}), *edits]))
         if differences is None:
             half = len(edits) // 2
-            return self._check(edits[:half]) + self._check(edits[half:]) if half else edits
+            return self._check(edits[:half], unlike) + self._check(edits[half:], unlike) if half else edits
         # Where a made-up row changes a column's type for its neighbours, the answer alone counts.
         for count, (row, first) in enumerate({it.row: it for it in differences[::-1] if it.row}.items()):
             alone = self._try(built(self.rows, [edits[row - 1]])) if count < MOST_RETRIES else None
-            if alone != []:
-                base, changes = edits[row - 1]
+            base, changes = edits[row - 1]
+            new_gaps = {at for at, it in changes.items() if is_gap(it) and not self.rows.iloc[:, at].isna().any()}
+            unlike.update(new_gaps if alone != [] else ())
+            if alone != [] and not new_gaps:
                 changed = " and ".join(f"{self.rows.columns[at]}={it!r}" for at, it in changes.items())
                 raise self._refuse((alone or [first])[0], f"on row {base} with {changed}")
         return []

@@ -13,7 +13,7 @@ import pandas as pd
 
 from . import nearby, numbers, operations, texts, times
 from .branches import OTHER, Running, decide, pin
-from .patterns import Pattern
+from .patterns import Pattern, alphabet
 from .stand import Stand
 from .tape import Node, both, call, missing, negate, node, unknown
 from .values import FLOAT, NUMERIC, OBJECT, Splices, Value, is_gap, lift, typed
@@ -91,7 +91,7 @@ class Scalar(Stand):
         return object() if is_ruled_out else path.pinned[own]
 
     def __array_ufunc__(self, function: Any, method: str, *operands: Any, **more: Any) -> Any:
-        arrays = [it for it in operands if type(it) is np.ndarray and it.ndim]
+        arrays = [it for it in operands if not isinstance(it, Stand) and isinstance(it, np.ndarray) and it.ndim]
         if arrays and function is np.equal:
             own = pin(self._value, lambda _: arrays[0].ravel().tolist())
             return np.zeros(arrays[0].shape, bool) if own is OTHER else arrays[0] == own
@@ -155,8 +155,7 @@ class Scalar(Stand):
         unknown("a text that is handed to compiled code")
 
     def __iter__(self) -> Any:
-        self._text()
-        unknown("a loop over the characters of a text")
+        return Letters(self._text().text)
 
     def __getattr__(self, name: str) -> Any:
         value = self._value
@@ -167,6 +166,10 @@ class Scalar(Stand):
             if name == "isocalendar":
                 parts = ("iso_year", "week", "iso_day")
                 return lambda: Calendar(cell(times.part(value, it) or value) for it in parts)
+            if name in ("toordinal", "timestamp"):
+                unit, start = (times.DAY, 719_163) if name == "toordinal" else (times.SECOND, 0)
+                own = Scalar(typed(value.node, "float"))
+                return lambda: to_int(own // unit + start) if start else own / unit
             if name in times.METHODS:
                 return lambda *arguments: Scalar(times.METHODS[name](value, *arguments))
             if part := times.part(value, {"weekofyear": "week", "isoweekday": "iso_day"}.get(name, name)):
@@ -194,6 +197,28 @@ class Calendar(tuple[Any, ...]):
     """What `isocalendar` gives."""
 
     year, week, weekday = (property(lambda self, at=at: self[at]) for at in range(3))  # type: ignore[misc]
+
+
+class Letters:
+    """The characters of a text. It gives all that there are, and only to a function that awaits them."""
+
+    is_awaited = False
+    running: Letters | None = None
+
+    def __init__(self, text: Node):
+        self.text, self.current = text, ""
+        self._all = iter(alphabet()[:0xD800] + alphabet()[0xE000:0x20000])
+
+    def __iter__(self) -> Letters:
+        return self
+
+    def __next__(self) -> str:
+        if not self.current:
+            if not Letters.is_awaited:
+                unknown("a loop over the characters of a text, but for a generator in sum, any, all or join,")
+            Letters.is_awaited, Letters.running = False, self
+        self.current = next(self._all)
+        return self.current
 
 
 class Words:
@@ -239,6 +264,7 @@ def _text_method(text: texts.Text, name: str) -> Callable[..., Any] | None:
         return typed(Pattern(text.text, re.escape(sub)).count(), "int")
 
     own: dict[str, Any] = {"split": split, "rsplit": split, "replace": substitute, "count": count}
+    own |= {"partition": lambda sep: texts.partition(text.text, sep)}
     return own.get(name) or text.method(name)
 
 

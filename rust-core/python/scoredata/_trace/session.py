@@ -18,15 +18,15 @@ import pandas as pd
 from .._estimator import last_step
 from .._native import Error
 from .._verify import Agreement
-from . import tables
+from . import loops, tables
 from .arrays import as_array
 from .frames import Frame
 from .hooks import LIBRARIES, Record, hooked, package_of, recording
-from .made_up import MadeUp
+from .made_up import MadeUp, scores
 from .pandas_functions import Dummies
 from .patches import patched
 from .proof import Proof, main_method
-from .steps import Walk, _cells_of
+from .steps import Walk
 from .tape import IN_SQL, Node, Place, Refusal, State, Tape, forbid, missing, node, place_of
 from .values import Splices, Value, describe
 from .writer import Writer, loaded, needed
@@ -59,6 +59,8 @@ def exported(estimator: Any, rows: Any, tolerance: float, options: Sequence[tupl
 class _Session:
     def __init__(self, estimator: Any, rows: Any, prepare: Callable[[Any], Any]):
         self.estimator, self.rows, self.prepare = estimator, rows, prepare
+        self.avoided: Refusal | None = None
+        """What was refused in a branch for certain rows, which are now errors instead."""
         self.methods = [main_method(estimator)]
         is_own = any(package_of(type(it)) not in LIBRARIES for it in (estimator, last_step(estimator)))
         if is_own and self.methods == ["predict_proba"] and hasattr(estimator, "predict"):
@@ -75,9 +77,11 @@ class _Session:
         except Error as error:
             raise Refusal(str(error).replace("the export", "cannot export the pipeline", 1)) from None
         proof = Proof(self.estimator, self.prepare, self.rows, writer, walk.checkpoints, model, tolerance)
+        if self.avoided and not scores(model, self.rows)[1].all():
+            raise self.avoided
         agreement = proof.on_real_rows()
         for at in sorted(proof.on_made_up_rows(MadeUp(self.rows, writer, needed([last, *checks])))):
-            forbid(missing(writer.columns[at][1].node), "is missing, for which the pipeline raises an error", Place())
+            forbid(missing(writer.columns[at][1].node), "is missing, which it never was in the exported rows, and the pipeline has no rule for that", Place())
         content = writer.content(last, checks, options)
         loaded(content)
         return content, agreement
@@ -91,13 +95,14 @@ class _Session:
             walk, chance = Walk(record), _chance()
             try:
                 with hooked(walk.handle), patched():
-                    last = self._outputs([getattr(self.estimator, it)(self._stand_in(columns)) for it in self.methods])
+                    last = self._outputs([loops.run(getattr(self.estimator, it), self._stand_in(columns)) for it in self.methods])
             except Exception as error:
-                if not tape.refusal and tape.questions not in (0, *guards) and len(guards) < MOST_GUARDS:
-                    guards |= {tape.questions}
-                    continue
                 what = f"it cannot be recorded ({type(error).__name__}: {error})"
-                raise tape.refusal or place_of(error).refusal(what, IN_SQL) from None if tape.refusal else error
+                refusal = tape.refusal or place_of(error).refusal(what, IN_SQL)
+                if tape.questions in (0, *guards) or len(guards) == MOST_GUARDS:
+                    raise refusal from None if tape.refusal else error
+                guards, self.avoided = guards | {tape.questions}, self.avoided or tape.refusal
+                continue
             if tape.refusal:
                 raise tape.refusal
             if _chance() != chance:
@@ -112,12 +117,12 @@ class _Session:
     def _outputs(self, results: list[Any]) -> Node:
         """The node of the file's outputs. That is the estimator's own, unless code follows it."""
         first, *decided = results
-        cells = [it._cells()[-1] for it in first] if type(first) is list else _cells_of(first)
+        cells = [it._cells()[-1] for it in first] if type(first) is list else loops.cells_of(first)
         nodes = [it.node for it in cells]
         called = nodes[0].of[0] if nodes[0].op in ("result", "score") else None
         choice = None
         if decided:
-            choice = tables.position(_cells_of(decided[0])[0], list(self._labels(len(nodes))))
+            choice = tables.position(loops.cells_of(decided[0])[0], list(self._labels(len(nodes))))
         if called and called.op == "predict":
             is_whole = all(it.of[:1] == (called,) for it in nodes) and [it.numbers[0] for it in nodes] == list(range(len(nodes)))
             is_second = nodes[0].numbers == (1,) and len(getattr(called.part, "classes_", ())) == 2 == len(nodes) + 1

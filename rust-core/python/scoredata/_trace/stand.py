@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NoReturn
 import numpy as np
 
 from . import across, numbers, operations
+from .branches import Running
 from .tape import Node, both, either, only, refuse, unknown
 from .values import Value, choose, lift
 from .whole import Count, Some, Whole, every_row, of_rows
@@ -22,9 +23,13 @@ REDUCTIONS = {"add": "sum", "multiply": "prod", "maximum": "max", "minimum": "mi
 REDUCTIONS |= {"logical_or": "any", "logical_and": "all"}
 OF_OTHER_ROWS = """agg aggregate argsort autocorr bfill corr cov cummax cummin cumprod cumsum describe
     diff drop_duplicates duplicated ewm expanding factorize ffill groupby head idxmax idxmin info
-    interpolate item items iterrows itertuples kurt memory_usage mode nlargest nsmallest nunique
+    interpolate item items kurt memory_usage mode nlargest nsmallest nunique
     pct_change pivot pivot_table ptp quantile rank resample rolling sample sem shift size skew
-    sort_values tail to_dict to_list tolist unique value_counts iat at"""
+    sort_values tail to_dict unique value_counts iat at"""
+
+
+class Loop(BaseException):
+    """A step loops over the rows, and must be run again for each way through it."""
 
 
 class Stand:
@@ -60,6 +65,8 @@ class Stand:
 
     def _spread(self, operand: Any) -> list[Any]:
         """An operand's value or constant for each cell."""
+        if type(operand) is list and len(operand) == 1:
+            operand = operand[0]
         if isinstance(operand, Stand) and len(operand._cells()) == 1:
             return operand._cells() * len(self._cells())
         if isinstance(operand, Whole):
@@ -118,7 +125,20 @@ class Stand:
         Count(self._mask)._as_value()
 
     def __iter__(self) -> Any:
-        refuse("a loop over the rows cannot be recorded", "Use apply or map with a function")
+        if self._mask is not None or (Running.path and Running.path is not Running.loop):
+            refuse("this loop over rows cannot be recorded", "Use apply or map with a function")
+        if not Running.path:
+            raise Loop
+        yield self._row()
+
+    def _row(self) -> Any:
+        """What a loop over the rows is given."""
+        unknown("this loop over rows")
+
+    def tolist(self) -> list[Any]:
+        return [list(it) if self.ndim == 2 else it for it in Stand.__iter__(self)]
+
+    to_list = tolist
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(self._real, name):

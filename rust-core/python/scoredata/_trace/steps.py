@@ -4,6 +4,7 @@ becomes a node, and the rest runs its own code."""
 from __future__ import annotations
 
 import copy
+import functools
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -11,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from . import nearby, parts, tables
+from . import loops, parts, tables
 from .arrays import Array, Sparse, as_array
-from .branches import OTHER, pin
+from .branches import OTHER, Running, pin
 from .frames import Frame
 from .hooks import Record, Shape, package_of
+from .loops import cells_of
 from .parts import Checkpoint
 from .scalars import is_scalar
 from .stand import Stand, holds_stand
@@ -86,7 +88,7 @@ class Walk:
 
     def _through(self, pipeline: Any, given: Any, with_final: bool) -> Any:
         for _, name, step in pipeline._iter(with_final=with_final):
-            given = within(name, lambda step=step, given=given: step.transform(given))  # type: ignore[misc]
+            given = within(name, functools.partial(loops.run, step.transform, given))
         return given
 
     def _by_its_code(self, step: Any, run: Callable[[], Any]) -> Any:
@@ -109,7 +111,7 @@ class Walk:
         if is_a(step, "FunctionTransformer"):
             given = sys.modules["sklearn.utils"].check_array(given) if step.validate else given
             function = State.tape.replaced.get(id(step.func), step.func)
-            return _cells_of(function(given, **step.kw_args or {}) if function else given)
+            return cells_of(loops.run(functools.partial(function, **step.kw_args or {}), given) if function else given)
         if is_a(step, "SimpleImputer") and step.statistics_.dtype == OBJECT:
             return parts.imputed(step, given._cells())
         cells, own = parts.cells_for(step, given), parts.as_library_class(step)
@@ -121,7 +123,7 @@ class Walk:
         for at, (name, it, own) in enumerate(zip(parts.names_of(given), cells, given._cells())):
             if it.node.op not in ("input", "result") and it.kind == own.kind and it.is_category == own.is_category:
                 point.columns.append((at, name, it))
-        if point.columns and given._mask is None:
+        if point.columns and given._mask is None and not Running.path:
             self.checkpoints.append(point)
         return parts.frame_node(given, cells)
 
@@ -130,7 +132,7 @@ class Walk:
         undo = getattr(getattr(estimator, "transformer_", None), "inverse_func", None)
         if is_a(estimator, "TransformedTargetRegressor") and undo and not isinstance(undo, np.ufunc):
             made = undo(estimator.regressor_.predict(given).reshape(-1, 1), **estimator.transformer_.inv_kw_args or {})
-            return parts.dressed(_cells_of(made), shape, given._mask)
+            return parts.dressed(cells_of(made), shape, given._mask)
         frames: list[Node] = []
         part = self._member(point, given, frames)
         key = id(estimator), frames[-1]
@@ -169,16 +171,6 @@ class Walk:
         return made
 
 
-def _cells_of(made: Any) -> list[Value]:
-    if isinstance(made, Whole):
-        made._as_value()
-    if not isinstance(made, Stand) or (isinstance(made, Array) and made._axis):
-        refuse("its result is not made of the given columns, one row for each")
-    if made._mask not in (None, State.tape.reach):
-        refuse("it drops rows", "Filter the rows in the query instead")
-    return made._cells()
-
-
 def _select(given: Any, columns: Any) -> Any:
     """The columns that a `ColumnTransformer` picks."""
     if not isinstance(given, Frame):
@@ -193,7 +185,7 @@ def _side_by_side(step: Any, branches: list[tuple[str, Any, Any]]) -> list[Value
     for name, inner, given in (it for it in branches if it[2]._cells()):
         weight = (step.transformer_weights or {}).get(name)
         try:
-            made = within(name, lambda: _cells_of(given if isinstance(inner, str) else inner.transform(given)))  # noqa: B023
+            made = within(name, lambda: cells_of(given if isinstance(inner, str) else loops.run(inner.transform, given)))  # noqa: B023
         except Refusal as refusal:
             refusals.append(str(refusal))
             State.tape.step = outer

@@ -211,7 +211,7 @@ def joint_position(values: Sequence[Value], keys: Sequence[Sequence[Any]]) -> No
 
 def fill(value: Value, other: Any) -> Value:
     other = lift(other)
-    if value.kind == "time" and other.kind == "text" and other.is_constant:
+    if value.kind == "time" and other.kind == "text" and other.is_constant and value.dtype != OBJECT:
         other = lift(pd.Timestamp(other.example))
     if value.kind == "bool" and other.kind == "bool":
         return value.at(case(missing(value.node), other.node, value.node))

@@ -10,7 +10,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from types import FrameType
+from types import FrameType, FunctionType, MethodType
 from typing import Any, NoReturn
 
 from .._native import Error
@@ -90,8 +90,16 @@ class State:
 
 def is_users(frame: FrameType) -> bool:
     """Whether a frame runs code that is traced: the user's, or that of a third party's step."""
-    package = str(frame.f_globals.get("__name__")).partition(".")[0]
-    file = frame.f_code.co_filename
+    return _is_users(frame.f_globals, frame.f_code.co_filename)
+
+
+def is_users_function(thing: Any) -> bool:
+    own = thing.__func__ if type(thing) is MethodType else thing
+    return type(own) is FunctionType and _is_users(own.__globals__, own.__code__.co_filename)
+
+
+def _is_users(names: dict[str, Any], file: str) -> bool:
+    package = str(names.get("__name__")).partition(".")[0]
     is_standard = file.startswith(STANDARD_LIBRARY) and "-packages" not in file
     return package not in NOT_THE_USERS and not is_standard
 
@@ -239,9 +247,11 @@ def some_row(condition: Node) -> bool:
 @contextmanager
 def watched_by(function: Any) -> Iterator[None]:
     """Has a function, or none, told of each call in this thread."""
-    before = sys.getprofile()
+    before, tracer = sys.getprofile(), sys.gettrace()
     sys.setprofile(function)
+    sys.settrace(function and tracer)
     try:
         yield
     finally:
+        sys.settrace(tracer)
         sys.setprofile(before)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -64,7 +65,11 @@ def _spaces(dtype: Any) -> str:
 
 
 def _is_oddly_cased(letter: str) -> bool:
-    return letter.title() != letter.upper() or len(letter.upper()) > 1 or letter in "Σİ"
+    return letter.title() != letter.upper() or len(letter.upper()) > 1
+
+
+def _is_cased(letter: str) -> bool:
+    return letter.islower() or letter.isupper()
 
 
 def _is_not_upper(letter: str) -> bool:
@@ -115,9 +120,33 @@ class Parts:
         numbers = [self.cuts, self.from_end, position]
         return _text(node("part", self.text, numbers=numbers, texts=[self.separator]))
 
+    def joined(self, separator: str) -> Value:
+        if self.from_end and self.cuts >= 0:
+            unknown("joining what rsplit gives")
+        own = self.text if self.separator else Text(self.text).lstrip().node
+        own = own if self.separator or self.cuts >= 0 else Text(own).rstrip().node
+        pattern = Pattern(own, re.escape(self.separator) or r"\s+")
+        return _text(pattern.substitute(separator, self.cuts, is_literal=True))
+
     def count(self) -> Value:
         numbers = [self.cuts, self.from_end]
         return typed(node("part_count", self.text, numbers=numbers, texts=[self.separator]), "int")
+
+
+def partition(text: Node, separator: str) -> tuple[Value, ...]:
+    parts, empty = Parts(text, separator, 1, False), lift("").node
+    head, tail = parts.item(0).node, parts.item(1).node
+    absent = case(missing(text), text, empty)
+    return _text(head), _text(case(missing(tail), absent, lift(separator).node)), _text(node("coalesce", tail, absent))
+
+
+def without_accents(text: Node, form: str) -> Value:
+    """`normalize`, and then `encode` as ASCII with the other characters ignored."""
+    letters = (it for span in CASED for it in alphabet()[max(span.start, 128) : span.stop])
+    with watched_by(None):
+        table = {ord(it): unicodedata.normalize(form, it).encode("ascii", "ignore").decode() for it in letters}
+    plain = Text(text).translate({key: it for key, it in table.items() if it}).node
+    return _text(node("substitute", plain, numbers=[-1], texts=[r"[^\x00-\x7f]+", ""]))
 
 
 class Text:
@@ -156,11 +185,12 @@ class Text:
         return self.translate({ord(it): to for it, to in _answers(OBJECT, "casefold").items() if it != to})
 
     def title(self) -> Value:
-        self._forbid(class_where(_is_oddly_cased), "title")
+        odd, cased = class_where(_is_oddly_cased), class_where(_is_cased)
+        self._forbid(f"(?:\\A|[^{cased}]){odd}|{cased}[Σİ]", "title")
         return _text(node("title", self.text))
 
     def capitalize(self) -> Value:
-        self._forbid(class_where(_is_oddly_cased), "capitalize")
+        self._forbid(f"\\A{class_where(_is_oddly_cased)}|(?s:.)[Σİ]", "capitalize")
         first, rest = self.slice(0, 1).node, self.slice(1).node
         return _text(node("join", node("upper", first), node("lower", rest)))
 

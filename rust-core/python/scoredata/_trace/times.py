@@ -121,7 +121,8 @@ def _part(value: Value, name: str) -> Value:
 
 def floor(value: Value, freq: Any) -> Value:
     unit = pd.tseries.frequencies.to_offset(freq).nanos / 1000
-    return value.at(call("multiply", _over(value.node, unit), unit))
+    example = None if value.example is None else pd.Timestamp(value.example).floor(freq) if value.kind == "time" else None
+    return value.at(call("multiply", _over(value.node, unit), unit), example=example)
 
 
 def strftime(value: Value, date_format: str) -> Value:
@@ -149,13 +150,25 @@ METHODS: dict[str, Callable[..., Value]] = {
     "day_name": lambda value: strftime(value, "%A"),
     "month_name": lambda value: strftime(value, "%B"),
     "total_seconds": lambda value: typed(call("divide", value.node, SECOND), "float"),
-    "tz_localize": lambda value, tz: _in_zone(value, tz),
-    "tz_convert": lambda value, tz: _in_zone(_steady(value), tz),
+    "tz_localize": lambda value, tz: _steady(_in_zone(value, tz)),
+    "tz_convert": lambda value, tz: _in_zone(_converted(_steady(value), tz), tz),
 }
 
 
+def _converted(value: Value, zone: Any) -> Value:
+    """A time in UTC on the clock of a zone, by a table of when that clock is set."""
+    instants = pd.date_range("1970", "2100", freq="15min", tz="UTC")
+    utc, local = (it.tz_localize(None).to_numpy().astype("M8[us]").astype(float) for it in (instants, instants.tz_convert(zone or "UTC")))
+    changes = np.flatnonzero(np.diff(local - utc, prepend=np.inf))
+    period = node("bucket", value.node, numbers=[*utc[changes], utc[-1]])
+    offset = tables.take(period, [np.nan, *(local - utc)[changes]], np.nan, 0)
+    forbid(missing(offset), "is before 1970 or after 2099, where a time zone is not followed")
+    return value.at(call("add", value.node, offset))
+
+
 def _in_zone(value: Value, zone: Any) -> Value:
-    return _steady(value.at(value.node, dtype=pd.Series([], dtype=value.dtype).dt.tz_localize(None).dt.tz_localize(zone).dtype))
+    plain = pd.Series([], dtype=value.dtype).dt.tz_localize(None)
+    return value.at(value.node, dtype=plain.dt.tz_localize(zone).dtype)
 
 
 def _steady(value: Value) -> Value:
@@ -193,10 +206,14 @@ def shifted(value: Value, offset: Any, sign: int) -> Value:
     """A time plus or minus a `DateOffset`."""
     if isinstance(offset, (pd.offsets.Tick, pd.offsets.Day)):
         return value.at(call("add", _steady(value).node, sign * offset.nanos / 1000))
+    day = _over(value.node, DAY)
+    if type(offset) is pd.offsets.MonthEnd and sign * offset.n in (0, 1):
+        after = node("first_day", call("add", _months(call("add", day, sign * offset.n)), 1))
+        days = call("subtract", after, call("add", day, 1))
+        return value.at(call("add", value.node, call("multiply", days, DAY)))
     steps = {key: sign * offset.n * it for key, it in offset.kwds.items()}
     if type(offset) is not pd.DateOffset or not steps or any(it[-1] != "s" for it in steps):
         unknown(f"the offset {offset}")
-    day = _over(value.node, DAY)
     months = call("add", _months(day), 12 * steps.pop("years", 0) + steps.pop("months", 0))
     place = numbers.COMPOSED["minimum"](node("day", day), _month_length(months))
     days = call("subtract", call("add", node("first_day", months), place), call("add", day, 1))

@@ -12,10 +12,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .._model import Model
 from .hooks import LIBRARIES, package_of
+from .lookups import Table
 from .tape import Node, State, node
 from .values import Value
 
@@ -49,6 +51,8 @@ class _Pickler(pickle._Pickler):
         self.write(pickle.GLOBAL + f"{module}\n{name}\n".encode() + pickle.EMPTY_TUPLE + pickle.NEWOBJ)
 
     def save(self, obj: Any, save_persistent_id: bool = True) -> None:
+        obj = vars(obj).get("_real", obj) if isinstance(obj, type) else obj
+        obj = obj.view(np.ndarray) if isinstance(obj, Table) else obj
         is_named = isinstance(obj, (type, types.FunctionType, types.MethodType))
         kind: Any = obj if is_named else type(obj)
         if isinstance(obj, Columns):
@@ -57,6 +61,9 @@ class _Pickler(pickle._Pickler):
             self.write(pickle.BUILD)
         elif package_of(kind) not in PLAIN or "<" in kind.__qualname__:
             self._instance(str(kind.__module__), kind.__name__)
+        elif isinstance(obj, type) and package_of(obj) in ("pandas", "scipy", "xgboost"):
+            # While a step is traced, the name of such a class leads to its replacement.
+            self.write(pickle.GLOBAL + f"{obj.__module__}\n{obj.__qualname__}\n".encode())
         elif isinstance(obj, (types.SimpleNamespace, pd.Interval)):
             self.save(str(obj))
         else:
