@@ -3,8 +3,28 @@
 
 /// The endings that tell a model's name from a feature's value. The content decides the format.
 pub const MODEL_EXTENSIONS: &[&str] = &[
-    "zip", "mojo", "java", "json", "ubj", "txt", "onnx", "cbm", "pkl", "bin", "model", "pmml",
-    "joblib", "pickle", "sav", "bst", "xgb", "lgb", "skops", "gz", "tgz", "scoredata",
+    "zip",
+    "mojo",
+    "java",
+    "json",
+    "ubj",
+    "txt",
+    "onnx",
+    "cbm",
+    "pkl",
+    "bin",
+    "model",
+    "pmml",
+    "joblib",
+    "pickle",
+    "sav",
+    "bst",
+    "xgb",
+    "lgb",
+    "skops",
+    "gz",
+    "tgz",
+    "scoredata",
 ];
 
 /// Whether a name has one of the [`MODEL_EXTENSIONS`], in any letter case.

@@ -14,7 +14,9 @@ from ._verify import Agreement
 _TRACING = threading.Lock()
 
 
-def export(pipeline: Any, path: Path, rows: Any, *, tolerance: float = 1e-5, **options: Any) -> Agreement:
+def export(
+    pipeline: Any, path: Path, rows: Any, *, tolerance: float = 1e-5, **options: Any
+) -> Agreement:
     """Writes a fitted pipeline as a file that holds no code, and that needs no Python to be scored.
 
     `pipeline` may also be any estimator, or a function of the rows. `rows` is a pandas DataFrame of
@@ -26,7 +28,11 @@ def export(pipeline: Any, path: Path, rows: Any, *, tolerance: float = 1e-5, **o
     # Only this function needs pandas.
     from ._trace.session import exported
 
-    settings = [("class" if key == "class_" else key, _text(key, it)) for key, it in options.items() if it is not None]
+    settings = [
+        ("class" if key == "class_" else key, _text(key, it))
+        for key, it in options.items()
+        if it is not None
+    ]
     _native.Argument(os.fspath(path), settings)
     with _TRACING:
         content, agreement = exported(pipeline, rows, tolerance, settings)

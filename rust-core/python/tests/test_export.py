@@ -29,7 +29,9 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 def fitted(function):
-    step = FunctionTransformer(lambda X: pd.DataFrame({"made": function(X)}).astype(float).fillna(0))
+    step = FunctionTransformer(
+        lambda X: pd.DataFrame({"made": function(X)}).astype(float).fillna(0)
+    )
     return make_pipeline(step, LogisticRegression()).fit(KNOWN, CHURNED)
 
 
@@ -114,16 +116,23 @@ def test_the_proof_finds_what_the_trace_cannot_see(function, words, tmp_path):
 
 
 def test_each_refused_branch_is_named(tmp_path):
-    steps = make_column_transformer((FunctionTransformer(lambda X: X.rank()), ["age"]), (KNNImputer(), ["income", "debt"]))
+    steps = make_column_transformer(
+        (FunctionTransformer(lambda X: X.rank()), ["age"]), (KNNImputer(), ["income", "debt"])
+    )
     with pytest.raises(scoredata.Error, match="(?s)'functiontransformer'.*rank.*KNNImputer"):
-        scoredata.export(make_pipeline(steps, LogisticRegression()).fit(KNOWN, CHURNED), tmp_path / "a", KNOWN)
+        scoredata.export(
+            make_pipeline(steps, LogisticRegression()).fit(KNOWN, CHURNED), tmp_path / "a", KNOWN
+        )
 
 
 @pytest.mark.parametrize(
     ("steps", "words"),
     [
         ([own.Select(["age"]), KNeighborsClassifier()], "KNeighborsClassifier is not supported"),
-        ([FunctionTransformer(lambda X: X[["age"]][X.age > 0]), LogisticRegression()], "drops rows"),
+        (
+            [FunctionTransformer(lambda X: X[["age"]][X.age > 0]), LogisticRegression()],
+            "drops rows",
+        ),
     ],
 )
 def test_a_pipeline_is_refused(steps, words, tmp_path):
@@ -134,12 +143,28 @@ def test_a_pipeline_is_refused(steps, words, tmp_path):
 @pytest.mark.parametrize(
     ("function", "change", "words"),
     [
-        (lambda X: own.Checked().transform(X).age, {"age": -1}, "'age' fails a check .*own_steps.py"),
-        (lambda X: X.plan.map(lambda it: {"basic": 1, "plus": 2, "pro": 3}[it]), {"plan": "x"}, "KeyError"),
-        (lambda X: X.plan.map(lambda it: len(it.lower())), {"plan": None}, "'plan' .* AttributeError"),
+        (
+            lambda X: own.Checked().transform(X).age,
+            {"age": -1},
+            "'age' fails a check .*own_steps.py",
+        ),
+        (
+            lambda X: X.plan.map(lambda it: {"basic": 1, "plus": 2, "pro": 3}[it]),
+            {"plan": "x"},
+            "KeyError",
+        ),
+        (
+            lambda X: X.plan.map(lambda it: len(it.lower())),
+            {"plan": None},
+            "'plan' .* AttributeError",
+        ),
         (lambda X: X.apply(lambda it: it.debt / it.age, axis=1), {"age": 0}, "ZeroDivisionError"),
         (lambda X: X.debt.astype(int), {"debt": np.nan}, "'debt' is missing"),
-        (lambda X: pd.to_datetime(X.opened).dt.day, {"opened": "2021-02-30"}, "'opened' .* no date"),
+        (
+            lambda X: pd.to_datetime(X.opened).dt.day,
+            {"opened": "2021-02-30"},
+            "'opened' .* no date",
+        ),
     ],
 )
 def test_a_row_on_which_the_pipeline_raises_is_an_error(function, change, words, tmp_path):
@@ -149,13 +174,17 @@ def test_a_row_on_which_the_pipeline_raises_is_an_error(function, change, words,
         pipeline.predict(rows)
     with pytest.raises(scoredata.Error, match=words):
         model.predict(rows)
-    assert np.isnan(scoredata.load(tmp_path / "model.scoredata", invalid="null").predict(rows)).all()
+    assert np.isnan(
+        scoredata.load(tmp_path / "model.scoredata", invalid="null").predict(rows)
+    ).all()
 
 
 def test_options_are_stored_and_a_query_overrules_them(tmp_path):
     path, rows = tmp_path / "model.scoredata", NEW[:2].assign(debt=[1, np.nan])
     pipeline = fitted(lambda X: X.debt.astype(int))
-    scoredata.export(pipeline, path, KNOWN, invalid="null", output="margin", labels=["stays", "goes"])
+    scoredata.export(
+        pipeline, path, KNOWN, invalid="null", output="margin", labels=["stays", "goes"]
+    )
     model = scoredata.load(path)
     np.testing.assert_allclose(model.predict(rows), [*pipeline.decision_function(rows[:1]), np.nan])
     assert model.labels == ["stays", "goes"]
@@ -176,14 +205,22 @@ def test_the_file_holds_no_code_and_no_row(tmp_path):
     rows = KNOWN.assign(note=[f"private {it}" for it in KNOWN.id], weight=KNOWN.lat * np.pi)
     forest = RandomForestClassifier(5, oob_score=True, random_state=0)
     step = FunctionTransformer(lambda X: X[["age"]].assign(size=X.note.str.len()))
-    search = GridSearchCV(make_pipeline(step, forest), {"functiontransformer": [step]}, cv=list(KFold(2).split(rows)))
+    search = GridSearchCV(
+        make_pipeline(step, forest), {"functiontransformer": [step]}, cv=list(KFold(2).split(rows))
+    )
     search.fit(rows, CHURNED, randomforestclassifier__sample_weight=rows.weight)
     check(search, tmp_path, rows, rows)
     with zipfile.ZipFile(tmp_path / "model.scoredata") as archive:
         manifest, parts = (archive.read(it) for it in ("scoredata.json", "parts.pkl"))
     pickletools.dis(parts, listing := io.StringIO())
     assert "RandomForestClassifier" in listing.getvalue()
-    for secret in (b"private", b"test_export", b"CodeType", b"oob_decision", rows.weight[:2].to_numpy().tobytes()):
+    for secret in (
+        b"private",
+        b"test_export",
+        b"CodeType",
+        b"oob_decision",
+        rows.weight[:2].to_numpy().tobytes(),
+    ):
         assert secret not in manifest + parts
 
 
@@ -195,17 +232,31 @@ def test_nothing_is_left_changed(tmp_path):
             return X[["age"]]
 
     def state():
-        modules = (pd, np, time, pd.Series, OneHotEncoder, LogisticRegression.__mro__[1], sys.modules[__name__])
+        modules = (
+            pd,
+            np,
+            time,
+            pd.Series,
+            OneHotEncoder,
+            LogisticRegression.__mro__[1],
+            sys.modules[__name__],
+        )
         return [dict(vars(it)) for it in modules], sys.getprofile(), sys.gettrace()
 
-    pipeline, rows = make_pipeline(Keeping(), LogisticRegression()).fit(KNOWN.copy(), CHURNED), KNOWN.copy()
+    pipeline, rows = (
+        make_pipeline(Keeping(), LogisticRegression()).fit(KNOWN.copy(), CHURNED),
+        KNOWN.copy(),
+    )
     scoredata.export(pipeline, tmp_path / "a", rows)
     before, last = state(), pipeline[0].last_
     scoredata.export(pipeline, tmp_path / "b", rows)
     with pytest.raises(scoredata.Error):
         scoredata.export(fitted(swallowed), tmp_path / "c", rows)
     after = state()
-    assert all(old.keys() == new.keys() and all(old[it] is new[it] for it in old) for old, new in zip(before[0], after[0]))
+    assert all(
+        old.keys() == new.keys() and all(old[it] is new[it] for it in old)
+        for old, new in zip(before[0], after[0])
+    )
     assert before[1:] == after[1:] and pipeline[0].last_ is last and rows.equals(KNOWN)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 

@@ -5,7 +5,6 @@ import math
 import re
 from collections import defaultdict
 
-import numpy as np
 import pandas as pd
 import pytest
 from accounts import KNOWN, NEW, check

@@ -49,7 +49,9 @@ def one_hot(**more):
 def encode(levels=LEVELS, **more):
     numbers = chain(SimpleImputer(strategy="median"), StandardScaler())
     texts = chain(SimpleImputer(strategy="constant", fill_value="none"), one_hot())
-    return by_column((numbers, make_column_selector(dtype_include="number")), (texts, levels), **more)
+    return by_column(
+        (numbers, make_column_selector(dtype_include="number")), (texts, levels), **more
+    )
 
 
 def only(*more):
@@ -71,9 +73,13 @@ def as_categories(X):
 
 CLASSIFIERS = {
     "ratios": lambda: chain(only("id"), own.Ratios(), xgb()),
-    "dates and text": lambda: chain(own.Dates(), own.Words(), encode(["city", "host", "title"]), lgb()),
+    "dates and text": lambda: chain(
+        own.Dates(), own.Words(), encode(["city", "host", "title"]), lgb()
+    ),
     "sparse": lambda: chain(own.Ratios(), encode(sparse_threshold=1), xgb()),
-    "group medians": lambda: chain(own.GroupMedians(), only(), StandardScaler(), LogisticRegression()),
+    "group medians": lambda: chain(
+        own.GroupMedians(), only(), StandardScaler(), LogisticRegression()
+    ),
     "medians by row": lambda: chain(own.GroupMediansByRow(), only(), forest()),
     "merge": lambda: chain(own.Merged(["city", "phone"]), only("above", "size", "plan_age"), lgb()),
     "target means": lambda: chain(only(*LEVELS), own.TargetMeans(LEVELS), histogram()),
@@ -106,28 +112,77 @@ CLASSIFIERS = {
     "dummies by loop": lambda: chain(only(*LEVELS, "tier"), own.DummiesByLoop(), histogram()),
     "label encoders": lambda: chain(only(*LEVELS), own.Labels(LEVELS), xgb()),
     "steps inside a step": lambda: chain(own.Holder(LEVELS), LogisticRegression()),
-    "xgboost's categories": lambda: chain(only(*LEVELS, "tier"), own.Categories(LEVELS), xgb(enable_categorical=True)),
-    "lightgbm's categories": lambda: chain(own.Words(), only("city", "host"), Function(as_categories), lgb()),
-    "histogram's categories": lambda: chain(only(*LEVELS), own.Categories(LEVELS), histogram(categorical_features="from_dtype")),
-    "bands": lambda: chain(Function(bands), by_column((one_hot(), ["band"]), (TargetEncoder(), ["kind", "city"])), forest()),
-    "ordinal": lambda: chain(own.Words(), by_column((OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1), ["city", "title"])), lgb()),
+    "xgboost's categories": lambda: chain(
+        only(*LEVELS, "tier"), own.Categories(LEVELS), xgb(enable_categorical=True)
+    ),
+    "lightgbm's categories": lambda: chain(
+        own.Words(), only("city", "host"), Function(as_categories), lgb()
+    ),
+    "histogram's categories": lambda: chain(
+        only(*LEVELS), own.Categories(LEVELS), histogram(categorical_features="from_dtype")
+    ),
+    "bands": lambda: chain(
+        Function(bands),
+        by_column((one_hot(), ["band"]), (TargetEncoder(), ["kind", "city"])),
+        forest(),
+    ),
+    "ordinal": lambda: chain(
+        own.Words(),
+        by_column(
+            (
+                OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1),
+                ["city", "title"],
+            )
+        ),
+        lgb(),
+    ),
     "cycles": lambda: chain(Function(cycles), histogram()),
-    "float32": lambda: chain(only("rate"), Function(lambda X: np.log1p(X.astype("float32"))), StandardScaler(), xgb()),
-    "union": lambda: chain(make_union(chain(only(), SimpleImputer(), PCA(2)), Function(lambda X: X.apply(own.points, axis=1).values.reshape(-1, 1))), SelectKBest(k=2), forest()),
+    "float32": lambda: chain(
+        only("rate"), Function(lambda X: np.log1p(X.astype("float32"))), StandardScaler(), xgb()
+    ),
+    "union": lambda: chain(
+        make_union(
+            chain(only(), SimpleImputer(), PCA(2)),
+            Function(lambda X: X.apply(own.points, axis=1).values.reshape(-1, 1)),
+        ),
+        SelectKBest(k=2),
+        forest(),
+    ),
     "checks": lambda: chain(own.Checked(), only(), own.FramedScaler(), xgb()),
     "keywords": lambda: chain(only(), Function(np.clip, kw_args={"a_min": 1, "a_max": 4e4}), lgb()),
-    "made dense": lambda: chain(encode(sparse_threshold=1), Function(lambda X: X.toarray()), histogram()),
-    "search": lambda: GridSearchCV(chain(only(), own.Ratios(), xgb()), {"xgbclassifier__max_depth": [2, 3]}, cv=2),
-    "calibrated": lambda: CalibratedClassifierCV(chain(own.Words(), encode(["host"]), forest()), cv=2),
-    "voting": lambda: ensemble.VotingClassifier([("a", chain(only(), own.Ratios(), lgb())), ("b", chain(own.Holder(LEVELS), LogisticRegression()))], voting="soft"),
-    "stacking": lambda: chain(own.Dates(), ensemble.StackingClassifier([("a", chain(only("tenure"), xgb())), ("b", chain(own.Holder(LEVELS), forest()))], cv=2)),
+    "made dense": lambda: chain(
+        encode(sparse_threshold=1), Function(lambda X: X.toarray()), histogram()
+    ),
+    "search": lambda: GridSearchCV(
+        chain(only(), own.Ratios(), xgb()), {"xgbclassifier__max_depth": [2, 3]}, cv=2
+    ),
+    "calibrated": lambda: CalibratedClassifierCV(
+        chain(own.Words(), encode(["host"]), forest()), cv=2
+    ),
+    "voting": lambda: ensemble.VotingClassifier(
+        [
+            ("a", chain(only(), own.Ratios(), lgb())),
+            ("b", chain(own.Holder(LEVELS), LogisticRegression())),
+        ],
+        voting="soft",
+    ),
+    "stacking": lambda: chain(
+        own.Dates(),
+        ensemble.StackingClassifier(
+            [("a", chain(only("tenure"), xgb())), ("b", chain(own.Holder(LEVELS), forest()))], cv=2
+        ),
+    ),
     "own cutoff": lambda: own.Cutoff(chain(only(), own.Ratios(), lgb())),
     "no probabilities": lambda: chain(own.Holder(LEVELS), RidgeClassifier()),
 }
 REGRESSORS = {
     "blend": lambda: chain(own.Holder(LEVELS), own.Blend([Ridge(), xgboost.XGBRegressor(**SMALL)])),
-    "logarithm": lambda: TransformedTargetRegressor(chain(own.Dates(), encode(), Ridge()), func=np.log1p, inverse_func=np.expm1),
-    "own target": lambda: TransformedTargetRegressor(chain(own.Holder(LEVELS), Ridge()), func=lambda y: y / 10, inverse_func=lambda y: y * 10),
+    "logarithm": lambda: TransformedTargetRegressor(
+        chain(own.Dates(), encode(), Ridge()), func=np.log1p, inverse_func=np.expm1
+    ),
+    "own target": lambda: TransformedTargetRegressor(
+        chain(own.Holder(LEVELS), Ridge()), func=lambda y: y / 10, inverse_func=lambda y: y * 10
+    ),
 }
 
 
@@ -152,7 +207,10 @@ def test_catboost_takes_computed_texts(tmp_path):
     settings = {"iterations": 8, "thread_count": 1, "silent": True, "allow_writing_files": False}
     model = catboost.CatBoostClassifier(cat_features=["city", "host", "kids"], **settings)
     filled = Function(lambda X: X.fillna({"city": "none"}))
-    check(chain(own.Words(), only("city", "host", "kids"), filled, model).fit(KNOWN, CHURNED), tmp_path)
+    check(
+        chain(own.Words(), only("city", "host", "kids"), filled, model).fit(KNOWN, CHURNED),
+        tmp_path,
+    )
 
 
 def test_gaps_that_are_none(tmp_path):
@@ -174,9 +232,13 @@ def test_a_matrix(tmp_path):
 def test_a_function_around_a_booster(trainer, tmp_path):
     prepare = chain(only(), own.Ratios()).fit(KNOWN).transform
     if trainer is xgboost:
-        booster = xgboost.train({"objective": "binary:logistic"}, xgboost.DMatrix(prepare(KNOWN), CHURNED))
+        booster = xgboost.train(
+            {"objective": "binary:logistic"}, xgboost.DMatrix(prepare(KNOWN), CHURNED)
+        )
         model = check(lambda X: booster.predict(xgboost.DMatrix(prepare(X))), tmp_path)
     else:
-        booster = lightgbm.train({"objective": "binary", "verbose": -1}, lightgbm.Dataset(prepare(KNOWN), CHURNED), 8)
+        booster = lightgbm.train(
+            {"objective": "binary", "verbose": -1}, lightgbm.Dataset(prepare(KNOWN), CHURNED), 8
+        )
         model = check(lambda X: booster.predict(prepare(X)), tmp_path)
     assert model.explain(NEW).shape == (len(NEW), len(NEW.columns) + 1)

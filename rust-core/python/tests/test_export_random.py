@@ -46,7 +46,9 @@ def compose(draw, kind, depth):
     if kind == "K" or not depth:
         return draw.choice(LEAVES[kind])
     form = draw.choice(re.split(r"; |\n +", FORMS[kind]))
-    return re.sub(r"(?<!')\b[NBTDK]\b", lambda it: compose(draw, it[0], draw.randrange(depth)), form)
+    return re.sub(
+        r"(?<!')\b[NBTDK]\b", lambda it: compose(draw, it[0], draw.randrange(depth)), form
+    )
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -106,7 +106,8 @@ impl<'a> Compiler<'a> {
         let (most, copies) = if program.switches > 0 { (PARTED_ROWS, 2) } else { (BLOCK_ROWS, 1) };
         let lanes = copies * program.inputs + program.columns + most_slots;
         // The texts that a block makes all stay until its end.
-        let texts = program.instructions.iter().filter(|it| matches!(it.action, Action::Text { .. }));
+        let texts =
+            program.instructions.iter().filter(|it| matches!(it.action, Action::Text { .. }));
         let most = most.min(BLOCK_TEXTS / texts.count().max(1)).max(1);
         Program { block_rows: (BLOCK_LANES / lanes.max(1)).clamp(1, most), ..program }
     }

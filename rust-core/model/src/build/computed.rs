@@ -57,7 +57,8 @@ impl Builder {
                 self.refuse_gaps(found, feature)?;
                 let concern =
                     if feature.takes_unseen { Concern::UnseenByRule } else { Concern::Unseen };
-                let known = Check::new([0.0, levels.len() as f64 - 1.0], Gap::Taken, "the pipeline");
+                let known =
+                    Check::new([0.0, levels.len() as f64 - 1.0], Gap::Taken, "the pipeline");
                 self.require(found, Check { concern, ..known })?;
                 let gap = levels.iter().position(|it| it == GAP).map_or(NULL, |it| it as f64);
                 let codes = (0..levels.len()).map(|it| it as f64).collect();
@@ -65,7 +66,10 @@ impl Builder {
                 self.to_own_codes(code, feature)
             }
             _ => Err(Error::unsupported(
-                format_args!("the text or time {}, where a step takes numbers,", quote(&feature.name)),
+                format_args!(
+                    "the text or time {}, where a step takes numbers,",
+                    quote(&feature.name)
+                ),
                 "encode it first, or convert it with astype(float)",
             )),
         }

@@ -29,7 +29,9 @@ class Texts:
         while value.parts:
             # To these methods, what is no text is a gap.
             condition, *parts = value.parts
-            value = choose(condition, *(it if it.kind in ("text", "mixed") else np.nan for it in parts))
+            value = choose(
+                condition, *(it if it.kind in ("text", "mixed") else np.nan for it in parts)
+            )
             if value.parts and all(it.kind != "text" for it in parts):
                 unknown("a method of texts on mixed values")
         if value.kind != "text":
@@ -49,12 +51,17 @@ class Texts:
             unknown(f"str.{name} with a column as an argument")
         value = self._value
         example = value.example if isinstance(value.example, str) else "a"
-        own, gap = self._ask([example], name, *given, **settings), self._ask([example, value.gap], name, *given, **settings)[1]
+        own, gap = (
+            self._ask([example], name, *given, **settings),
+            self._ask([example, value.gap], name, *given, **settings)[1],
+        )
         with only(self._column._mask):
             made = make()
         if not is_gap(gap):
             made = made.at(case(missing(value.node), lift(gap).node, made.node))
-        dtype = value.dtype if made.kind == "text" else made.dtype if own.dtype == OBJECT else own.dtype
+        dtype = (
+            value.dtype if made.kind == "text" else made.dtype if own.dtype == OBJECT else own.dtype
+        )
         made = replace(made, dtype=dtype, gap=gap if is_gap(gap) else np.nan, example=own[0])
         return self._column._with([made], self._column._mask)
 
@@ -71,13 +78,19 @@ class Texts:
         return traced
 
     def __getitem__(self, key: Any) -> Any:
-        return self.slice(key.start, key.stop, key.step) if isinstance(key, slice) else self.get(key)
+        return (
+            self.slice(key.start, key.stop, key.step) if isinstance(key, slice) else self.get(key)
+        )
 
     def pad(self, width: int, side: str = "left", fillchar: str = " ") -> Any:
-        return getattr(self, {"left": "rjust", "right": "ljust", "both": "center"}[side])(width, fillchar)
+        return getattr(self, {"left": "rjust", "right": "ljust", "both": "center"}[side])(
+            width, fillchar
+        )
 
     def _pattern(self, name: str, pat: Any, *given: Any, **settings: Any) -> Pattern:
-        flags = settings.get("flags", 0) | (0 if settings.get("case") in (None, True) else re.IGNORECASE)
+        flags = settings.get("flags", 0) | (
+            0 if settings.get("case") in (None, True) else re.IGNORECASE
+        )
         is_arrow = False
         if texts.is_arrow(self._value.dtype):
             # Only some calls go to Arrow, to which no accented letter is a word character.
@@ -91,7 +104,9 @@ class Texts:
 
         def make() -> Value:
             if settings.get("regex", True):
-                found = self._pattern(name, pat, **settings).search(name != "contains", name == "fullmatch")
+                found = self._pattern(name, pat, **settings).search(
+                    name != "contains", name == "fullmatch"
+                )
                 return typed(found, "bool")
             if settings.get("case", True):
                 return texts.holds(self._value.node, lift(pat))
@@ -109,7 +124,12 @@ class Texts:
         return self._search("fullmatch", pat, *given, **settings)
 
     def count(self, pat: Any, **settings: Any) -> Any:
-        return self._traced("count", lambda: typed(self._pattern("count", pat, **settings).count(), "int"), pat, **settings)
+        return self._traced(
+            "count",
+            lambda: typed(self._pattern("count", pat, **settings).count(), "int"),
+            pat,
+            **settings,
+        )
 
     def replace(self, pat: Any, repl: Any, n: int = -1, **settings: Any) -> Any:
         def make() -> Value:
@@ -129,16 +149,30 @@ class Texts:
         real, mask = self._ask([example], "extract", pat, flags), self._column._mask
         with only(mask):
             pattern = Pattern(self._value.node, pat, flags)
-        cells = [self._part(pattern.group(at + 1), np.nan, example=it) for at, it in enumerate(real.iloc[0])]
+        cells = [
+            self._part(pattern.group(at + 1), np.nan, example=it)
+            for at, it in enumerate(real.iloc[0])
+        ]
         if expand or len(cells) > 1:
             return Stand.kinds["Frame"](list(real.columns), cells, mask)
         return self._column._with(cells, mask)
 
     def _part(self, made: Any, gap: Any, example: Any = None) -> Value:
         own = self._value
-        return own.at(made, gap=gap if own.dtype == OBJECT else own.gap, example=None if is_gap(example) else example)
+        return own.at(
+            made,
+            gap=gap if own.dtype == OBJECT else own.gap,
+            example=None if is_gap(example) else example,
+        )
 
-    def split(self, pat: Any = None, n: int = -1, expand: bool = False, regex: Any = None, from_end: bool = False) -> Any:
+    def split(
+        self,
+        pat: Any = None,
+        n: int = -1,
+        expand: bool = False,
+        regex: Any = None,
+        from_end: bool = False,
+    ) -> Any:
         text, cuts = self._value.node, n if n and n > 0 else -1
         if not from_end and pat is not None and (regex or (regex is None and len(pat) > 1)):
             pattern = Pattern(text, pat)
@@ -162,7 +196,12 @@ class Texts:
             if (encoding.lower(), errors, form[-1]) != ("ascii", "ignore", "D"):
                 unknown("this way to encode a text")
             made = self._part(texts.without_accents(self._value.node, form).node, np.nan)
-            return Only("encode", str=Only("encode", decode=lambda *_: self._column._with([made], self._column._mask)))
+            return Only(
+                "encode",
+                str=Only(
+                    "encode", decode=lambda *_: self._column._with([made], self._column._mask)
+                ),
+            )
 
         return Only("normalize", str=Only("normalize", encode=encode))
 
@@ -173,7 +212,11 @@ class Texts:
         if others is None:
             return Whole("joining the texts of a whole column depends on other rows")
         others = others if type(others) in (list, tuple) else [others]
-        columns = [it for other in [self._column, *others] for it in (other._columns() if other.ndim == 2 else [other])]
+        columns = [
+            it
+            for other in [self._column, *others]
+            for it in (other._columns() if other.ndim == 2 else [other])
+        ]
         columns = columns if na_rep is None else [it.fillna(na_rep) for it in columns]
         return combine(texts.join, *[it for column in columns for it in (sep or "", column)][1:])
 
@@ -213,7 +256,13 @@ class Split:
         split = "rsplit" if parts.from_end else "split"
         whole = self._column(self._source._value.at(parts.text))
         own = Stand.kinds["Column"].in_functions.get(id(function), function)
-        return whole.apply(lambda it: own(getattr(it, split)(parts.separator or None, parts.cuts) if isinstance(it, str) else it))
+        return whole.apply(
+            lambda it: own(
+                getattr(it, split)(parts.separator or None, parts.cuts)
+                if isinstance(it, str)
+                else it
+            )
+        )
 
     map = apply
 
@@ -248,7 +297,9 @@ class Times:
             own = self._column.dt
             forms = {"M": "%Y-%m", "D": "%Y-%m-%d", "Y": "%Y", "Q": "%YQ"}
             made = own.strftime(forms.get(freq) or unknown(f"periods of {freq}"))
-            made = made + own.quarter.map({it: str(it) for it in range(1, 5)}) if freq == "Q" else made
+            made = (
+                made + own.quarter.map({it: str(it) for it in range(1, 5)}) if freq == "Q" else made
+            )
             return made.fillna(pd.Series([None], dtype="period[M]").astype(str)[0])
 
         return Only("to_period", astype=astype)
@@ -291,11 +342,17 @@ class Categories:
             column, dtype = self._column, self._column.dtype
             if name == "add_categories" and dtype.categories is None:
                 return column.copy()
-            if name == "remove_unused_categories" or holds_stand(given) or (dtype.categories is None and name != "set_categories"):
+            if (
+                name == "remove_unused_categories"
+                or holds_stand(given)
+                or (dtype.categories is None and name != "set_categories")
+            ):
                 refuse("the categories come from the rows at hand", IN_FIT)
             real = getattr(pd.Categorical([], dtype=dtype), name)(*given, **settings).dtype
             if name == "rename_categories":
-                return column._each(lambda it: tables.of_codes(tables.position(it, list(dtype.categories)), real))
+                return column._each(
+                    lambda it: tables.of_codes(tables.position(it, list(dtype.categories)), real)
+                )
             return column.astype(real)
 
         return change

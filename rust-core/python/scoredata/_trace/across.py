@@ -84,5 +84,7 @@ def _median(values: Sequence[Value], count: Value, skips: bool) -> Value:
     result = lift(np.nan)
     for size in range(1 if skips else len(values), len(values) + 1):
         middle = fold(np.add, [ranked[(size - 1) // 2], ranked[size // 2]])
-        result = choose(call("equal", count.node, size), compute(np.divide, middle, lift(2)), result)
+        result = choose(
+            call("equal", count.node, size), compute(np.divide, middle, lift(2)), result
+        )
     return result

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import datetime
 import functools
-import types
 import math
 import operator
 import re
+import types
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -20,7 +20,7 @@ from .operations import inferred
 from .patterns import Pattern
 from .scalars import Scalar, Words, cell, is_scalar
 from .stand import Stand
-from .tape import State, is_users_function, node, missing, unknown
+from .tape import State, is_users_function, missing, node, unknown
 from .values import Value, lift, typed
 from .whole import Count, Index, of_rows
 
@@ -87,19 +87,27 @@ class Row(Stand):
 def _result(made: Any, expands: bool) -> Result:
     if isinstance(made, Row):
         return dict(zip(made._items, made._cells()))
-    if not isinstance(made, Stand) and isinstance(made, pd.Series) or (expands and type(made) is dict):
+    if (
+        not isinstance(made, Stand)
+        and isinstance(made, pd.Series)
+        or (expands and type(made) is dict)
+    ):
         return {label: lift(it) for label, it in made.items()}
     if expands and type(made) in (list, tuple):
         return {label: lift(it) for label, it in enumerate(made)}
     return {None: lift(made)}
 
 
-def applied(function: Any, given: Callable[[], Sequence[Any]], expands: bool = False, **settings: Any) -> Result:
+def applied(
+    function: Any, given: Callable[[], Sequence[Any]], expands: bool = False, **settings: Any
+) -> Result:
     """What a function makes of the arguments that `given` makes anew for each path."""
     own = function.__wrapped__ if hasattr(function, "cache_info") else function
     own = IN_FUNCTIONS.get(id(own), State.tape.replaced.get(id(own), own))
     owner = getattr(own, "__self__", None)
-    if getattr(own, "__objclass__", None) is str or getattr(own, "__qualname__", "").startswith(("Timestamp.", "_Timestamp.", "datetime.", "date.")):
+    if getattr(own, "__objclass__", None) is str or getattr(own, "__qualname__", "").startswith(
+        ("Timestamp.", "_Timestamp.", "datetime.", "date.")
+    ):
         own = operator.methodcaller(own.__name__)
     elif type(owner) is str and own.__name__ == "join":
         own = functools.partial(letters.joined, owner)
@@ -149,7 +157,11 @@ class _Type(_Builtin):
 
 
 def _builtin(real: type, convert: Any) -> Any:
-    return _Builtin(real.__name__, (), {"_real": real, "_convert": staticmethod(convert), "dtype": np.dtype(real)})
+    return _Builtin(
+        real.__name__,
+        (),
+        {"_real": real, "_convert": staticmethod(convert), "dtype": np.dtype(real)},
+    )
 
 
 def length(thing: Any) -> Any:
@@ -170,7 +182,9 @@ def _extreme(real: Any, beats: Any) -> Any:
         if settings or not are_numbers or not any(map(is_scalar, items)):
             return real(items, **settings)
         wrapped = [Scalar(lift(it)) for it in items]
-        return functools.reduce(lambda best, it: Stand.functions["where"](beats(it, best), it, best), wrapped)
+        return functools.reduce(
+            lambda best, it: Stand.functions["where"](beats(it, best), it, best), wrapped
+        )
 
     return extreme
 
@@ -224,7 +238,9 @@ def _maths(function: Any, fails: Callable[[Any], Any] | None = None) -> Callable
 
 
 MATHS: dict[str, Callable[..., Any]] = {
-    "log": _maths(lambda x, base=None: np.log(x) / math.log(base) if base else np.log(x), lambda x: x <= 0),
+    "log": _maths(
+        lambda x, base=None: np.log(x) / math.log(base) if base else np.log(x), lambda x: x <= 0
+    ),
     "log2": _maths(np.log2, lambda x: x <= 0),
     "log10": _maths(np.log10, lambda x: x <= 0),
     "log1p": _maths(np.log1p, lambda x: x <= -1),
@@ -249,7 +265,9 @@ class Match:
         self._pattern, self._ends = pattern, (start, end)
 
     def group(self, which: Any = 0) -> Any:
-        found = self._pattern.group(self._pattern.compiled.groupindex.get(which, which), *self._ends)
+        found = self._pattern.group(
+            self._pattern.compiled.groupindex.get(which, which), *self._ends
+        )
         return None if decide(missing(found)) else Scalar(typed(found, "text"))
 
     __getitem__ = group
@@ -291,7 +309,9 @@ EXPRESSIONS: dict[str, Callable[..., Any]] = {
     "match": _search(True, False),
     "fullmatch": _search(True, True),
     "sub": _substitute,
-    "findall": lambda pattern, string, flags=0: Matches(Pattern(string._text().text, getattr(pattern, "_real", pattern), flags)),
+    "findall": lambda pattern, string, flags=0: Matches(
+        Pattern(string._text().text, getattr(pattern, "_real", pattern), flags)
+    ),
 }
 
 
@@ -306,5 +326,7 @@ class Compiled:
         if name not in EXPRESSIONS:
             return found
         return lambda *given, **more: (
-            EXPRESSIONS[name](self._real, *given, **more) if any(map(is_scalar, given)) else found(*given, **more)
+            EXPRESSIONS[name](self._real, *given, **more)
+            if any(map(is_scalar, given))
+            else found(*given, **more)
         )

@@ -66,7 +66,11 @@ class Array(Stand):
             if own._axis - own.ndim != from_end:
                 refuse("two arrays meet so that each row meets other rows", "Add the missing axis")
             return own._grid
-        grid = _objects([operand], ()) if isinstance(operand, Stand) or not np.ndim(operand) else np.asarray(operand)
+        grid = (
+            _objects([operand], ())
+            if isinstance(operand, Stand) or not np.ndim(operand)
+            else np.asarray(operand)
+        )
         if grid.ndim >= -from_end and grid.shape[from_end] != 1:
             refuse("an array has a value for each position, so it depends on other rows")
         if grid.dtype != OBJECT:
@@ -91,7 +95,9 @@ class Array(Stand):
 
     @property
     def shape(self) -> tuple[Any, ...]:
-        return tuple(Count(self._mask) if at == self._axis else it for at, it in enumerate(self._grid.shape))
+        return tuple(
+            Count(self._mask) if at == self._axis else it for at, it in enumerate(self._grid.shape)
+        )
 
     @property
     def dtype(self) -> Any:
@@ -116,7 +122,11 @@ class Array(Stand):
             keys[place], mask = slice(None), rows._mask
         elif not isinstance(rows, slice) or rows != slice(None):
             of_rows("picking rows by position")._as_value()
-        return tuple(keys), sum(it is None or np.ndim(it) > 0 or isinstance(it, slice) for it in keys[:place]), mask
+        return (
+            tuple(keys),
+            sum(it is None or np.ndim(it) > 0 or isinstance(it, slice) for it in keys[:place]),
+            mask,
+        )
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, Stand) and len(key._cells()) > 1 or type(key) is int and not self._axis:
@@ -148,8 +158,13 @@ class Array(Stand):
         return (self[at] for at in range(self._grid.shape[0]))
 
     def astype(self, dtype: Any, **_: Any) -> Any:
-        is_text = operations.real_type(dtype).kind in "OU" and np.dtype(getattr(dtype, "_real", dtype)) != OBJECT
-        return self._each(operations.as_numpy_text) if is_text else self._each(operations.cast, dtype)
+        is_text = (
+            operations.real_type(dtype).kind in "OU"
+            and np.dtype(getattr(dtype, "_real", dtype)) != OBJECT
+        )
+        return (
+            self._each(operations.as_numpy_text) if is_text else self._each(operations.cast, dtype)
+        )
 
     def clip(self, min: Any = None, max: Any = None) -> Any:  # noqa: A002
         return combine(lambda *it: numbers.clip(*it, skips_gaps=False), self, min, max)
@@ -157,13 +172,18 @@ class Array(Stand):
     def round(self, decimals: int = 0) -> Any:
         return round(self, decimals)
 
-    def _summary(self, name: str, axis: Any = None, keepdims: bool = False, skips: bool = False, **more: Any) -> Any:
+    def _summary(
+        self, name: str, axis: Any = None, keepdims: bool = False, skips: bool = False, **more: Any
+    ) -> Any:
         if axis is None or axis % self.ndim == self._axis:
             return self._of_all_rows(name)
         axis, dtype = axis % self.ndim, more.pop("dtype", None)
         lines = np.moveaxis((self.astype(dtype) if dtype else self)._grid, axis, -1)
         with only(self._mask):
-            cells = [across.summary(name, list(lines[at]), skips, **more) for at in np.ndindex(lines.shape[:-1])]
+            cells = [
+                across.summary(name, list(lines[at]), skips, **more)
+                for at in np.ndindex(lines.shape[:-1])
+            ]
         grid = _objects(cells, lines.shape[:-1])
         if keepdims:
             return Array(np.expand_dims(grid, axis), self._axis, self._mask)
@@ -219,7 +239,12 @@ class Sparse(Stand):
 
 def as_array(thing: Any, dtype: Any = None, **_: Any) -> Any:
     """`numpy.asarray`."""
-    if type(thing) in (list, tuple) and len(thing) == 1 and is_looping() and not getattr(thing[0], "_rank", 0):
+    if (
+        type(thing) in (list, tuple)
+        and len(thing) == 1
+        and is_looping()
+        and not getattr(thing[0], "_rank", 0)
+    ):
         made = Stand.functions["of_one_row"](thing)
     elif type(thing) in (list, tuple):
         made = moved(np.array, thing)
@@ -252,7 +277,11 @@ def moved(function: Callable[..., Any], *arguments: Any, **settings: Any) -> Any
     which, row = np.divmod(labels.real.astype(int), ROWS)
     for axis in range(labels.ndim if len(masks) == 1 and (labels.imag == 1).all() else 0):
         ends = [np.moveaxis(it, axis, -1) for it in (which, row)]
-        if ends[1].shape[-1] == ROWS and (ends[1] == range(ROWS)).all() and (ends[0] == ends[0][..., :1]).all():
+        if (
+            ends[1].shape[-1] == ROWS
+            and (ends[1] == range(ROWS)).all()
+            and (ends[0] == ends[0][..., :1]).all()
+        ):
             first = which.take([0], axis)
             own = operations.in_one_array([cells[it] for it in first.flat], by_pandas=False)
             return Array(_objects(own, first.shape), axis, masks.pop())

@@ -13,8 +13,25 @@ from typing import Any
 import numpy as np
 
 from . import tables
-from .tape import IN_SQL, here, is_users, Node, Refusal, State, both, call, forbid, known, negate, number, only, place_of, refuse, unknown
-from .values import Splices, Value, choose, is_gap, lift
+from .tape import (
+    IN_SQL,
+    Node,
+    Refusal,
+    State,
+    both,
+    call,
+    forbid,
+    here,
+    is_users,
+    known,
+    negate,
+    number,
+    only,
+    place_of,
+    refuse,
+    unknown,
+)
+from .values import Splices, Value, choose, lift
 
 MOST_PATHS = 20_000
 MOST_CHOICES = 400
@@ -97,7 +114,12 @@ def pin(value: Value, candidates: Callable[[Sequence[Any]], Sequence[Any]]) -> A
 
     def new() -> Choice:
         keys = [it for it in candidates(path.roots) if tables.fits(value, it)]
-        tried = {key for it in path.choices if it.value and it.value.node is value.node for key in it.keys}
+        tried = {
+            key
+            for it in path.choices
+            if it.value and it.value.node is value.node
+            for key in it.keys
+        }
         return Choice(value.node, value, [it for it in dict.fromkeys(keys) if it not in tried])
 
     choice, answer = path.answer(value.node, new)
@@ -116,7 +138,11 @@ def is_looping() -> bool:
 
 def _on_errors(frame: FrameType, event: str, given: Any) -> Any:
     """Sees each error in traced code, even one that the code catches."""
-    if event == "exception" and isinstance(given[1], (TypeError, AttributeError)) and OURS.search(str(given[1])):
+    if (
+        event == "exception"
+        and isinstance(given[1], (TypeError, AttributeError))
+        and OURS.search(str(given[1]))
+    ):
         what = f"this use of a value cannot be recorded ({given[1]})"
         State.tape.refusal = State.tape.refusal or here().refusal(what, IN_SQL)
     frame.f_trace_lines = False
@@ -155,8 +181,12 @@ def explore(run: Callable[[], Result], roots: Sequence[Any]) -> Result:
                 raise
             except Exception as error:  # noqa: BLE001 - the user's code may raise anything
                 if isinstance(error, (TypeError, AttributeError)) and OURS.search(str(error)):
-                    refuse(f"this use of a value cannot be recorded ({error})", place=place_of(error))
-                forbid(number(1), f"makes the pipeline raise {type(error).__name__}", place_of(error))
+                    refuse(
+                        f"this use of a value cannot be recorded ({error})", place=place_of(error)
+                    )
+                forbid(
+                    number(1), f"makes the pipeline raise {type(error).__name__}", place_of(error)
+                )
                 errors.append(error)
                 Splices.unread.clear()
                 return None
@@ -187,7 +217,9 @@ def _merge(choice: Choice, results: list[Result | None]) -> Result | None:
         return given[0] if given else None
     merged = {}
     for label in dict.fromkeys(label for it in given for label in it):
-        first, *others = ((given[0] if it is None else it).get(label, lift(np.nan)) for it in results)
+        first, *others = (
+            (given[0] if it is None else it).get(label, lift(np.nan)) for it in results
+        )
         if choice.value:
             table = {key: it for key, it in zip(choice.keys, others) if it.node is not first.node}
             merged[label] = tables.mapped(choice.value, table, first) if table else first

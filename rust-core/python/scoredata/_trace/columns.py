@@ -103,7 +103,9 @@ class Column(Labelled):
 
     def __setitem__(self, key: Any, item: Any) -> None:
         mask = rows_of(key)
-        self._take(self._with([assigned(self._value, spread(self, item, mask)[0], mask)], self._mask))
+        self._take(
+            self._with([assigned(self._value, spread(self, item, mask)[0], mask)], self._mask)
+        )
 
     def rename(self, index: Any = None, **_: Any) -> Column:
         return Column(self._value, index, self._mask)
@@ -141,7 +143,11 @@ class Column(Labelled):
         else:
             function = arg.__getitem__ if is_mapping(arg) else arg
             made = (self.dropna() if na_action else self).apply(function, **settings)
-        return combine(lambda own, it: choose(is_missing(own), np.nan, it), self, made) if na_action else made
+        return (
+            combine(lambda own, it: choose(is_missing(own), np.nan, it), self, made)
+            if na_action
+            else made
+        )
 
     def apply(self, func: Any, convert_dtype: Any = None, args: Any = (), **settings: Any) -> Any:
         if isinstance(func, np.ufunc):
@@ -154,7 +160,9 @@ class Column(Labelled):
             made = applying.applied(func, lambda: [cell(self._value), *args], **settings)
         if None not in made:
             return Stand.kinds["Frame"](list(made), list(made.values()), self._mask)
-        value = choose(is_missing(self._value), np.nan, made[None]) if own is not self else made[None]
+        value = (
+            choose(is_missing(self._value), np.nan, made[None]) if own is not self else made[None]
+        )
         return self._with([value], self._mask)
 
     def transform(self, func: Any, *args: Any, **settings: Any) -> Any:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import across, applying, expressions, joins, operations, tables
+from . import across, applying, expressions, joins, operations
 from .arrays import Array
 from .columns import Column, assigned, rows_of
 from .labelled import Labelled, is_mapping
-from .stand import Stand, combine, spread
-from .tape import Node, State, both, negate, only, refuse, unknown
-from .values import OBJECT, TEXT, Value, is_missing, lift
+from .stand import Stand, spread
+from .tape import Node, State, both, only, refuse
+from .values import OBJECT, TEXT, Value, lift
 from .whole import Count, Index, Whole, of_rows
 
 RealFrame = pd.DataFrame
@@ -47,7 +47,11 @@ class Frame(Labelled):
 
     def _spread(self, operand: Any) -> list[Any]:
         if isinstance(operand, Frame) or is_mapping(operand):
-            own = dict(zip(operand._names, operand._values) if isinstance(operand, Frame) else operand.items())
+            own = dict(
+                zip(operand._names, operand._values)
+                if isinstance(operand, Frame)
+                else operand.items()
+            )
             return [own.get(name, np.nan) for name in self._names]
         if isinstance(operand, Column):
             return super()._spread(operand)
@@ -56,11 +60,26 @@ class Frame(Labelled):
     def _operate(self, function: Any, *operands: Any) -> Any:
         for it in operands:
             if isinstance(it, Column) and not getattr(it, "_is_along_rows", False):
-                refuse("a frame meets a column by the labels of its rows", "Pass axis=0 to the method")
-            labels = it.columns if isinstance(it, Frame) else it.index if is_mapping(it) else self.columns
+                refuse(
+                    "a frame meets a column by the labels of its rows", "Pass axis=0 to the method"
+                )
+            labels = (
+                it.columns
+                if isinstance(it, Frame)
+                else it.index
+                if is_mapping(it)
+                else self.columns
+            )
             if not self.columns.equals(labels):
                 own = self.reindex(columns=self.columns.union(labels))
-                lined = [it.reindex(columns=own.columns) if isinstance(it, Frame) else it.reindex(own.columns) if is_mapping(it) else it for it in operands]
+                lined = [
+                    it.reindex(columns=own.columns)
+                    if isinstance(it, Frame)
+                    else it.reindex(own.columns)
+                    if is_mapping(it)
+                    else it
+                    for it in operands
+                ]
                 return Labelled._operate(own, function, *lined)
         return super()._operate(function, *operands)
 
@@ -82,7 +101,9 @@ class Frame(Labelled):
     def _picked(self, skeleton: Any) -> Any:
         """The columns whose positions are in a frame of one row, or in a Series."""
         if skeleton.ndim == 2:
-            return Frame(skeleton.columns, [self._values[it] for it in skeleton.to_numpy()[0]], self._mask)
+            return Frame(
+                skeleton.columns, [self._values[it] for it in skeleton.to_numpy()[0]], self._mask
+            )
         column = Column(self._values[skeleton.iloc[0]], skeleton.name, self._mask)
         if TEXT == OBJECT and pd.get_option("mode.copy_on_write") is not True:
             # Before release 3, a change to a column in place reaches its frame.
@@ -141,7 +162,12 @@ class Frame(Labelled):
         if axis not in (1, "columns"):
             return of_rows("nunique")
         own = self._columns()
-        return sum((it.notna() & ~sum((it == other for other in own[:at]), it.isna()).astype(bool)).astype(int) for at, it in enumerate(own))
+        return sum(
+            (it.notna() & ~sum((it == other for other in own[:at]), it.isna()).astype(bool)).astype(
+                int
+            )
+            for at, it in enumerate(own)
+        )
 
     def keys(self) -> Any:
         return self.columns
@@ -186,7 +212,9 @@ class Frame(Labelled):
         elif isinstance(key, (Stand, Whole, slice)):
             self.loc[key] = item
         else:
-            names = list(key) if pd.api.types.is_list_like(key) and type(key) is not tuple else [key]
+            names = (
+                list(key) if pd.api.types.is_list_like(key) and type(key) is not tuple else [key]
+            )
             for name, new in zip(names, self._lined_up(names, item, self._mask)):
                 self._put(name, operations.inferred(lift(new)) if type(item) is not Column else new)
 
@@ -199,7 +227,11 @@ class Frame(Labelled):
                 raise ValueError("Columns must be same length as key")
             item = Array.of(cells, item._mask)
         leader = Array.of([lift(0)] * len(names))
-        return spread(Column(lift(0)) if len(names) == 1 and not isinstance(item, Array) else leader, item[:, None] if isinstance(item, Array) and item.ndim == 1 else item, mask)
+        return spread(
+            Column(lift(0)) if len(names) == 1 and not isinstance(item, Array) else leader,
+            item[:, None] if isinstance(item, Array) and item.ndim == 1 else item,
+            mask,
+        )
 
     def _put(self, name: Any, value: Value) -> None:
         value = replace(value, is_constant=False)
@@ -231,14 +263,29 @@ class Frame(Labelled):
         is_of_rows = method in ("drop", "set_axis", "sort_index") and "columns" not in settings
         if (is_of_rows and settings.get("axis") not in (1, "columns")) or "index" in settings:
             of_rows(f"{method} along the rows")._as_value()
-        return self._finish(self._picked(getattr(self._skeleton(), method)(*given, **settings)), inplace)
+        return self._finish(
+            self._picked(getattr(self._skeleton(), method)(*given, **settings)), inplace
+        )
 
     def select_dtypes(self, include: Any = None, exclude: Any = None) -> Any:
         empty = RealFrame({at: pd.Series([], dtype=it.dtype) for at, it in enumerate(self._values)})
-        kinds = ([getattr(it, "_real", it) for it in own] if type(own) is list else getattr(own, "_real", own) for own in (include, exclude))
+        kinds = (
+            [getattr(it, "_real", it) for it in own]
+            if type(own) is list
+            else getattr(own, "_real", own)
+            for own in (include, exclude)
+        )
         return self.iloc[:, list(empty.select_dtypes(*kinds).columns)]
 
-    def reindex(self, labels: Any = None, *, columns: Any = None, axis: Any = None, fill_value: Any = np.nan, **more: Any) -> Any:
+    def reindex(
+        self,
+        labels: Any = None,
+        *,
+        columns: Any = None,
+        axis: Any = None,
+        fill_value: Any = np.nan,
+        **more: Any,
+    ) -> Any:
         columns = labels if axis in (1, "columns") else columns
         if columns is None or not isinstance(more.get("index", self.index), Index):
             of_rows("reindex along the rows")._as_value()
@@ -251,9 +298,14 @@ class Frame(Labelled):
     def dropna(self, axis: Any = 0, subset: Any = None, inplace: bool = False) -> Any:
         if axis not in (0, "index"):
             of_rows("dropping the columns that have gaps")._as_value()
-        return self._finish(self[(self if subset is None else self[list(np.ravel(subset))]).notna().all(axis=1)], inplace)
+        return self._finish(
+            self[(self if subset is None else self[list(np.ravel(subset))]).notna().all(axis=1)],
+            inplace,
+        )
 
-    def _summary(self, name: str, axis: Any = 0, skipna: bool = True, numeric_only: bool = False, **more: Any) -> Any:
+    def _summary(
+        self, name: str, axis: Any = 0, skipna: bool = True, numeric_only: bool = False, **more: Any
+    ) -> Any:
         if axis not in (1, "columns"):
             return self._of_all_rows(name)
         cells = (self.select_dtypes(["number", "bool"]) if numeric_only else self)._values
@@ -272,7 +324,15 @@ class Frame(Labelled):
 
     applymap = map
 
-    def apply(self, func: Any, axis: Any = 0, raw: bool = False, result_type: Any = None, args: Any = (), **settings: Any) -> Any:
+    def apply(
+        self,
+        func: Any,
+        axis: Any = 0,
+        raw: bool = False,
+        result_type: Any = None,
+        args: Any = (),
+        **settings: Any,
+    ) -> Any:
         if isinstance(func, str):
             return getattr(self, func)(axis=axis)
         if type(func) is list and axis in (1, "columns"):
@@ -286,8 +346,14 @@ class Frame(Labelled):
             return self._with([spread(it, it, self._mask)[0] for it in made], self._mask)
         own = self.set_axis(range(len(self._names)), axis=1) if raw else self
         with only(self._mask):
-            found = applying.applied(func, lambda: [own._row(), *args], result_type == "expand", **settings)
-        return Column(found[None], mask=self._mask) if None in found else Frame(found, found.values(), self._mask)
+            found = applying.applied(
+                func, lambda: [own._row(), *args], result_type == "expand", **settings
+            )
+        return (
+            Column(found[None], mask=self._mask)
+            if None in found
+            else Frame(found, found.values(), self._mask)
+        )
 
     agg = aggregate = transform = apply
 
@@ -297,7 +363,9 @@ class Frame(Labelled):
     def merge(self, right: Any, *given: Any, **settings: Any) -> Any:
         return Frame(*joins.merged(self, right, *given, **settings), self._mask)
 
-    def join(self, other: Any, on: Any = None, how: str = "left", lsuffix: str = "", rsuffix: str = "") -> Any:
+    def join(
+        self, other: Any, on: Any = None, how: str = "left", lsuffix: str = "", rsuffix: str = ""
+    ) -> Any:
         if on is None:
             return side_by_side([self, *(other if type(other) is list else [other])])
         return self.merge(other, how, left_on=on, right_index=True, suffixes=(lsuffix, rsuffix))
@@ -322,7 +390,9 @@ class Locator:
 
     def _split(self, key: Any) -> tuple[Node | None, Any]:
         keys = key if type(key) is tuple else (key, slice(None))
-        rows, columns = (it(self._frame) if callable(it) and not isinstance(it, Whole) else it for it in keys)
+        rows, columns = (
+            it(self._frame) if callable(it) and not isinstance(it, Whole) else it for it in keys
+        )
         if isinstance(columns, Whole):
             columns._as_value()
         return rows_of(rows), columns
@@ -341,4 +411,6 @@ class Locator:
         if isinstance(item, Frame) and self._kind == "loc":
             item = item.reindex(columns=names)
         for name, new in zip(names, frame._lined_up(names, item, mask)):
-            frame._put(name, assigned(frame[name]._value if name in frame else lift(np.nan), new, mask))
+            frame._put(
+                name, assigned(frame[name]._value if name in frame else lift(np.nan), new, mask)
+            )

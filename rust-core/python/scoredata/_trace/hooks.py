@@ -41,7 +41,9 @@ class _Hook:
         bound = self._real.__get__(instance, owner)
         if instance is None:
             return bound
-        return functools.wraps(bound)(lambda *given, **settings: self._handle(instance, self._name, bound, given, settings))
+        return functools.wraps(bound)(
+            lambda *given, **settings: self._handle(instance, self._name, bound, given, settings)
+        )
 
 
 @contextmanager
@@ -96,7 +98,9 @@ class Shape:
             types = [describe(blank, pd.Series([], dtype=made.dtype))] * width
         else:
             held = made.dtype if made.dtype.kind in "mM" else object
-            types = [describe(blank, pd.Series(it, dtype=held)) for it in made.reshape(len(made), -1).T]
+            types = [
+                describe(blank, pd.Series(it, dtype=held)) for it in made.reshape(len(made), -1).T
+            ]
         return Shape(layout, list(range(width)), types)
 
 

@@ -49,8 +49,15 @@ class Labelled(Stand):
 
     def _operate(self, function: Any, *operands: Any) -> Any:
         # pandas takes NumPy's scalars for Python's, which give way to a column's type.
-        is_numpys = [type(it).__module__ == "numpy" and isinstance(it, (np.floating, np.integer)) and not isinstance(it, np.timedelta64) for it in operands]
-        return super()._operate(function, *(it.item() if own else it for it, own in zip(operands, is_numpys)))
+        is_numpys = [
+            type(it).__module__ == "numpy"
+            and isinstance(it, (np.floating, np.integer))
+            and not isinstance(it, np.timedelta64)
+            for it in operands
+        ]
+        return super()._operate(
+            function, *(it.item() if own else it for it, own in zip(operands, is_numpys))
+        )
 
     def _along(self, operand: Any, axis: Any) -> Any:
         """An operand that is lined up with the rows, or with the columns."""
@@ -88,7 +95,11 @@ class Labelled(Stand):
         def infer(value: Value) -> Value:
             is_number = value.parts and value.parts[1].kind in ("bool", "int", "float")
             value = numbers.as_number(value) if is_number else value
-            return typed(value.node, value.kind) if value.dtype == object and value.kind in ("int", "float") else value
+            return (
+                typed(value.node, value.kind)
+                if value.dtype == object and value.kind in ("int", "float")
+                else value
+            )
 
         return self._each(infer)
 
@@ -110,7 +121,11 @@ class Labelled(Stand):
     def astype(self, dtype: Any, copy: Any = None, errors: str = "raise") -> Any:
         if errors != "raise":
             unknown("astype that ignores errors")
-        return self._by_name("astype", dtype) if is_mapping(dtype) else self._each(operations.cast, dtype)
+        return (
+            self._by_name("astype", dtype)
+            if is_mapping(dtype)
+            else self._each(operations.cast, dtype)
+        )
 
     def round(self, decimals: Any = 0) -> Any:
         return self._by_name("round", decimals) if is_mapping(decimals) else round(self, decimals)
@@ -125,17 +140,35 @@ class Labelled(Stand):
     def combine_first(self, other: Any) -> Any:
         return self.fillna(other)
 
-    def clip(self, lower: Any = None, upper: Any = None, axis: Any = None, inplace: bool = False, **_: Any) -> Any:
+    def clip(
+        self,
+        lower: Any = None,
+        upper: Any = None,
+        axis: Any = None,
+        inplace: bool = False,
+        **_: Any,
+    ) -> Any:
         bounds = (self._along(it, axis) for it in (lower, upper))
         return self._finish(combine(numbers.clip, self, *bounds), inplace)
 
-    def where(self, cond: Any, other: Any = np.nan, inplace: bool = False, axis: Any = None, keeps: bool = True) -> Any:
+    def where(
+        self,
+        cond: Any,
+        other: Any = np.nan,
+        inplace: bool = False,
+        axis: Any = None,
+        keeps: bool = True,
+    ) -> Any:
         def pick(own: Value, test: Any, stead: Any) -> Value:
             holds = numbers.condition(lift(test))
             return choose(holds if keeps else negate(holds), own, stead)
 
-        cond, other = (it(self) if callable(it) and not isinstance(it, Whole) else it for it in (cond, other))
-        return self._finish(combine(pick, self, self._along(cond, 0), self._along(other, axis)), inplace)
+        cond, other = (
+            it(self) if callable(it) and not isinstance(it, Whole) else it for it in (cond, other)
+        )
+        return self._finish(
+            combine(pick, self, self._along(cond, 0), self._along(other, axis)), inplace
+        )
 
     def mask(self, cond: Any, other: Any = np.nan, inplace: bool = False, axis: Any = None) -> Any:
         return self.where(cond, other, inplace, axis, keeps=False)
@@ -145,7 +178,9 @@ class Labelled(Stand):
             unknown("isin with a dict")
         return self._each(tables.is_in, list(constant(values, "the values to look for")))
 
-    def replace(self, to_replace: Any = None, value: Any = ..., *, inplace: bool = False, regex: Any = False) -> Any:
+    def replace(
+        self, to_replace: Any = None, value: Any = ..., *, inplace: bool = False, regex: Any = False
+    ) -> Any:
         constant([to_replace, value], "the replacements")
         if not isinstance(regex, bool):
             to_replace, regex = regex, True
@@ -159,8 +194,12 @@ class Labelled(Stand):
                 return self._finish(made, inplace)
         if not is_mapping(to_replace):
             keys = list(to_replace) if pd.api.types.is_list_like(to_replace) else [to_replace]
-            to_replace = dict(zip(keys, value if pd.api.types.is_list_like(value) else [value] * len(keys)))
-        return self._finish(self._each(_by_pattern if regex else tables.replaced, dict(to_replace)), inplace)
+            to_replace = dict(
+                zip(keys, value if pd.api.types.is_list_like(value) else [value] * len(keys))
+            )
+        return self._finish(
+            self._each(_by_pattern if regex else tables.replaced, dict(to_replace)), inplace
+        )
 
 
 def _by_pattern(value: Value, table: dict[Any, Any]) -> Value:
@@ -183,7 +222,10 @@ def _method(function: Any, is_reflected: bool) -> Callable[..., Any]:
                 is_lone = both(is_missing(lift(one)), negate(is_missing(lift(beside))))
                 return choose(is_lone, fill_value, one)
 
-            own, other = combine(filled, self, other), combine(lambda b, a: filled(a, b), self, other)
+            own, other = (
+                combine(filled, self, other),
+                combine(lambda b, a: filled(a, b), self, other),
+            )
         return self._operate(function, *((other, own) if is_reflected else (own, other)))
 
     return method

@@ -5,17 +5,14 @@ Such a loop is run over the whole alphabet, which shows what each character adds
 
 from __future__ import annotations
 
-import re
 import types
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import numpy as np
-
 from . import numbers, texts
-from .branches import OTHER, decide, pin
-from .patterns import Pattern, alphabet, class_of_letters
+from .branches import OTHER, decide
+from .patterns import class_of_letters
 from .scalars import Letters, Scalar, Words, is_scalar
 from .tape import Node, forbid, negate, node, unknown, watched_by
 from .values import lift, typed
@@ -31,11 +28,18 @@ def _by_letter(items: Iterable[Any]) -> tuple[Node | None, Any]:
     letters: Any = Letters.running
     if letters is None:
         return None, _chained(first, own)
-    forbid(node("matches", letters.text, texts=[r"[\x{20000}-\x{10ffff}]"]), "holds a rare character that a loop is not followed for")
+    forbid(
+        node("matches", letters.text, texts=[r"[\x{20000}-\x{10ffff}]"]),
+        "holds a rare character that a loop is not followed for",
+    )
     with watched_by(None):
         found = [] if first is OTHER else [(letters.current, first)]
         found += [(letters.current, it) for it in own]
-    if Letters.running is not letters or len({it for it, _ in found}) < len(found) or any(is_scalar(it) for _, it in found):
+    if (
+        Letters.running is not letters
+        or len({it for it, _ in found}) < len(found)
+        or any(is_scalar(it) for _, it in found)
+    ):
         unknown("this loop over the characters of a text")
     return letters.text, found
 
@@ -53,7 +57,11 @@ def total(items: Iterable[Any], start: Any = 0) -> Any:
     groups = defaultdict(list)
     for letter, it in found:
         groups[it].append(letter)
-    counts = ((it, node("match_count", text, texts=[class_of_letters(own)])) for it, own in groups.items() if it)
+    counts = (
+        (it, node("match_count", text, texts=[class_of_letters(own)]))
+        for it, own in groups.items()
+        if it
+    )
     return sum((Scalar(typed(count, "int")) * (it + 0) for it, count in counts), start)
 
 
@@ -105,7 +113,13 @@ class Literal(str):
 
 def _with_literals(code: types.CodeType) -> types.CodeType:
     def own(it: Any) -> Any:
-        return Literal(it) if type(it) is str else _with_literals(it) if type(it) is types.CodeType else it
+        return (
+            Literal(it)
+            if type(it) is str
+            else _with_literals(it)
+            if type(it) is types.CodeType
+            else it
+        )
 
     return code.replace(co_consts=tuple(map(own, code.co_consts)))
 
@@ -117,6 +131,8 @@ def with_literals(function: Any) -> Any:
     if type(function) is not types.FunctionType:
         return function
     code = _with_literals(function.__code__)
-    made = types.FunctionType(code, function.__globals__, None, function.__defaults__, function.__closure__)
+    made = types.FunctionType(
+        code, function.__globals__, None, function.__defaults__, function.__closure__
+    )
     made.__kwdefaults__, made.__dict__ = function.__kwdefaults__, function.__dict__
     return made

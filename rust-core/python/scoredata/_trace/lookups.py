@@ -11,7 +11,6 @@ from pandas.core import indexing
 
 from . import tables
 from .branches import OTHER, pin
-from .columns import Column
 from .frames import Frame
 from .joins import Keys
 from .scalars import is_scalar
@@ -69,7 +68,9 @@ def _by_label(real: Callable[..., Any]) -> Callable[..., Any]:
         if isinstance(first, Keys) or (isinstance(first, Stand) and first._rank):
             return _rows(table[others[0]] if others else table, first, real.__name__ == "reindex")
         axes = [table] if isinstance(table, pd.Index) else table.axes
-        labels = [it for axis in axes for at in range(axis.nlevels) for it in axis.get_level_values(at)]
+        labels = [
+            it for axis in axes for at in range(axis.nlevels) for it in axis.get_level_values(at)
+        ]
 
         def pinned(part: Any) -> Any:
             if type(part) is tuple:
@@ -85,7 +86,9 @@ def _by_label(real: Callable[..., Any]) -> Callable[..., Any]:
 def _rows(table: Any, labels: Any, takes_others: bool) -> Any:
     keys = labels if isinstance(labels, Keys) else Keys(Frame([0], labels._cells(), labels._mask))
     if not takes_others:
-        forbid(negate(lift(keys.isin(table.index)._cells()[0]).node), "has a label that a table lacks")
+        forbid(
+            negate(lift(keys.isin(table.index)._cells()[0]).node), "has a label that a table lacks"
+        )
     if table.ndim == 1:
         return keys.map(table)
     return Frame(table.columns, [keys.map(it)._value for _, it in table.items()], keys._mask)
@@ -94,7 +97,11 @@ def _rows(table: Any, labels: Any, takes_others: bool) -> Any:
 def replacements() -> Iterator[tuple[Any, str, Any]]:
     """Each class of pandas, the name of a method, and what takes its place."""
     methods = [(pd.Series, "__getitem__"), (pd.Series, "get"), (pd.Series, "reindex")]
-    methods += [(pd.DataFrame, "reindex"), (pd.Index, "__contains__"), (pd.MultiIndex, "__contains__")]
+    methods += [
+        (pd.DataFrame, "reindex"),
+        (pd.Index, "__contains__"),
+        (pd.MultiIndex, "__contains__"),
+    ]
     methods += [(indexing._LocIndexer, "__getitem__"), (indexing._AtIndexer, "__getitem__")]
     for owner, name in methods:
         yield owner, name, _by_label(getattr(owner, name))

@@ -59,7 +59,9 @@ def run(step: Callable[[Any], Any], given: Any) -> Any:
         Running.loop = Running.path
         made = of_one_row(step(spare.copy()))
         cells = made._cells() if isinstance(made, Stand) and made._mask is None else cells_of(made)
-        if last and list(getattr(made, "_names", [len(cells)])) != list(getattr(last[0], "_names", [len(last[0]._cells())])):
+        if last and list(getattr(made, "_names", [len(cells)])) != list(
+            getattr(last[0], "_names", [len(last[0]._cells())])
+        ):
             refuse("its columns depend on the rows at hand")
         last[:] = [made]
         return dict(enumerate(cells))

@@ -54,7 +54,9 @@ def built(rows: Any, edits: Sequence[Edit]) -> Any:
     made = rows.iloc[[base for base, _ in edits]].reset_index(drop=True)
     for at in {at for _, changes in edits for at in changes}:
         name, dtype = made.columns[at], made.dtypes.iloc[at]
-        items = [changes.get(at, old) for (_, changes), old in zip(edits, made[name].astype(object))]
+        items = [
+            changes.get(at, old) for (_, changes), old in zip(edits, made[name].astype(object))
+        ]
         column = pd.Series(items, dtype=object)
         if isinstance(dtype, pd.CategoricalDtype):
             new = [it for it in column.dropna().unique() if it not in dtype.categories]
@@ -91,7 +93,9 @@ def _axis(column: Any, value: Value, formats: Sequence[str]) -> Axis | None:
     if value.kind != "time" and not formats:
         return None
     form = formats[0] if value.kind == "text" else None
-    times = pd.to_datetime(present[:1000], format=form, errors="coerce").dropna().dt.tz_localize(None)
+    times = (
+        pd.to_datetime(present[:1000], format=form, errors="coerce").dropna().dt.tz_localize(None)
+    )
     days = times.to_numpy().astype("M8[D]").astype(float)
 
     def at_day(day: int) -> Any:
@@ -118,7 +122,9 @@ class MadeUp:
                 self._users.setdefault(at, []).append(it)
         self._axes = {}
         for at, nodes in self._users.items():
-            formats = [it.texts[0] for it in nodes if it.op == "parse_time" and it.of[0].op == "input"]
+            formats = [
+                it.texts[0] for it in nodes if it.op == "parse_time" and it.of[0].op == "input"
+            ]
             axis = _axis(rows.iloc[:, at], writer.columns[at][1], formats)
             self._axes.update({at: axis} if axis and len(axis.steps) else {})
 
@@ -130,22 +136,44 @@ class MadeUp:
         return [items[at] for at in sorted(self._random.permutation(len(items))[:most])]
 
     def gaps(self) -> list[Edit]:
-        return [(self._base(), {at: self._writer.columns[at][1].gap}) for at in self._users for _ in range(3)]
+        return [
+            (self._base(), {at: self._writer.columns[at][1].gap})
+            for at in self._users
+            for _ in range(3)
+        ]
 
     def others(self) -> list[Edit]:
         single = [(self._base(), {at: it}) for at in self._users for it in self._values(at)]
         edges = self._edges()
         pool = [changes for _, changes in single + edges] or [{}]
         picks = self._random.integers(len(pool), size=(MIXED_ROWS, 3))
-        return single + edges + [(self._base(), {**pool[a], **pool[b], **pool[c]}) for a, b, c in picks]
+        return (
+            single
+            + edges
+            + [(self._base(), {**pool[a], **pool[b], **pool[c]}) for a, b, c in picks]
+        )
 
     def _values(self, at: int) -> list[Any]:
         """The constants that a column meets, and values unlike those of the real rows."""
         value, axis = self._writer.columns[at][1], self._axes.get(at)
-        nodes = [own for it in self._users[at] for own in (it, *it.of) if own in self._users[at] or not own.of]
+        nodes = [
+            own
+            for it in self._users[at]
+            for own in (it, *it.of)
+            if own in self._users[at] or not own.of
+        ]
         if axis and axis.per_unit:
-            numbers = (own for it in nodes if it.op in ("number", "position", "bucket") for own in it.numbers)
-            steps = [round(it * axis.per_unit) for it in self._some(numbers, MOST_CONSTANTS) if abs(it) < 1e12]
+            numbers = (
+                own
+                for it in nodes
+                if it.op in ("number", "position", "bucket")
+                for own in it.numbers
+            )
+            steps = [
+                round(it * axis.per_unit)
+                for it in self._some(numbers, MOST_CONSTANTS)
+                if abs(it) < 1e12
+            ]
             steps += [0, -int(axis.per_unit), int(axis.steps.max()) * 3]
             return [axis.value(it + beside) for it in dict.fromkeys(steps) for beside in (-1, 0, 1)]
         if axis:
@@ -155,11 +183,22 @@ class MadeUp:
             return [False, True] if value.kind == "bool" else []
         texts = (own for it in nodes if it.op in ("text", "lookup", "find") for own in it.texts)
         own = value.example
-        return [*self._some(texts, MOST_CONSTANTS), *UNSEEN, own.swapcase(), f" {own} ", own[:-1], own * 2]
+        return [
+            *self._some(texts, MOST_CONSTANTS),
+            *UNSEEN,
+            own.swapcase(),
+            f" {own} ",
+            own[:-1],
+            own * 2,
+        ]
 
     def _edges(self) -> list[Edit]:
         """The rows on both sides of where a decision turns, found by halving."""
-        decisions = [it for it, behind in self._behind.items() if it.op in DECISIONS and behind & {*self._axes}]
+        decisions = [
+            it
+            for it, behind in self._behind.items()
+            if it.op in DECISIONS and behind & {*self._axes}
+        ]
         decisions = self._some(decisions, MOST_DECISIONS)
         if not decisions:
             return []
@@ -169,7 +208,9 @@ class MadeUp:
             width = steps[-1] - steps[0] + 10
             steps = np.unique(np.rint([steps[0] - 2 * width, *steps, steps[-1] + 2 * width]))
             if any(at in self._behind[it] for it in decisions):
-                lines += [(base, at, int(step)) for base in (self._base(), self._base()) for step in steps]
+                lines += [
+                    (base, at, int(step)) for base in (self._base(), self._base()) for step in steps
+                ]
 
         def edits(points: Iterable[tuple[int, int, int]]) -> list[Edit]:
             return [(base, {at: self._axes[at].value(step)}) for base, at, step in points]
@@ -183,7 +224,9 @@ class MadeUp:
                 turns[which, lines[row][1], found[row, which]] = [*lines[row], lines[row + 1][2]]
         keys = self._some(turns, MOST_EDGES)
         while open_keys := [it for it in keys if turns[it][3] - turns[it][2] > 1]:
-            middles = [(turns[it][0], it[1], (turns[it][2] + turns[it][3]) // 2) for it in open_keys]
+            middles = [
+                (turns[it][0], it[1], (turns[it][2] + turns[it][3]) // 2) for it in open_keys
+            ]
             for key, middle, results in zip(open_keys, middles, run(middles)):
                 turns[key][2 if results[key[0]] == key[2] else 3] = middle[2]
         return edits(dict.fromkeys((*turns[it][:2], step) for it in keys for step in turns[it][2:]))  # type: ignore[misc]

@@ -37,7 +37,10 @@ def constants(roots: Iterable[Any] = (), in_lists: bool = False) -> list[Any]:
     def visit(thing: Any, depth: int, counts: bool) -> None:
         if isinstance(thing, (Stand, Whole, types.ModuleType)) or depth > MOST_DEPTH:
             return
-        if isinstance(thing, (str, int, float, np.number, pd.Timestamp)) or type(thing).__name__ == "date":
+        if (
+            isinstance(thing, (str, int, float, np.number, pd.Timestamp))
+            or type(thing).__name__ == "date"
+        ):
             if counts:
                 found[thing] = None
             return

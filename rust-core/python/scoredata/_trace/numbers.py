@@ -62,7 +62,9 @@ COMPOSED: dict[str, Callable[..., Node]] = {
     "positive": lambda x: x,
     "fabs": lambda x: call("absolute", x),
     "ceil": lambda x: _minus(call("floor", _minus(x))),
-    "sign": lambda x: case(call("less", 0, x), 1, case(call("less", x, 0), -1, call("absolute", x))),
+    "sign": lambda x: case(
+        call("less", 0, x), 1, case(call("less", x, 0), -1, call("absolute", x))
+    ),
     "reciprocal": lambda x: call("divide", 1, x),
     "minimum": _smaller,
     "maximum": _larger,
@@ -112,7 +114,9 @@ def truth(value: Value) -> Value:
     is_true = _unlike(value.node, node("text", texts=[""]) if value.kind == "text" else number(0))
     if value.gap is pd.NA:
         forbid(missing(value.node), "is missing where a truth is needed")
-    return typed(both(negate(missing(value.node)), is_true) if value.gap is None else is_true, "bool")
+    return typed(
+        both(negate(missing(value.node)), is_true) if value.gap is None else is_true, "bool"
+    )
 
 
 def condition(value: Value) -> Node:
@@ -172,7 +176,9 @@ def compute(function: Any, *given: Value) -> Value:
     elif name in COMPOSED:
         made = COMPOSED[name](*nodes)
     elif name in STORED or name in INEXACT:
-        made = node(name, *nodes, texts=[dtype.name] if name in INEXACT and dtype.kind == "f" else [])
+        made = node(
+            name, *nodes, texts=[dtype.name] if name in INEXACT and dtype.kind == "f" else []
+        )
     else:
         unknown(f"the function {name}")
     if dtype == BOOL:
@@ -192,7 +198,11 @@ def _domain(function: Any, values: Sequence[Value]) -> Any:
     if len(varying) != 1 or varying[0].domain is None or varying[0].domain.dtype == object:
         return None
     is_whole_power = function is np.power and varying[0].kind != "float"
-    return None if is_whole_power else function(*(sample(it) if it.is_constant else it.domain for it in values))
+    return (
+        None
+        if is_whole_power
+        else function(*(sample(it) if it.is_constant else it.domain for it in values))
+    )
 
 
 def _tabulated(angle: Value, results: Any, otherwise: Node) -> Node:
@@ -229,7 +239,12 @@ def to_type(value: Value, dtype: Any) -> Value:
     gap = getattr(dtype, "na_value", np.nan)
     if target == BOOL:
         is_true = truth(replace(value, gap=np.nan) if gap is pd.NA else value).node
-        return Value(case(is_missing(value), np.nan, is_true) if gap is pd.NA else is_true, "bool", dtype, gap)
+        return Value(
+            case(is_missing(value), np.nan, is_true) if gap is pd.NA else is_true,
+            "bool",
+            dtype,
+            gap,
+        )
     if value.kind == "text" and target.kind != "f":
         is_whole = node("matches", value.node, texts=[r"\A\s*[+-]?[0-9]+\s*\z"])
         forbid(both(negate(missing(value.node)), negate(is_whole)), "gives text that is no integer")

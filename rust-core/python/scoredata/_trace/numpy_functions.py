@@ -43,7 +43,9 @@ def where(condition: Any, *choices: Any) -> Any:
 
 def along_axis(func1d: Any, axis: int, arr: Any, *args: Any, **settings: Any) -> Any:
     if axis in (0, -2):
-        return moved(np.column_stack, [func1d(arr[:, at], *args, **settings) for at in range(arr.shape[1])])
+        return moved(
+            np.column_stack, [func1d(arr[:, at], *args, **settings) for at in range(arr.shape[1])]
+        )
     frame = Stand.kinds["Frame"](range(arr.shape[1]), arr._cells(), arr._mask)
     return as_array(frame.apply(func1d, 1, args=args, **settings))
 
@@ -58,16 +60,25 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
 
 
 def clip(a: Any, a_min: Any = None, a_max: Any = None, **more: Any) -> Any:
-    made = a.clip(more.pop("min", a_min), more.pop("max", a_max)) if a._rank else combine(numbers.clip, a, a_min, a_max)
+    made = (
+        a.clip(more.pop("min", a_min), more.pop("max", a_max))
+        if a._rank
+        else combine(numbers.clip, a, a_min, a_max)
+    )
     return more["out"]._become(made) if more.get("out") is not None else made
 
 
-def nan_to_num(x: Any, copy: bool = True, nan: float = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
+def nan_to_num(
+    x: Any, copy: bool = True, nan: float = 0.0, posinf: Any = None, neginf: Any = None
+) -> Any:
     def mend(value: Value) -> Value:
         if value.kind not in ("int", "float"):
             return value
         most = float(np.finfo(value.number_type if value.kind == "float" else float).max)
-        ends = {np.inf: most if posinf is None else posinf, -np.inf: -most if neginf is None else neginf}
+        ends = {
+            np.inf: most if posinf is None else posinf,
+            -np.inf: -most if neginf is None else neginf,
+        }
         for end, stead in ends.items():
             value = choose(call("equal", value.node, end), stead, value)
         return choose(missing(value.node), nan, value)
@@ -77,7 +88,9 @@ def nan_to_num(x: Any, copy: bool = True, nan: float = 0.0, posinf: Any = None, 
 
 def digitize(x: Any, bins: Any, right: bool = False) -> Any:
     bins = _constant(bins, "the edges")
-    return _arrays(lambda it: typed(call("coalesce", tables.bucket(it, bins, right), len(bins)), "int"), x)
+    return _arrays(
+        lambda it: typed(call("coalesce", tables.bucket(it, bins, right), len(bins)), "int"), x
+    )
 
 
 def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
@@ -87,10 +100,14 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any
 
     def curve(value: Value) -> Value:
         code = tables.bucket(value, xp, False)
-        slope, start, height = (tables.take(code, it, np.nan, np.nan) for it in ([0, *slopes, 0], [0, *xp], [0, *fp]))
+        slope, start, height = (
+            tables.take(code, it, np.nan, np.nan) for it in ([0, *slopes, 0], [0, *xp], [0, *fp])
+        )
         made = call("add", call("multiply", slope, call("subtract", value.node, start)), height)
         made = case(call("less", xp[-1], value.node), fp[-1] if right is None else right, made)
-        return typed(case(call("less", value.node, xp[0]), fp[0] if left is None else left, made), "float")
+        return typed(
+            case(call("less", value.node, xp[0]), fp[0] if left is None else left, made), "float"
+        )
 
     return _arrays(curve, x)
 
@@ -125,7 +142,9 @@ def _like(fill: Any) -> Callable[..., Any]:
 def _summary(name: str, skips: bool) -> Callable[..., Any]:
     def summary(a: Any, axis: Any = None, **more: Any) -> Any:
         if type(a) in (list, tuple) and not any(getattr(it, "_rank", 0) for it in a):
-            return Stand.kinds["Scalar"](across.summary(name, [lift(it) for it in a], skips, **more), True)
+            return Stand.kinds["Scalar"](
+                across.summary(name, [lift(it) for it in a], skips, **more), True
+            )
         if isinstance(a, Stand) and type(a) is not Array:
             settings = {"ddof": 0, **more} if name in ("std", "var") else more
             if name != "median" and not name.startswith("arg"):
@@ -153,7 +172,9 @@ def _is_close(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
 
 def _is_in(element: Any, test_elements: Any, invert: bool = False) -> Any:
     items = list(np.ravel(_constant(test_elements, "the values to look for")))
-    found = _arrays(lambda it: typed(case(is_missing(it), 0, tables.is_in(it, items).node), "bool"), element)
+    found = _arrays(
+        lambda it: typed(case(is_missing(it), 0, tables.is_in(it, items).node), "bool"), element
+    )
     return ~found if invert else found
 
 
@@ -180,11 +201,16 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ones_like": _like(1),
     "full_like": lambda a, fill_value, dtype=None: _like(fill_value)(a, dtype),
     "average": lambda a, axis=None, weights=None: (
-        np.mean(a, axis) if weights is None else (as_array(a) * np.reshape(weights, (-1, 1) if axis == 0 else -1)).sum(axis) / np.sum(weights)
+        np.mean(a, axis)
+        if weights is None
+        else (as_array(a) * np.reshape(weights, (-1, 1) if axis == 0 else -1)).sum(axis)
+        / np.sum(weights)
     ),
     "norm": lambda x, axis=None, **more: np.sqrt(np.square(as_array(x)).sum(axis, **more)),
 }
-FUNCTIONS |= dict.fromkeys(["round", "around", "round_"], lambda a, decimals=0: a._each(numbers.round_to, decimals))
+FUNCTIONS |= dict.fromkeys(
+    ["round", "around", "round_"], lambda a, decimals=0: a._each(numbers.round_to, decimals)
+)
 FUNCTIONS |= {name: functools.partial(moved, getattr(np, name)) for name in MOVES.split()}
 for _name in set(across.NAMES) - {"count"}:
     FUNCTIONS[_name], FUNCTIONS[f"nan{_name}"] = _summary(_name, False), _summary(_name, True)

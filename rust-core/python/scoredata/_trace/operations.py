@@ -68,7 +68,9 @@ def cast(value: Value, wanted: Any) -> Value:
         return replace(time if unit in ("ns", "us") else times.floor(time, unit), dtype=dtype)
     if dtype.kind not in "biuf":
         unknown(f"astype({dtype})")
-    return numbers.to_type(times.to_count(value) if value.kind in ("time", "span") else value, dtype)
+    return numbers.to_type(
+        times.to_count(value) if value.kind in ("time", "span") else value, dtype
+    )
 
 
 @by_parts
@@ -108,7 +110,12 @@ def in_one_array(values: list[Value], by_pandas: bool = True) -> list[Value]:
         return values
     if is_plain and kinds <= {"int", "float", "gap", *([] if by_pandas else ["bool"])}:
         dtype = np.result_type(*(it.dtype for it in values))
-        return [numbers.to_type(it, dtype) if dtype.kind == "f" else replace(it, dtype=dtype, kind="int") for it in values]
+        return [
+            numbers.to_type(it, dtype)
+            if dtype.kind == "f"
+            else replace(it, dtype=dtype, kind="int")
+            for it in values
+        ]
     return [replace(it, dtype=OBJECT) for it in values]
 
 
@@ -123,7 +130,9 @@ def where(condition: Any, yes: Any, no: Any) -> Value:
 
 def as_numpy_text(value: Value) -> Value:
     """`astype(str)` of an array, which spells a gap out."""
-    made = by_parts(lambda it: typed(case(missing(it.node), lift(str(it.gap)).node, texts.spell(it)), "text"))(value)
+    made = by_parts(
+        lambda it: typed(case(missing(it.node), lift(str(it.gap)).node, texts.spell(it)), "text")
+    )(value)
     return replace(made, dtype=OBJECT)
 
 

@@ -12,14 +12,13 @@ import pandas as pd
 from . import loops, nearby, numbers, operations, tables, times
 from .accessors import Times
 from .applying import Row
-from .arrays import Array, as_array
+from .arrays import Array
 from .branches import is_looping
 from .columns import Column
 from .frames import Frame, side_by_side
 from .labelled import constant
-from .scalars import Scalar, is_scalar
 from .stand import Stand, combine, holds_stand
-from .tape import IN_FIT, Node, State, refuse, unknown
+from .tape import Node, refuse, unknown
 from .values import OBJECT, Value, by_parts, is_missing, lift, typed
 from .whole import Index, Whole, of_rows
 
@@ -36,11 +35,15 @@ def _rows(index: Any) -> Node | None:
     return None if index is None else index._mask
 
 
-def series(data: Any = None, index: Any = None, dtype: Any = None, name: Any = None, copy: Any = None) -> Any:
+def series(
+    data: Any = None, index: Any = None, dtype: Any = None, name: Any = None, copy: Any = None
+) -> Any:
     if type(data) is list and is_looping():
         data = loops.of_one_row(data)
     if type(data) in (dict, list, tuple):
-        items = data if type(data) is dict else zip(range(len(data)) if index is None else index, data)
+        items = (
+            data if type(data) is dict else zip(range(len(data)) if index is None else index, data)
+        )
         return Row(dict(items))
     mask = data._mask if isinstance(data, Stand) else _rows(index)
     value = Column(lift(0))._spread(np.nan if data is None else data)[0]
@@ -49,7 +52,9 @@ def series(data: Any = None, index: Any = None, dtype: Any = None, name: Any = N
     return made if dtype is None else made.astype(dtype)
 
 
-def frame(data: Any = None, index: Any = None, columns: Any = None, dtype: Any = None, copy: Any = None) -> Any:
+def frame(
+    data: Any = None, index: Any = None, columns: Any = None, dtype: Any = None, copy: Any = None
+) -> Any:
     made = Frame([], [], _rows(index))
     if type(data) is list and is_looping():
         data = loops.of_one_row(data)
@@ -83,7 +88,9 @@ def concat(objs: Any, axis: Any = 0, **settings: Any) -> Any:
     if axis not in (1, "columns"):
         of_rows("concat along the rows")._as_value()
     if type(objs) is dict or "keys" in settings:
-        names, parts = (list(objs), objs.values()) if type(objs) is dict else (settings["keys"], objs)
+        names, parts = (
+            (list(objs), objs.values()) if type(objs) is dict else (settings["keys"], objs)
+        )
         return side_by_side(parts).set_axis(names, axis=1)
     made = side_by_side(objs)
     return made.set_axis(range(made.shape[1]), axis=1) if settings.get("ignore_index") else made
@@ -93,7 +100,12 @@ def to_datetime(arg: Any, errors: str = "raise", **settings: Any) -> Any:
     if type(arg) is dict or isinstance(arg, Frame):
         if sorted(arg) != ["day", "month", "year"]:
             unknown("to_datetime of columns other than year, month and day")
-        return combine(lambda *it: times.from_fields(*map(lift, it), errors == "coerce"), arg["year"], arg["month"], arg["day"])
+        return combine(
+            lambda *it: times.from_fields(*map(lift, it), errors == "coerce"),
+            arg["year"],
+            arg["month"],
+            arg["day"],
+        )
     made = arg._each(times.to_time, errors, **settings)
     return Times(series(made)) if isinstance(made, Array) else made
 
@@ -120,17 +132,41 @@ def isna(obj: Any) -> Any:
     return obj._each(lambda it: typed(is_missing(it), "bool"))
 
 
-def get_dummies(data: Any, prefix: Any = None, prefix_sep: Any = "_", dummy_na: bool = False, columns: Any = None, **settings: Any) -> Any:
+def get_dummies(
+    data: Any,
+    prefix: Any = None,
+    prefix_sep: Any = "_",
+    dummy_na: bool = False,
+    columns: Any = None,
+    **settings: Any,
+) -> Any:
     if not isinstance(data, Frame):
-        return _indicators(series(data), "" if prefix is None else f"{prefix}{prefix_sep}", dummy_na, **settings)
+        return _indicators(
+            series(data), "" if prefix is None else f"{prefix}{prefix_sep}", dummy_na, **settings
+        )
     if columns is None:
         columns = [name for name, it in data.items() if it.dtype.kind in "OU"]
-    prefixes = prefix if type(prefix) is dict else dict(zip(columns, [prefix] * len(columns) if isinstance(prefix, str) else prefix or columns))
-    made = [_indicators(data[it], f"{prefixes[it]}{prefix_sep}", dummy_na, **settings) for it in columns]
+    prefixes = (
+        prefix
+        if type(prefix) is dict
+        else dict(
+            zip(columns, [prefix] * len(columns) if isinstance(prefix, str) else prefix or columns)
+        )
+    )
+    made = [
+        _indicators(data[it], f"{prefixes[it]}{prefix_sep}", dummy_na, **settings) for it in columns
+    ]
     return side_by_side([data.drop(columns=list(columns)), *made])
 
 
-def _indicators(column: Column, start: str, of_gaps: bool, drop_first: bool = False, dtype: Any = None, sparse: bool = False) -> Frame:
+def _indicators(
+    column: Column,
+    start: str,
+    of_gaps: bool,
+    drop_first: bool = False,
+    dtype: Any = None,
+    sparse: bool = False,
+) -> Frame:
     value = column._value
     if value.is_category and value.dtype.categories is not None:
         levels = list(value.dtype.categories)
@@ -142,7 +178,10 @@ def _indicators(column: Column, start: str, of_gaps: bool, drop_first: bool = Fa
     names = [f"{start}{it}" if start else it for it in levels]
     cells = [tables.indicator(value, levels, at) for at in range(len(levels))]
     if of_gaps:
-        names, cells = [*names, f"{start}nan" if start else np.nan], [*cells, typed(is_missing(value), "bool")]
+        names, cells = (
+            [*names, f"{start}nan" if start else np.nan],
+            [*cells, typed(is_missing(value), "bool")],
+        )
     made = Frame(names[drop_first:], cells[drop_first:], column._mask)
     return made if dtype is None else made.astype(dtype)
 
@@ -152,7 +191,9 @@ def _likely_levels(value: Value, start: str) -> list[Any]:
     The frame is then that of a batch with all of them, and another level has no indicator."""
     names = {*Dummies.names, *(it for it in nearby.constants(in_lists=True) if isinstance(it, str))}
     own = Dummies.names if not start else ()
-    ends = {it[len(start) :] for it in (own or names) if it.startswith(start) and it != f"{start}nan"}
+    ends = {
+        it[len(start) :] for it in (own or names) if it.startswith(start) and it != f"{start}nan"
+    }
     if value.kind == "text":
         return sorted(ends)
     found = []

@@ -51,7 +51,9 @@ def cells_for(instance: Any, given: Any) -> list[Value]:
     cells = [numbers.as_number(it) if it.parts else it for it in cells]
     if package == "catboost":
         for at in instance.get_cat_feature_indices():
-            cells[at] = cells[at] if cells[at].kind == "text" else operations.as_text(cells[at].plain)
+            cells[at] = (
+                cells[at] if cells[at].kind == "text" else operations.as_text(cells[at].plain)
+            )
     release = str(getattr(sys.modules.get(package), "__version__", "")).split(".")[:2]
     for at, it in enumerate(cells if package == "xgboost" else ()):
         # XGBoost stores no levels before release 3.1, and later damages those that are not ASCII.
@@ -69,8 +71,12 @@ def frame_node(given: Any, cells: list[Value]) -> Node:
         if it.kind == "span":
             refuse(f"the column {name!r} holds durations", "Make numbers of them, as with dt.days")
         is_object = it.dtype == OBJECT and it.kind not in ("text", "time")
-        columns.append(node("column", it.node, texts=[name, "object" if is_object else stored_type(it)]))
-    layout = "table" if isinstance(given, Frame) else "sparse" if isinstance(given, Sparse) else "array"
+        columns.append(
+            node("column", it.node, texts=[name, "object" if is_object else stored_type(it)])
+        )
+    layout = (
+        "table" if isinstance(given, Frame) else "sparse" if isinstance(given, Sparse) else "array"
+    )
     return node(layout, *columns)
 
 
@@ -106,11 +112,20 @@ def classes(called: Node, instance: Any) -> list[Value]:
 def dressed(cells: list[Value], shape: Shape, mask: Node | None) -> Any:
     """Some values in the container and the types that the live step gave."""
     if len(cells) != len(shape.types):
-        refuse(f"it gives {len(shape.types)} columns on the real rows, but {len(cells)} are traced, so its columns depend on the rows at hand", "Reindex to the columns of training")
+        refuse(
+            f"it gives {len(shape.types)} columns on the real rows, but {len(cells)} are traced, so its columns depend on the rows at hand",
+            "Reindex to the columns of training",
+        )
     if shape.layout in ("frame", "series"):
-        return Frame(shape.names, cells, mask) if shape.layout == "frame" else Column(cells[0], shape.names[0], mask)
+        return (
+            Frame(shape.names, cells, mask)
+            if shape.layout == "frame"
+            else Column(cells[0], shape.names[0], mask)
+        )
     cells = [it if it.dtype == own.dtype else _as(it, own) for it, own in zip(cells, shape.types)]
-    return Sparse(cells) if shape.layout == "sparse" else Array.of(cells, mask, shape.layout == "flat")
+    return (
+        Sparse(cells) if shape.layout == "sparse" else Array.of(cells, mask, shape.layout == "flat")
+    )
 
 
 def _as(value: Value, wanted: Value) -> Value:
@@ -118,7 +133,11 @@ def _as(value: Value, wanted: Value) -> Value:
         return replace(value, dtype=wanted.dtype)
     # A gap makes floats of integers, so the real rows' integers say nothing of other rows.
     is_whole = wanted.kind == "int" and value.kind in ("int", "bool")
-    return replace(typed(value.node, "int"), dtype=wanted.dtype) if is_whole else numbers.to_type(value, wanted.dtype)
+    return (
+        replace(typed(value.node, "int"), dtype=wanted.dtype)
+        if is_whole
+        else numbers.to_type(value, wanted.dtype)
+    )
 
 
 def imputed(step: Any, cells: list[Value]) -> list[Value]:
@@ -126,7 +145,11 @@ def imputed(step: Any, cells: list[Value]) -> list[Value]:
     marker, made, marks = step.missing_values, [], []
     for value, fill in zip(cells, step.statistics_):
         is_spared = isinstance(marker, float) and np.isnan(marker) and value.gap is None
-        is_marked = lift(False) if is_spared else tables.is_in(value, [value.gap if lift(marker).kind == "gap" else marker])
+        is_marked = (
+            lift(False)
+            if is_spared
+            else tables.is_in(value, [value.gap if lift(marker).kind == "gap" else marker])
+        )
         marks.append(is_marked)
         if lift(fill).kind != "gap" or getattr(step, "keep_empty_features", False):
             made.append(operations.choose(is_marked.node, fill, value.plain))

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import builtins
 import functools
-import math
 import re
 import sys
 import time
@@ -19,10 +18,9 @@ from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from . import applying, letters, lookups, numpy_functions, operations, pandas_functions
-from .arrays import Array, Sparse, as_array, moved
+from .arrays import Sparse, as_array, moved
 from .branches import Running
 from .stand import Stand, holds_stand
 from .tape import State, is_users, is_users_function, refuse, watched_by
@@ -39,7 +37,11 @@ def replace_in(stack: ExitStack, owner: Any, name: str, new: Any) -> None:
     """Sets an attribute, or an item of a dict, until the stack closes."""
     is_dict = type(owner) is dict
     old = (owner if is_dict else vars(owner)).get(name, ABSENT)
-    put, remove = (owner.__setitem__, owner.__delitem__) if is_dict else (functools.partial(setattr, owner), functools.partial(delattr, owner))
+    put, remove = (
+        (owner.__setitem__, owner.__delitem__)
+        if is_dict
+        else (functools.partial(setattr, owner), functools.partial(delattr, owner))
+    )
     stack.callback(remove, name) if old is ABSENT else stack.callback(put, name, old)
     put(name, new)
 
@@ -51,7 +53,11 @@ def _either(real: Any, traced: Callable[..., Any]) -> Any:
             made = real(*arguments, **settings)
             is_table = real.__name__ in ("array", "asarray") and is_users(sys._getframe(1))
             return made.view(lookups.Table) if is_table else made
-        if arguments and isinstance(arguments[0], Whole) and real.__name__ not in ("zeros", "ones", "empty", "full"):
+        if (
+            arguments
+            and isinstance(arguments[0], Whole)
+            and real.__name__ not in ("zeros", "ones", "empty", "full")
+        ):
             return arguments[0]
         return traced(*arguments, **settings)
 
@@ -66,7 +72,9 @@ class _Class(type):
 
     def __call__(cls, *arguments: Any, **settings: Any) -> Any:
         is_empty = cls.__name__ == "DataFrame" and not arguments and not settings
-        if holds_stand([*arguments, *settings.values()]) or (is_empty and is_users(sys._getframe(1))):
+        if holds_stand([*arguments, *settings.values()]) or (
+            is_empty and is_users(sys._getframe(1))
+        ):
             return cls._traced(*arguments, **settings)
         return cls._real(*arguments, **settings)
 
@@ -92,7 +100,11 @@ class _Columns:
     real = np.c_
 
     def __getitem__(self, key: Any) -> Any:
-        return moved(np.column_stack, key if type(key) is tuple else (key,)) if holds_stand(key) else self.real[key]
+        return (
+            moved(np.column_stack, key if type(key) is tuple else (key,))
+            if holds_stand(key)
+            else self.real[key]
+        )
 
 
 class _Reducing:
@@ -131,13 +143,17 @@ def _validated(_: Any, X: Any, *__: Any, **settings: Any) -> Any:
 def _as_container(method: str, made: Any, given: Any, step: Any) -> Any:
     """What `set_output` does to the result of a user's `transform`."""
     output = sys.modules["sklearn.utils._set_output"]
-    if output._get_output_config(method, step)["dense"] == "default" or not output._auto_wrap_is_configured(step):
+    if output._get_output_config(method, step)[
+        "dense"
+    ] == "default" or not output._auto_wrap_is_configured(step):
         return made
     return pandas_functions.frame(made).set_axis(step.get_feature_names_out(), axis=1)
 
 
 def _stacked(blocks: Any, *_: Any, dtype: Any = None, **__: Any) -> Any:
-    made = Sparse(operations.in_one_array([cell for it in blocks for cell in it._cells()], by_pandas=False))
+    made = Sparse(
+        operations.in_one_array([cell for it in blocks for cell in it._cells()], by_pandas=False)
+    )
     return made if dtype is None else made.astype(dtype)
 
 
@@ -150,14 +166,18 @@ def _replacements() -> Iterator[tuple[Any, str, Any]]:
     full = numpy_functions.full
     functions: dict[str, dict[str, Any]] = {
         "pandas": pandas_functions.FUNCTIONS,
-        "pandas.api.types": {"is_string_dtype": lambda it: it._cells()[0].kind == "text" and it.dtype != "category"},
+        "pandas.api.types": {
+            "is_string_dtype": lambda it: it._cells()[0].kind == "text" and it.dtype != "category"
+        },
         "math": applying.MATHS,
         "re": applying.EXPRESSIONS,
         "numpy": {
             "array": lambda it, dtype=None, **_: as_array(it, dtype).copy(),
             # Of a list of columns, NumPy asks no hook.
             **{name: Stand.functions[name] for name in SUMMARIES.split()},
-            "take": lambda a, indices, **more: a.take(indices, **more) if isinstance(a, Stand) else lookups.taken(a, indices),
+            "take": lambda a, indices, **more: (
+                a.take(indices, **more) if isinstance(a, Stand) else lookups.taken(a, indices)
+            ),
             "asarray": as_array,
             "asanyarray": as_array,
             "ascontiguousarray": as_array,
@@ -173,7 +193,9 @@ def _replacements() -> Iterator[tuple[Any, str, Any]]:
     }
     classes: dict[str, dict[str, Any]] = {
         "pandas": pandas_functions.CONSTRUCTORS,
-        "scipy.sparse": dict.fromkeys(["csr_matrix", "csr_array"], lambda it, **more: _stacked([it], **more)),
+        "scipy.sparse": dict.fromkeys(
+            ["csr_matrix", "csr_array"], lambda it, **more: _stacked([it], **more)
+        ),
         "xgboost": {"DMatrix": lambda data, **_: data},
     }
     for wrap, table in ((_either, functions), (_class, classes)):
@@ -212,14 +234,20 @@ class _Watch:
     def _enter(self, frame: FrameType) -> None:
         code = frame.f_code
         is_parsing = {"Timestamp", "to_datetime", "datetime64"} & {*code.co_names}
-        if is_parsing and NOW & {it for it in code.co_consts if isinstance(it, str)} - {*code.co_varnames}:
+        if is_parsing and NOW & {it for it in code.co_consts if isinstance(it, str)} - {
+            *code.co_varnames
+        }:
             refuse(ON_THE_CLOCK, CLOCK)
         own = getattr(frame.f_locals.get("self"), "__dict__", {}) if code.co_argcount else {}
         for name in code.co_names:
             named = frame.f_globals.get(name, getattr(builtins, name, None))
             new = self.replaced.get(id(named))
             if self.is_in_function and new is None:
-                new = applying.Compiled(named) if type(named) is re.Pattern else applying.IN_FUNCTIONS.get(id(named))
+                new = (
+                    applying.Compiled(named)
+                    if type(named) is re.Pattern
+                    else applying.IN_FUNCTIONS.get(id(named))
+                )
                 new = letters.with_literals(named) if is_users_function(named) else new
             if (new := lookups.as_tables(named) if new is None else new) is not None:
                 replace_in(self.stack, frame.f_globals, name, new)

@@ -64,7 +64,9 @@ def _class_of(item: Any, flags: int) -> str:
     if key not in _CLASSES:
         runs = PARSER.parse("x+", flags)
         runs[0][1][2][0] = item
-        _CLASSES[key] = _class(it.span() for it in COMPILER.compile(runs, flags).finditer(alphabet()))
+        _CLASSES[key] = _class(
+            it.span() for it in COMPILER.compile(runs, flags).finditer(alphabet())
+        )
     return _CLASSES[key]
 
 

@@ -61,9 +61,15 @@ class Proof:
     def _compare(self, rows: Any, answers: Answers, record: Record) -> list[Difference]:
         found = self._compare_columns(rows, record)
         trial = Trial()
-        Check(self.estimator, "", rows_of(rows), answers, self.tolerance)._compare(self.model, trial)
+        Check(self.estimator, "", rows_of(rows), answers, self.tolerance)._compare(
+            self.model, trial
+        )
         self.largest = float(trial.differences.max())
-        what = "the predictions differ" + trial.examples.partition(":")[1] + trial.examples.partition(":")[2].partition("\n")[0]
+        what = (
+            "the predictions differ"
+            + trial.examples.partition(":")[1]
+            + trial.examples.partition(":")[2].partition("\n")[0]
+        )
         return found + [Difference(int(it), Place(), what) for it in trial.wrong]
 
     def _compare_columns(self, rows: Any, record: Record) -> list[Difference]:
@@ -89,18 +95,26 @@ class Proof:
                 differences.append(Difference(int(row), value.node.place, what))
         return differences
 
-    def _refuse(self, difference: Difference, where: str, rows: Sequence[int] = (), advice: str = IN_SQL) -> Mismatch:
-        return Mismatch(str(difference.place.refusal(f"{where}, {difference.what}", advice)), list(rows))
+    def _refuse(
+        self, difference: Difference, where: str, rows: Sequence[int] = (), advice: str = IN_SQL
+    ) -> Mismatch:
+        return Mismatch(
+            str(difference.place.refusal(f"{where}, {difference.what}", advice)), list(rows)
+        )
 
     def on_real_rows(self) -> Agreement:
         answers, record = self._live(self.rows)
         try:
             differences = self._compare(self.rows, answers, record)
         except Error as error:
-            raise Mismatch(f"cannot export the pipeline, since the file would not score {error}") from error
+            raise Mismatch(
+                f"cannot export the pipeline, since the file would not score {error}"
+            ) from error
         agreement = Agreement(len(self.rows), self.largest)
         if differences:
-            if not np.allclose(self._live(self.rows)[0].numbers, answers.numbers, 1e-9, equal_nan=True):
+            if not np.allclose(
+                self._live(self.rows)[0].numbers, answers.numbers, 1e-9, equal_nan=True
+            ):
                 what = "two runs on the same rows differ, so it depends on chance or on the clock"
                 raise Place().refusal(what, "Leave that out when it predicts")
             wrong, first = sorted({it.row for it in differences}), differences[0]
@@ -109,7 +123,11 @@ class Proof:
                 raise self._refuse(first, f"it depends on other rows: {where}", wrong, IN_FIT)
             raise self._refuse(first, where, wrong)
         gaps = self.rows.isna().sum(axis=1).to_numpy()
-        for row in {*np.linspace(0, len(gaps) - 1, ALONE_ROWS).astype(int), gaps.argmin(), gaps.argmax()}:
+        for row in {
+            *np.linspace(0, len(gaps) - 1, ALONE_ROWS).astype(int),
+            gaps.argmin(),
+            gaps.argmax(),
+        }:
             if differences := self._try(self._alone(row)):
                 where = f"it depends on other rows: if row {row} is scored alone"
                 raise self._refuse(differences[0], where, [int(row)], IN_FIT)
@@ -134,17 +152,25 @@ class Proof:
         batches: dict[int, list[Edit]] = {}
         for edit in gaps:
             (at,) = edit[1]
-            batches.setdefault(at if self.rows.dtypes.iloc[at].kind in "biu" else -1, []).append(edit)
+            batches.setdefault(at if self.rows.dtypes.iloc[at].kind in "biu" else -1, []).append(
+                edit
+            )
         for batch in batches.values():
             self.runs = 0
             raising += self._check(self._scored(batch), unlike)
         self.runs = 0
         self._check(self._scored(made_up.others()), unlike)
         spared = {at for edit in gaps if not any(edit is it for it in raising) for at in edit[1]}
-        return {at for _, changes in raising for at in changes if not self.rows.iloc[:, at].isna().any()} - spared | unlike
+        return {
+            at for _, changes in raising for at in changes if not self.rows.iloc[:, at].isna().any()
+        } - spared | unlike
 
     def _scored(self, edits: list[Edit]) -> list[Edit]:
-        return [it for it, is_scored in zip(edits, scores(self.model, built(self.rows, edits))[1]) if is_scored]
+        return [
+            it
+            for it, is_scored in zip(edits, scores(self.model, built(self.rows, edits))[1])
+            if is_scored
+        ]
 
     def _check(self, edits: list[Edit], unlike: set[int]) -> list[Edit]:
         """Returns those for which the pipeline raises an error. A real row goes first, since pandas
@@ -155,15 +181,27 @@ class Proof:
         differences = self._try(built(self.rows, [(0, {}), *edits]))
         if differences is None:
             half = len(edits) // 2
-            return self._check(edits[:half], unlike) + self._check(edits[half:], unlike) if half else edits
+            return (
+                self._check(edits[:half], unlike) + self._check(edits[half:], unlike)
+                if half
+                else edits
+            )
         # Where a made-up row changes a column's type for its neighbours, the answer alone counts.
-        for count, (row, first) in enumerate({it.row: it for it in differences[::-1] if it.row}.items()):
+        for count, (row, first) in enumerate(
+            {it.row: it for it in differences[::-1] if it.row}.items()
+        ):
             alone = self._try(built(self.rows, [edits[row - 1]])) if count < MOST_RETRIES else None
             base, changes = edits[row - 1]
-            new_gaps = {at for at, it in changes.items() if is_gap(it) and not self.rows.iloc[:, at].isna().any()}
+            new_gaps = {
+                at
+                for at, it in changes.items()
+                if is_gap(it) and not self.rows.iloc[:, at].isna().any()
+            }
             unlike.update(new_gaps if alone != [] else ())
             if alone != [] and not new_gaps:
-                changed = " and ".join(f"{self.rows.columns[at]}={it!r}" for at, it in changes.items())
+                changed = " and ".join(
+                    f"{self.rows.columns[at]}={it!r}" for at, it in changes.items()
+                )
                 raise self._refuse((alone or [first])[0], f"on row {base} with {changed}")
         return []
 
@@ -193,7 +231,9 @@ def main_method(estimator: Any) -> str:
     for name in ("predict_proba", "predict", "__call__"):
         if hasattr(estimator, name):
             return name
-    raise Error(f"a {type(estimator).__name__} predicts nothing; pass a fitted pipeline, an estimator or a function")
+    raise Error(
+        f"a {type(estimator).__name__} predicts nothing; pass a fitted pipeline, an estimator or a function"
+    )
 
 
 def _column(given: Any, at: int) -> Any:
@@ -211,4 +251,6 @@ def _lanes(value: Value, column: Any) -> tuple[Node, Any]:
         return position(value, list(levels)), np.where(codes < 0, np.nan, codes)
     if value.kind == "time":
         return value.node, np.array([lane(it) for it in column], float)
-    return value.node, pd.to_numeric(column.astype(object) if column.dtype == "category" else column, errors="coerce").to_numpy(float, na_value=np.nan)
+    return value.node, pd.to_numeric(
+        column.astype(object) if column.dtype == "category" else column, errors="coerce"
+    ).to_numpy(float, na_value=np.nan)

@@ -16,7 +16,7 @@ from .branches import OTHER, Running, decide, pin
 from .patterns import Pattern, alphabet
 from .stand import Stand
 from .tape import Node, both, call, missing, negate, node, unknown
-from .values import FLOAT, NUMERIC, OBJECT, Splices, Value, is_gap, lift, typed
+from .values import FLOAT, NUMERIC, OBJECT, Splices, Value, lift, typed
 
 DIVISIONS = (np.true_divide, np.floor_divide, np.remainder)
 MOST_MISSES, MOST_WORDS = 6, 32
@@ -73,7 +73,11 @@ class Scalar(Stand):
             if decide(_is_zero(lift(operands[1]))):
                 raise ZeroDivisionError("division by zero")
         if function in (np.add, np.subtract, np.multiply, np.negative, np.invert):
-            operands = tuple(_widened(it) for it in operands) if not self._is_numpys and function is not np.invert else operands
+            operands = (
+                tuple(_widened(it) for it in operands)
+                if not self._is_numpys and function is not np.invert
+                else operands
+            )
         return super()._operate(function, *operands)
 
     def _compared(self, other: Any) -> Any:
@@ -91,7 +95,11 @@ class Scalar(Stand):
         return object() if is_ruled_out else path.pinned[own]
 
     def __array_ufunc__(self, function: Any, method: str, *operands: Any, **more: Any) -> Any:
-        arrays = [it for it in operands if not isinstance(it, Stand) and isinstance(it, np.ndarray) and it.ndim]
+        arrays = [
+            it
+            for it in operands
+            if not isinstance(it, Stand) and isinstance(it, np.ndarray) and it.ndim
+        ]
         if arrays and function is np.equal:
             own = pin(self._value, lambda _: arrays[0].ravel().tolist())
             return np.zeros(arrays[0].shape, bool) if own is OTHER else arrays[0] == own
@@ -107,7 +115,11 @@ class Scalar(Stand):
 
     def __index__(self) -> int:
         domain = self._value.domain if self._value.domain is not None else np.arange(32)
-        own = pin(self._value, lambda _: domain.tolist()) if self._value.kind in ("int", "bool") else unknown("a number that is handed to compiled code")
+        own = (
+            pin(self._value, lambda _: domain.tolist())
+            if self._value.kind in ("int", "bool")
+            else unknown("a number that is handed to compiled code")
+        )
         if own is OTHER:
             raise IndexError("the position is out of range")
         return int(own)
@@ -172,13 +184,21 @@ class Scalar(Stand):
                 return lambda: to_int(own // unit + start) if start else own / unit
             if name in times.METHODS:
                 return lambda *arguments: Scalar(times.METHODS[name](value, *arguments))
-            if part := times.part(value, {"weekofyear": "week", "isoweekday": "iso_day"}.get(name, name)):
+            if part := times.part(
+                value, {"weekofyear": "week", "isoweekday": "iso_day"}.get(name, name)
+            ):
                 found = Scalar(typed(part.node, part.kind, domain=part.domain))
-                return (lambda: found) if callable(getattr(datetime.datetime, name, None)) else found
+                return (
+                    (lambda: found) if callable(getattr(datetime.datetime, name, None)) else found
+                )
         elif name == "is_integer" and value.kind in NUMERIC:
             return lambda: self % 1 == 0
         elif name in ("astype", "round", "item"):
-            return {"astype": lambda it: self._each(operations.cast, it), "round": super().__round__, "item": lambda: self}[name]
+            return {
+                "astype": lambda it: self._each(operations.cast, it),
+                "round": super().__round__,
+                "item": lambda: self,
+            }[name]
         return super().__getattr__(name)
 
 
@@ -215,7 +235,9 @@ class Letters:
     def __next__(self) -> str:
         if not self.current:
             if not Letters.is_awaited:
-                unknown("a loop over the characters of a text, but for a generator in sum, any, all or join,")
+                unknown(
+                    "a loop over the characters of a text, but for a generator in sum, any, all or join,"
+                )
             Letters.is_awaited, Letters.running = False, self
         self.current = next(self._all)
         return self.current
@@ -228,7 +250,11 @@ class Words:
         self._parts = parts
 
     def __getitem__(self, position: Any) -> Any:
-        return _present(self._parts.item(position)) if type(position) is int else unknown("a slice of split's result")
+        return (
+            _present(self._parts.item(position))
+            if type(position) is int
+            else unknown("a slice of split's result")
+        )
 
     def __bool__(self) -> bool:
         return decide(call("less", 0, self._parts.count().node))
@@ -275,9 +301,16 @@ def length(thing: Any) -> Any:
 def to_text(thing: Scalar) -> Any:
     value = thing._value
     if value.kind == "time":
-        return Scalar(times.strftime(value, "%Y-%m-%d" if value.dtype == OBJECT else "%Y-%m-%d %H:%M:%S"))
+        return Scalar(
+            times.strftime(value, "%Y-%m-%d" if value.dtype == OBJECT else "%Y-%m-%d %H:%M:%S")
+        )
     spelled = texts.spell(value)
-    return Scalar(typed(node("coalesce", spelled, lift("nan").node) if value.kind in NUMERIC else spelled, "text"))
+    return Scalar(
+        typed(
+            node("coalesce", spelled, lift("nan").node) if value.kind in NUMERIC else spelled,
+            "text",
+        )
+    )
 
 
 def to_float(thing: Scalar) -> Scalar:
@@ -294,7 +327,9 @@ def to_float(thing: Scalar) -> Scalar:
 
 def to_int(thing: Scalar) -> Scalar:
     value = thing._value
-    if value.kind == "text" and not decide(node("matches", value.node, texts=[r"\A\s*[+-]?[0-9]+\s*\z"])):
+    if value.kind == "text" and not decide(
+        node("matches", value.node, texts=[r"\A\s*[+-]?[0-9]+\s*\z"])
+    ):
         raise ValueError("invalid literal for int()")
     made = numbers.as_number(value, coerces=True)
     if value.kind != "text" and decide(missing(made.node)):

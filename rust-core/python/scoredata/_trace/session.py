@@ -34,13 +34,17 @@ from .writer import Writer, loaded, needed
 MOST_GUARDS = 500
 
 
-def exported(estimator: Any, rows: Any, tolerance: float, options: Sequence[tuple[str, str]]) -> tuple[bytes, Agreement]:
+def exported(
+    estimator: Any, rows: Any, tolerance: float, options: Sequence[tuple[str, str]]
+) -> tuple[bytes, Agreement]:
     """The content of a file that has been proved."""
     is_matrix = isinstance(rows, np.ndarray) and rows.ndim == 2
     if is_matrix:
         rows = pd.DataFrame(rows, columns=[f"f{at}" for at in range(rows.shape[1])])
     if not isinstance(rows, pd.DataFrame) or rows.empty or rows.columns.has_duplicates:
-        raise Error("export needs some rows, as a pandas DataFrame with distinct columns or a NumPy matrix")
+        raise Error(
+            "export needs some rows, as a pandas DataFrame with distinct columns or a NumPy matrix"
+        )
 
     def prepare(frame: Any) -> Any:
         return frame.to_numpy().copy() if is_matrix else frame.copy()
@@ -62,7 +66,9 @@ class _Session:
         self.avoided: Refusal | None = None
         """What was refused in a branch for certain rows, which are now errors instead."""
         self.methods = [main_method(estimator)]
-        is_own = any(package_of(type(it)) not in LIBRARIES for it in (estimator, last_step(estimator)))
+        is_own = any(
+            package_of(type(it)) not in LIBRARIES for it in (estimator, last_step(estimator))
+        )
         if is_own and self.methods == ["predict_proba"] and hasattr(estimator, "predict"):
             self.methods.append("predict")
 
@@ -75,13 +81,21 @@ class _Session:
         try:
             model = loaded(writer.content(last, checks))
         except Error as error:
-            raise Refusal(str(error).replace("the export", "cannot export the pipeline", 1)) from None
-        proof = Proof(self.estimator, self.prepare, self.rows, writer, walk.checkpoints, model, tolerance)
+            raise Refusal(
+                str(error).replace("the export", "cannot export the pipeline", 1)
+            ) from None
+        proof = Proof(
+            self.estimator, self.prepare, self.rows, writer, walk.checkpoints, model, tolerance
+        )
         if self.avoided and not scores(model, self.rows)[1].all():
             raise self.avoided
         agreement = proof.on_real_rows()
         for at in sorted(proof.on_made_up_rows(MadeUp(self.rows, writer, needed([last, *checks])))):
-            forbid(missing(writer.columns[at][1].node), "is missing, which it never was in the exported rows, and the pipeline has no rule for that", Place())
+            forbid(
+                missing(writer.columns[at][1].node),
+                "is missing, which it never was in the exported rows, and the pipeline has no rule for that",
+                Place(),
+            )
         content = writer.content(last, checks, options)
         loaded(content)
         return content, agreement
@@ -95,7 +109,12 @@ class _Session:
             walk, chance = Walk(record), _chance()
             try:
                 with hooked(walk.handle), patched():
-                    last = self._outputs([loops.run(getattr(self.estimator, it), self._stand_in(columns)) for it in self.methods])
+                    last = self._outputs(
+                        [
+                            loops.run(getattr(self.estimator, it), self._stand_in(columns))
+                            for it in self.methods
+                        ]
+                    )
             except Exception as error:
                 what = f"it cannot be recorded ({type(error).__name__}: {error})"
                 refusal = tape.refusal or place_of(error).refusal(what, IN_SQL)
@@ -124,14 +143,27 @@ class _Session:
         if decided:
             choice = tables.position(loops.cells_of(decided[0])[0], list(self._labels(len(nodes))))
         if called and called.op == "predict":
-            is_whole = all(it.of[:1] == (called,) for it in nodes) and [it.numbers[0] for it in nodes] == list(range(len(nodes)))
-            is_second = nodes[0].numbers == (1,) and len(getattr(called.part, "classes_", ())) == 2 == len(nodes) + 1
-            is_its_class = not choice or choice.of[0] is node("class", called, numbers=[0]) and list(choice.numbers[: len(nodes)]) == list(range(len(nodes)))
+            is_whole = all(it.of[:1] == (called,) for it in nodes) and [
+                it.numbers[0] for it in nodes
+            ] == list(range(len(nodes)))
+            is_second = (
+                nodes[0].numbers == (1,)
+                and len(getattr(called.part, "classes_", ())) == 2 == len(nodes) + 1
+            )
+            is_its_class = (
+                not choice
+                or choice.of[0] is node("class", called, numbers=[0])
+                and list(choice.numbers[: len(nodes)]) == list(range(len(nodes)))
+            )
             if (is_whole or is_second or type(first) is list) and is_its_class:
                 return called
         if self.methods[0] == "predict_proba" and len(nodes) > 1:
             return node("classes", *nodes, *filter(None, [choice]), texts=self._labels(len(nodes)))
-        if nodes[0].op in ("take", "pick") and (called := nodes[0].of[0]) and self.methods == ["predict"]:
+        if (
+            nodes[0].op in ("take", "pick")
+            and (called := nodes[0].of[0])
+            and self.methods == ["predict"]
+        ):
             # A classifier without probabilities.
             found = [it for it in needed(nodes) if it.op == "class"]
             if found and package_of(type(last_step(self.estimator))) in LIBRARIES:

@@ -145,7 +145,9 @@ class Stand:
             raise AttributeError(f"{self._real.__name__!r} object has no attribute {name!r}")
         if name in OF_OTHER_ROWS.split():
             return of_rows(name)
-        return Whole(f"{self._real.__name__}.{name} cannot be recorded", "Use what docs/export.md lists")
+        return Whole(
+            f"{self._real.__name__}.{name} cannot be recorded", "Use what docs/export.md lists"
+        )
 
     def __round__(self, places: int = 0) -> Any:
         return self._each(numbers.round_to, places)
@@ -173,7 +175,9 @@ def _add_operators(name: str, function: Any) -> None:
     setattr(Stand, f"__{name}__", lambda self, *other: self._operate(function, self, *other))
     if name in BINARY:
         setattr(Stand, f"__r{name}__", lambda self, it: self._operate(function, it, self))
-        setattr(Stand, f"__i{name}__", lambda self, it: self._become(self._operate(function, self, it)))
+        setattr(
+            Stand, f"__i{name}__", lambda self, it: self._become(self._operate(function, self, it))
+        )
 
 
 for _name, _function in {**BINARY, **COMPARISONS, **UNARY}.items():

@@ -32,7 +32,10 @@ MEMBERS = ["estimators_", "estimator_", "regressor_", "calibrated_classifiers_",
 
 
 def is_a(instance: Any, name: str) -> bool:
-    return any(it.__name__ == name and package_of(it) in ("sklearn", "imblearn") for it in type(instance).__mro__)
+    return any(
+        it.__name__ == name and package_of(it) in ("sklearn", "imblearn")
+        for it in type(instance).__mro__
+    )
 
 
 def within(name: str, run: Callable[[], Any]) -> Any:
@@ -71,12 +74,19 @@ class Walk:
         if is_a(instance, "Pipeline"):
             given = self._through(instance, given, with_final=method == "transform")
             name, last = instance.steps[-1]
-            return given if method == "transform" else within(name, lambda: getattr(last, method)(given))
+            return (
+                given
+                if method == "transform"
+                else within(name, lambda: getattr(last, method)(given))
+            )
         if is_a(instance, "BaseSearchCV"):
             return getattr(instance.best_estimator_, method)(given)
         call = self._record.find(instance, method, turn)
         if not call or not call.shape:
-            refuse(f"{type(instance).__name__}.{method} gives no frame or array on the real rows", "Pass rows that reach it, and let it give pandas or NumPy")
+            refuse(
+                f"{type(instance).__name__}.{method} gives no frame or array on the real rows",
+                "Pass rows that reach it, and let it give pandas or NumPy",
+            )
         point = Checkpoint(instance, method, turn)
         with only(given._mask):
             if method != "transform":
@@ -100,18 +110,38 @@ class Walk:
             if package_of(type(step)) != "sklearn":
                 raise
             State.tape.refusal = None
-            refuse(f"{type(step).__name__} is neither read nor traced", reason[:1].upper() + reason[1:])
+            refuse(
+                f"{type(step).__name__} is neither read nor traced", reason[:1].upper() + reason[1:]
+            )
 
     def _transform(self, point: Checkpoint, given: Any, shape: Shape) -> list[Value] | None:
         step = point.instance
         if is_a(step, "ColumnTransformer"):
-            return _side_by_side(step, [(name, it, _select(given, own)) for name, it, own in step.transformers_ if not isinstance(it, str) or it != "drop"])
+            return _side_by_side(
+                step,
+                [
+                    (name, it, _select(given, own))
+                    for name, it, own in step.transformers_
+                    if not isinstance(it, str) or it != "drop"
+                ],
+            )
         if is_a(step, "FeatureUnion"):
-            return _side_by_side(step, [(name, it, given) for name, it in step.transformer_list if it not in ("drop", None)])
+            return _side_by_side(
+                step,
+                [
+                    (name, it, given)
+                    for name, it in step.transformer_list
+                    if it not in ("drop", None)
+                ],
+            )
         if is_a(step, "FunctionTransformer"):
             given = sys.modules["sklearn.utils"].check_array(given) if step.validate else given
             function = State.tape.replaced.get(id(step.func), step.func)
-            return cells_of(loops.run(functools.partial(function, **step.kw_args or {}), given) if function else given)
+            return cells_of(
+                loops.run(functools.partial(function, **step.kw_args or {}), given)
+                if function
+                else given
+            )
         if is_a(step, "SimpleImputer") and step.statistics_.dtype == OBJECT:
             return parts.imputed(step, given._cells())
         cells, own = parts.cells_for(step, given), parts.as_library_class(step)
@@ -121,7 +151,11 @@ class Walk:
 
     def _frame(self, point: Checkpoint, given: Any, cells: list[Value]) -> Node:
         for at, (name, it, own) in enumerate(zip(parts.names_of(given), cells, given._cells())):
-            if it.node.op not in ("input", "result") and it.kind == own.kind and it.is_category == own.is_category:
+            if (
+                it.node.op not in ("input", "result")
+                and it.kind == own.kind
+                and it.is_category == own.is_category
+            ):
                 point.columns.append((at, name, it))
         if point.columns and given._mask is None and not Running.path:
             self.checkpoints.append(point)
@@ -130,8 +164,15 @@ class Walk:
     def _predict(self, point: Checkpoint, given: Any, shape: Shape) -> Any:
         estimator, method = point.instance, point.method
         undo = getattr(getattr(estimator, "transformer_", None), "inverse_func", None)
-        if is_a(estimator, "TransformedTargetRegressor") and undo and not isinstance(undo, np.ufunc):
-            made = undo(estimator.regressor_.predict(given).reshape(-1, 1), **estimator.transformer_.inv_kw_args or {})
+        if (
+            is_a(estimator, "TransformedTargetRegressor")
+            and undo
+            and not isinstance(undo, np.ufunc)
+        ):
+            made = undo(
+                estimator.regressor_.predict(given).reshape(-1, 1),
+                **estimator.transformer_.inv_kw_args or {},
+            )
             return parts.dressed(cells_of(made), shape, given._mask)
         frames: list[Node] = []
         part = self._member(point, given, frames)
@@ -161,12 +202,25 @@ class Walk:
             is_direct = type(estimator).__name__ in ("FrozenEstimator", "_CalibratedClassifier")
             for name in ["estimator", "base_estimator"] if is_direct else MEMBERS:
                 if (own := vars(estimator).get(name)) is not None:
-                    vars(made)[name] = [inner(it) for it in own] if type(own) is list else inner(own)
+                    vars(made)[name] = (
+                        [inner(it) for it in own] if type(own) is list else inner(own)
+                    )
         else:
             frames.append(self._frame(point, given, parts.cells_for(estimator, given)))
-            is_foreign = not any(package_of(it) in parts.LIBRARIES - {"sklearn"} or "predict" in vars(it) and package_of(it) == "sklearn" for it in type(estimator).__mro__)
-            return estimator if is_foreign or point.method is None else parts.as_library_class(estimator)
-        cells = [lift(np.nan) if it.kind in ("mixed", "other", "span") else it for it in given._cells()]
+            is_foreign = not any(
+                package_of(it) in parts.LIBRARIES - {"sklearn"}
+                or "predict" in vars(it)
+                and package_of(it) == "sklearn"
+                for it in type(estimator).__mro__
+            )
+            return (
+                estimator
+                if is_foreign or point.method is None
+                else parts.as_library_class(estimator)
+            )
+        cells = [
+            lift(np.nan) if it.kind in ("mixed", "other", "span") else it for it in given._cells()
+        ]
         frames.append(parts.frame_node(given, cells))
         return made
 
@@ -185,7 +239,12 @@ def _side_by_side(step: Any, branches: list[tuple[str, Any, Any]]) -> list[Value
     for name, inner, given in (it for it in branches if it[2]._cells()):
         weight = (step.transformer_weights or {}).get(name)
         try:
-            made = within(name, lambda: cells_of(given if isinstance(inner, str) else loops.run(inner.transform, given)))  # noqa: B023
+            made = within(
+                name,
+                lambda: cells_of(
+                    given if isinstance(inner, str) else loops.run(inner.transform, given)
+                ),
+            )  # noqa: B023
         except Refusal as refusal:
             refusals.append(str(refusal))
             State.tape.step = outer
@@ -206,7 +265,9 @@ def _label_codes(encoder: Any, bound: Any, given: Any) -> Any:
         return bound(found)
 
     def code(value: Value) -> Value:
-        forbid(negate(tables.is_in(value, levels).node), "has a level that LabelEncoder does not know")
+        forbid(
+            negate(tables.is_in(value, levels).node), "has a level that LabelEncoder does not know"
+        )
         return tables.mapped(value, {level: at for at, level in enumerate(levels)})
 
     return as_array(given).ravel()._each(code)

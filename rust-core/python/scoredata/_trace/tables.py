@@ -57,7 +57,9 @@ def take(code: Node, table: Iterable[Any], beyond: float, gap: float) -> Node:
     return node("take", code.of[0], numbers=joined)
 
 
-def from_codes(code: Node, results: Sequence[Any], beyond: Any = np.nan, gap: Any = np.nan) -> Value:
+def from_codes(
+    code: Node, results: Sequence[Any], beyond: Any = np.nan, gap: Any = np.nan
+) -> Value:
     """A constant or a value for each code."""
     every = [*results, beyond, gap]
     every = [it.example if type(it) is Value and it.is_constant else it for it in every]
@@ -201,7 +203,9 @@ def joint_position(values: Sequence[Value], keys: Sequence[Sequence[Any]]) -> No
         column = [None if is_gap(key[at]) else key[at] for key in keys]
         places = {level: place for place, level in enumerate(dict.fromkeys(column))}
         size = len(places) + 1
-        found = take(position(value, list(places)), range(size), size - 1, places.get(None, size - 1))
+        found = take(
+            position(value, list(places)), range(size), size - 1, places.get(None, size - 1)
+        )
         code = call("add", call("multiply", code, size), found) if at else found
         own_codes = own_codes * size + [places[level] for level in column]
     if own_codes.max(initial=0) >= 2**53:
@@ -211,7 +215,12 @@ def joint_position(values: Sequence[Value], keys: Sequence[Sequence[Any]]) -> No
 
 def fill(value: Value, other: Any) -> Value:
     other = lift(other)
-    if value.kind == "time" and other.kind == "text" and other.is_constant and value.dtype != OBJECT:
+    if (
+        value.kind == "time"
+        and other.kind == "text"
+        and other.is_constant
+        and value.dtype != OBJECT
+    ):
         other = lift(pd.Timestamp(other.example))
     if value.kind == "bool" and other.kind == "bool":
         return value.at(case(missing(value.node), other.node, value.node))

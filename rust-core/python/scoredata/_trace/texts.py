@@ -88,7 +88,9 @@ def join(*parts: Any) -> Value:
     model = next((it for it in values if not it.is_constant), values[0]).plain
     made = functools.reduce(lambda a, b: node("join", a, b), nodes or [values[0].node])
     examples = [it.example for it in values]
-    return model.at(made, gap=np.nan, example=None if None in examples else "".join(map(str, examples)))
+    return model.at(
+        made, gap=np.nan, example=None if None in examples else "".join(map(str, examples))
+    )
 
 
 def spell(value: Value) -> Node:
@@ -96,7 +98,16 @@ def spell(value: Value) -> Node:
     if value.kind == "bool":
         return from_codes(value.node, ["False", "True"]).node
     if value.kind == "int":
-        is_odd = call("less", 0, call("absolute", call("subtract", value.node, call("clamp", call("trunc", value.node), -EXACT, EXACT))))
+        is_odd = call(
+            "less",
+            0,
+            call(
+                "absolute",
+                call(
+                    "subtract", value.node, call("clamp", call("trunc", value.node), -EXACT, EXACT)
+                ),
+            ),
+        )
         forbid(is_odd, "is no whole number of at most 53 bits, but is spelled as one")
         return node("spell_integer", value.node)
     if value.kind == "float" and value.number_type.itemsize == 8:
@@ -137,14 +148,21 @@ def partition(text: Node, separator: str) -> tuple[Value, ...]:
     parts, empty = Parts(text, separator, 1, False), lift("").node
     head, tail = parts.item(0).node, parts.item(1).node
     absent = case(missing(text), text, empty)
-    return _text(head), _text(case(missing(tail), absent, lift(separator).node)), _text(node("coalesce", tail, absent))
+    return (
+        _text(head),
+        _text(case(missing(tail), absent, lift(separator).node)),
+        _text(node("coalesce", tail, absent)),
+    )
 
 
 def without_accents(text: Node, form: str) -> Value:
     """`normalize`, and then `encode` as ASCII with the other characters ignored."""
     letters = (it for span in CASED for it in alphabet()[max(span.start, 128) : span.stop])
     with watched_by(None):
-        table = {ord(it): unicodedata.normalize(form, it).encode("ascii", "ignore").decode() for it in letters}
+        table = {
+            ord(it): unicodedata.normalize(form, it).encode("ascii", "ignore").decode()
+            for it in letters
+        }
     plain = Text(text).translate({key: it for key, it in table.items() if it}).node
     return _text(node("substitute", plain, numbers=[-1], texts=[r"[^\x00-\x7f]+", ""]))
 
@@ -173,7 +191,9 @@ class Text:
     def _cased(self, name: str) -> Value:
         if not is_arrow(self.dtype) or not _differing(self.dtype, name):
             return _text(node(name, self.text))
-        return self.translate({ord(it): to for it, to in _answers(self.dtype, name).items() if it != to})
+        return self.translate(
+            {ord(it): to for it, to in _answers(self.dtype, name).items() if it != to}
+        )
 
     def lower(self) -> Value:
         return self._cased("lower")
@@ -182,7 +202,9 @@ class Text:
         return self._cased("upper")
 
     def casefold(self) -> Value:
-        return self.translate({ord(it): to for it, to in _answers(OBJECT, "casefold").items() if it != to})
+        return self.translate(
+            {ord(it): to for it, to in _answers(OBJECT, "casefold").items() if it != to}
+        )
 
     def title(self) -> Value:
         odd, cased = class_where(_is_oddly_cased), class_where(_is_cased)

@@ -36,7 +36,9 @@ def _rest(x: Node, unit: float) -> Node:
 
 
 def _months(day: Node) -> Node:
-    return call("add", call("multiply", node("year", day), 12), call("subtract", node("month", day), 1))
+    return call(
+        "add", call("multiply", node("year", day), 12), call("subtract", node("month", day), 1)
+    )
 
 
 def _month_length(months: Node) -> Node:
@@ -79,7 +81,9 @@ OF_DAY: dict[str, tuple[Callable[[Node], Node], int]] = {
 }
 OF_DAY |= dict.fromkeys(["weekday", "dayofweek", "day_of_week"], (_weekday, 6))
 OF_DAY |= dict.fromkeys(["dayofyear", "day_of_year"], (_of_year, 366))
-OF_DAY |= dict.fromkeys(["days_in_month", "daysinmonth"], (lambda it: _month_length(_months(it)), 31))
+OF_DAY |= dict.fromkeys(
+    ["days_in_month", "daysinmonth"], (lambda it: _month_length(_months(it)), 31)
+)
 OF_TIME = {"hour": (3600e6, 24), "minute": (60e6, 60), "second": (SECOND, 60)}
 FLAGS: dict[str, Callable[[Node], Node]] = {
     "is_month_start": _is_first,
@@ -121,7 +125,13 @@ def _part(value: Value, name: str) -> Value:
 
 def floor(value: Value, freq: Any) -> Value:
     unit = pd.tseries.frequencies.to_offset(freq).nanos / 1000
-    example = None if value.example is None else pd.Timestamp(value.example).floor(freq) if value.kind == "time" else None
+    example = (
+        None
+        if value.example is None
+        else pd.Timestamp(value.example).floor(freq)
+        if value.kind == "time"
+        else None
+    )
     return value.at(call("multiply", _over(value.node, unit), unit), example=example)
 
 
@@ -158,7 +168,10 @@ METHODS: dict[str, Callable[..., Value]] = {
 def _converted(value: Value, zone: Any) -> Value:
     """A time in UTC on the clock of a zone, by a table of when that clock is set."""
     instants = pd.date_range("1970", "2100", freq="15min", tz="UTC")
-    utc, local = (it.tz_localize(None).to_numpy().astype("M8[us]").astype(float) for it in (instants, instants.tz_convert(zone or "UTC")))
+    utc, local = (
+        it.tz_localize(None).to_numpy().astype("M8[us]").astype(float)
+        for it in (instants, instants.tz_convert(zone or "UTC"))
+    )
     changes = np.flatnonzero(np.diff(local - utc, prepend=np.inf))
     period = node("bucket", value.node, numbers=[*utc[changes], utc[-1]])
     offset = tables.take(period, [np.nan, *(local - utc)[changes]], np.nan, 0)
@@ -182,7 +195,10 @@ def _steady(value: Value) -> Value:
 def arithmetic(function: Any, *given: Value) -> Value:
     """A ufunc of which an operand is a time or a duration."""
     name = function.__name__
-    values = [lift(pd.Timestamp(it.example)) if it.kind == "text" and it.is_constant else it for it in given]
+    values = [
+        lift(pd.Timestamp(it.example)) if it.kind == "text" and it.is_constant else it
+        for it in given
+    ]
     model = next(it for it in values if it.kind in ("time", "span"))
     kinds = [model.kind if it.kind == "gap" else it.kind for it in values]
     lanes = [typed(_steady(it).node, "float") for it in values]
@@ -233,7 +249,9 @@ def to_count(value: Value) -> Value:
 def from_fields(year: Value, month: Value, day: Value, coerces: bool = False) -> Value:
     months = call("add", call("multiply", year.node, 12), call("subtract", month.node, 1))
     days = call("add", node("first_day", months), call("subtract", day.node, 1))
-    is_sound = both(call("equal", node("day", days), day.node), call("equal", node("month", days), month.node))
+    is_sound = both(
+        call("equal", node("day", days), day.node), call("equal", node("month", days), month.node)
+    )
     if not coerces:
         forbid(negate(is_sound), "gives no date")
     return typed(case(is_sound, call("multiply", days, DAY), np.nan), "time")
@@ -258,7 +276,13 @@ def to_time(value: Value, errors: str = "raise", **settings: Any) -> Value:
         examples = pd.Series([value.example], dtype=None if value.example is None else value.dtype)
         dtype = pd.to_datetime(examples, errors="coerce", **settings).dtype
         if value.kind in ("time", "gap"):
-            return Value((_steady(value) if settings.get("utc") else value).node, "time", dtype, pd.NaT, value.example)
+            return Value(
+                (_steady(value) if settings.get("utc") else value).node,
+                "time",
+                dtype,
+                pd.NaT,
+                value.example,
+            )
         if value.kind != "text" and not form:
             return Value(to_span(value, settings.get("unit")).node, "time", dtype, pd.NaT)
         if value.kind != "text":
@@ -274,7 +298,9 @@ def to_time(value: Value, errors: str = "raise", **settings: Any) -> Value:
         parsed = case(is_held, parsed, np.nan)
     if errors == "raise":
         is_stated = negate(tables.is_in(value, [*NO_TIMES, value.gap]).node)
-        forbid(both(is_stated, missing(parsed)), "gives text that is no date in the expected format")
+        forbid(
+            both(is_stated, missing(parsed)), "gives text that is no date in the expected format"
+        )
     return Value(parsed, "time", dtype, pd.NaT)
 
 
@@ -300,6 +326,8 @@ def _parse(text: Node, form: Any, guess: str, coerces: bool, settings: dict[str,
 
 def _offset(text: Node) -> Node:
     sign, hours, minutes = (node("extract", text, numbers=[it], texts=[OFFSET]) for it in (1, 2, 3))
-    total = call("add", call("multiply", node("parse_number", hours), 60), node("parse_number", minutes))
+    total = call(
+        "add", call("multiply", node("parse_number", hours), 60), node("parse_number", minutes)
+    )
     unit = choose(call("equal", sign, lift("-").node), -60e6, 60e6).node
     return call("coalesce", call("multiply", total, unit), 0)

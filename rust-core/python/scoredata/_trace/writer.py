@@ -48,7 +48,9 @@ class _Pickler(pickle._Pickler):
         self._places = places
 
     def _instance(self, module: str, name: str) -> None:
-        self.write(pickle.GLOBAL + f"{module}\n{name}\n".encode() + pickle.EMPTY_TUPLE + pickle.NEWOBJ)
+        self.write(
+            pickle.GLOBAL + f"{module}\n{name}\n".encode() + pickle.EMPTY_TUPLE + pickle.NEWOBJ
+        )
 
     def save(self, obj: Any, save_persistent_id: bool = True) -> None:
         obj = vars(obj).get("_real", obj) if isinstance(obj, type) else obj
@@ -100,7 +102,9 @@ class Writer:
     columns: Sequence[tuple[str, Value]]
     algorithm: str = ""
 
-    def content(self, last: Node, checks: Iterable[Node] = (), options: Sequence[tuple[str, str]] = ()) -> bytes:
+    def content(
+        self, last: Node, checks: Iterable[Node] = (), options: Sequence[tuple[str, str]] = ()
+    ) -> bytes:
         wanted = needed([last, *checks])
         nodes = [*(it for it in State.tape.nodes.values() if it in wanted and it is not last), last]
         places, parts = {it: at for at, it in enumerate(nodes)}, []
@@ -108,15 +112,37 @@ class Writer:
         for it in nodes:
             numbers = [len(parts)] if it.part is not None else it.numbers
             parts += [] if it.part is None else [it.part]
-            entry = {"op": it.op, "of": [places[own] for own in it.of], "numbers": [repr(own).removesuffix(".0") for own in numbers], "texts": it.texts}
-            entries.append(json.dumps({key: own for key, own in entry.items() if own}, ensure_ascii=False))
-        columns = [(name, stored_type(it) if it.node in wanted else "unused") for name, it in self.columns]
-        head = {"version": VERSION, "algorithm": self.algorithm, "columns": columns, "options": options}
-        manifest = json.dumps(head, ensure_ascii=False)[:-1] + ', "nodes": [\n' + ",\n".join(entries) + "\n]}\n"
+            entry = {
+                "op": it.op,
+                "of": [places[own] for own in it.of],
+                "numbers": [repr(own).removesuffix(".0") for own in numbers],
+                "texts": it.texts,
+            }
+            entries.append(
+                json.dumps({key: own for key, own in entry.items() if own}, ensure_ascii=False)
+            )
+        columns = [
+            (name, stored_type(it) if it.node in wanted else "unused") for name, it in self.columns
+        ]
+        head = {
+            "version": VERSION,
+            "algorithm": self.algorithm,
+            "columns": columns,
+            "options": options,
+        }
+        manifest = (
+            json.dumps(head, ensure_ascii=False)[:-1]
+            + ', "nodes": [\n'
+            + ",\n".join(entries)
+            + "\n]}\n"
+        )
         pickled, file = io.BytesIO(), io.BytesIO()
         _Pickler(pickled, places).dump(parts)
         with zipfile.ZipFile(file, "w") as archive:
-            for name, content in (("scoredata.json", manifest.encode()), ("parts.pkl", pickled.getvalue())):
+            for name, content in (
+                ("scoredata.json", manifest.encode()),
+                ("parts.pkl", pickled.getvalue()),
+            ):
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
         return file.getvalue()
 

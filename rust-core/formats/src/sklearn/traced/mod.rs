@@ -100,7 +100,8 @@ fn value<'a>(val: Val) -> Column<'a> {
 impl<'a> Replay<'a> {
     fn add(&mut self, node: &Node, raw_count: usize) -> Result<Made<'a>> {
         let numbers = node.numbers()?;
-        let position = numbers.first().filter(|it| **it >= 0.0).map_or(usize::MAX, |&it| it as usize);
+        let position =
+            numbers.first().filter(|it| **it >= 0.0).map_or(usize::MAX, |&it| it as usize);
         let first = node.of.first().copied().unwrap_or(usize::MAX);
         let (g, misfit) = (&mut self.it.graph, || node.misfit());
         Ok(match (&*node.op, &node.texts[..], self.made.get(first)) {
@@ -131,7 +132,11 @@ impl<'a> Replay<'a> {
                 let column = self.it.traced.get(&first).and_then(|it| it.columns.get(position));
                 Made::Column(self.settled(column.ok_or_else(misfit)?.clone())?)
             }
-            (role @ ("result" | "score" | "margin" | "class"), [], Some(Made::Outputs(outputs))) => {
+            (
+                role @ ("result" | "score" | "margin" | "class"),
+                [],
+                Some(Made::Outputs(outputs)),
+            ) => {
                 let mut all = outputs.iter().flat_map(|output| match role {
                     "result" => &output.values[..],
                     "score" => &output.values[output.values.len() - 1..],
@@ -142,7 +147,10 @@ impl<'a> Replay<'a> {
             }
             ("regression", [], _) => {
                 let values = self.numbers(node)?.into_iter().zip(0..);
-                let named = |(val, at): (_, u32)| Output { name: at.to_string(), ..Output::regression(val) };
+                let named = |(val, at): (_, u32)| Output {
+                    name: at.to_string(),
+                    ..Output::regression(val)
+                };
                 Made::Outputs(values.map(named).collect())
             }
             ("classes", labels @ [_, _, ..], _) => {
@@ -176,9 +184,8 @@ impl<'a> Replay<'a> {
 
     fn numbers(&mut self, node: &Node) -> Result<Vec<Val>> {
         let vals: Vec<Val> = self.operands(node)?.iter().map(|it| it.val).collect();
-        let is_number = |val: &Val| {
-            self.it.graph.type_of(*val).is_number() && !self.sources.contains_key(val)
-        };
+        let is_number =
+            |val: &Val| self.it.graph.type_of(*val).is_number() && !self.sources.contains_key(val);
         if vals.iter().all(is_number) { Ok(vals) } else { Err(node.misfit()) }
     }
 
@@ -192,12 +199,12 @@ impl<'a> Replay<'a> {
         }
         let loose = operands.iter().find(|it| it.slack != Slack::default());
         let loose = if node.op == "coalesce" { operands.first() } else { loose };
-        let (slack, kernel) = (loose.map(|it| it.slack).unwrap_or_default(), operations::plain(&node.op));
+        let (slack, kernel) =
+            (loose.map(|it| it.slack).unwrap_or_default(), operations::plain(&node.op));
         let slack = match kernel {
             _ if g.type_of(val).is_whole() => Slack::default(),
-            Some(kernel) if kernel.is_inexact => {
-                slack.inexact(node.texts.first().map_or(Ok(NumberType::DOUBLE), |it| number_type(it))?)
-            }
+            Some(kernel) if kernel.is_inexact => slack
+                .inexact(node.texts.first().map_or(Ok(NumberType::DOUBLE), |it| number_type(it))?),
             _ => match &*node.op {
                 "floor" | "trunc" | "rint" | "round" | "take" | "float16" => Slack::default(),
                 _ => slack,

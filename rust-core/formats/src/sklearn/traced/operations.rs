@@ -90,7 +90,9 @@ fn with_data(node: &Node, numbers: &[f64]) -> Result<Option<Unary>> {
         ("position", _, []) if is_sorted => Unary::position(numbers.to_vec(), Precision::Double),
         ("bucket", _, []) if is_sorted => Unary::bucket(numbers.to_vec()),
         ("take", [values @ .., beyond, gap], []) => Unary::take(values.to_vec(), *beyond, *gap),
-        ("pick", [], _) if texts.iter().all(is_short) => py::PICK.given(py::Choices(texts.to_vec())),
+        ("pick", [], _) if texts.iter().all(is_short) => {
+            py::PICK.given(py::Choices(texts.to_vec()))
+        }
         ("strip_start", [], [letters]) => py::STRIP_START.given(letters.clone()),
         ("strip_end", [], [letters]) => py::STRIP_END.given(letters.clone()),
         ("slice", &[start, stop], []) => py::SLICE.given(py::Span(start as i64, stop as i64)),
@@ -143,7 +145,9 @@ pub fn add(g: &mut Builder, node: &Node, operands: &[Val]) -> Result<Val> {
         }
         (name, ..) => match (plain(name), with_data(node, &numbers)?) {
             // A function of the maths library may name the type that it was computed in.
-            (Some(kernel), _) if numbers.is_empty() && node.texts.len() <= kernel.is_inexact.into() => {
+            (Some(kernel), _)
+                if numbers.is_empty() && node.texts.len() <= kernel.is_inexact.into() =>
+            {
                 g.call(kernel, operands)?
             }
             (_, Some(Unary { kernel, params, .. })) => g.call_with(kernel, params, operands)?[0],

@@ -36,7 +36,10 @@ fn the_calendar_reaches_from_the_year_1_to_9999() {
         [(-719_162.0, [1, 1, 1]), (19_782.0, [2024, 2, 29]), (2_932_896.0, [9999, 12, 31])]
     {
         let [year, month, place] = date.map(f64::from);
-        assert_eq!([&YEAR_OF, &MONTH_OF, &DAY_OF].map(|it| it.alone().of(day)), [year, month, place]);
+        assert_eq!(
+            [&YEAR_OF, &MONTH_OF, &DAY_OF].map(|it| it.alone().of(day)),
+            [year, month, place]
+        );
         assert_eq!(FIRST_DAY.alone().of(12.0 * year + month - 1.0), day - place + 1.0);
     }
 }
