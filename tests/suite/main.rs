@@ -6,6 +6,7 @@ mod calls;
 mod defaults;
 mod edited;
 mod explain;
+mod export;
 mod frames;
 mod h2o;
 mod hostile;

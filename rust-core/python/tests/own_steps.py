@@ -41,7 +41,7 @@ class Ratios(Step):
         X.loc[X.age < 21, ["debt", "income"]] = 0
         X["age"] += 1
         X.drop(columns=["id"], inplace=True, errors="ignore")
-        LOG.warning("%s rows of %s, %s gaps, %.1f s" % (len(X), X.shape, X.isna().sum(), 0))  # noqa
+        LOG.debug("%s rows of %s, %s gaps, %.1f s" % (len(X), X.shape, X.isna().sum(), 0))  # noqa
         LOG.debug(f"took {time.time() - start:.2f} s")
         return X.rename(columns=str.lower)
 

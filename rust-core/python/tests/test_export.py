@@ -80,8 +80,8 @@ def whole_of(text):
         (lambda X: pd.get_dummies(X.plan, drop_first=True)["pro"], "drop_first"),
         (lambda X: (pd.Timestamp.now() - X.seen).dt.days, "reads the clock"),
         (lambda X: (pd.to_datetime("today") - X.seen).dt.days, "reads the clock"),
-        (lambda X: datetime.date.today().year - X.seen.dt.year, "reads the clock"),  # noqa: DTZ011
-        (lambda X: X.since.map(lambda it: (datetime.date.today() - it).days), "reads the clock"),  # noqa: DTZ011
+        (lambda X: datetime.date.today().year - X.seen.dt.year, "reads the clock"),
+        (lambda X: X.since.map(lambda it: (datetime.date.today() - it).days), "reads the clock"),
         (lambda X: X.age + time.time() // 1e8, "reads the clock"),
         (lambda X: X.name.str.contains(r"M(?=r)"), "looks ahead"),
         (swallowed, "the mean of a column"),
@@ -199,6 +199,13 @@ def test_an_encoders_rule_for_unseen_levels_holds(tmp_path):
     pipeline = make_pipeline(lower, OneHotEncoder(), LogisticRegression()).fit(KNOWN, CHURNED)
     with pytest.raises(scoredata.Error, match="'plan' has a level.*unseen="):
         check(pipeline, tmp_path).predict(NEW.assign(plan="gold"))
+
+
+def test_dummies_that_are_not_reindexed_take_no_new_level(tmp_path):
+    dummies = FunctionTransformer(lambda X: pd.get_dummies(X[["age", "plan"]]))
+    model = check(make_pipeline(dummies, LogisticRegression()).fit(KNOWN, CHURNED), tmp_path)
+    with pytest.raises(scoredata.Error, match="'plan' has a level for which get_dummies"):
+        model.predict(NEW.assign(plan="gold"))
 
 
 def test_the_file_holds_no_code_and_no_row(tmp_path):

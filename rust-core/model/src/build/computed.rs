@@ -63,7 +63,7 @@ impl Builder {
                 let gap = levels.iter().position(|it| it == GAP).map_or(NULL, |it| it as f64);
                 let codes = (0..levels.len()).map(|it| it as f64).collect();
                 let code = self.apply(found, Unary::take(codes, feature.unseen_lane(), gap))?;
-                self.to_own_codes(code, feature)
+                self.own_codes(code, feature)
             }
             _ => Err(Error::unsupported(
                 format_args!(

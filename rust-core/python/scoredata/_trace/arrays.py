@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -166,8 +167,8 @@ class Array(Stand):
             self._each(operations.as_numpy_text) if is_text else self._each(operations.cast, dtype)
         )
 
-    def clip(self, min: Any = None, max: Any = None) -> Any:  # noqa: A002
-        return combine(lambda *it: numbers.clip(*it, skips_gaps=False), self, min, max)
+    def clip(self, min: Any = None, max: Any = None) -> Any:
+        return combine(functools.partial(numbers.clip, skips_gaps=False), self, min, max)
 
     def round(self, decimals: int = 0) -> Any:
         return round(self, decimals)

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import across, applying, numbers, tables
-from .accessors import Categories, Texts, Times
+from . import across, applying, numbers, stdlib, tables
+from .accessors import Categories, Times
 from .labelled import Labelled, constant, is_mapping
 from .scalars import cell
 from .stand import Stand, combine, mask_of, spread
 from .tape import Node, both, negate, only, unknown
+from .text_accessor import Texts
 from .values import Value, choose, is_missing, lift
 from .whole import Count, Index, Whole, of_rows
 
@@ -44,7 +45,7 @@ class Column(Labelled):
     """One value, with its name."""
 
     _real, _rank, ndim = pd.Series, 2, 1
-    in_functions = applying.IN_FUNCTIONS
+    in_functions = stdlib.IN_FUNCTIONS
 
     def __init__(self, value: Value, name: Any = None, mask: Node | None = None):
         self._value, self.name, self._mask = replace(value, is_constant=False), name, mask

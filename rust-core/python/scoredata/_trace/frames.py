@@ -9,25 +9,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import across, applying, expressions, joins, operations
+from . import across, expressions, joins, operations
 from .arrays import Array
-from .columns import Column, assigned, rows_of
+from .columns import Column
 from .labelled import Labelled, is_mapping
+from .locators import Locator
+from .rowwise import RowWise
 from .stand import Stand, spread
-from .tape import Node, State, both, only, refuse
-from .values import OBJECT, TEXT, Value, lift
+from .tape import Node, forbid, negate, only, refuse
+from .values import OBJECT, TEXT, Value, is_missing, lift
 from .whole import Count, Index, Whole, of_rows
 
 RealFrame = pd.DataFrame
 ON_SKELETON = ("drop", "rename", "filter", "add_prefix", "add_suffix", "set_axis", "sort_index")
 
 
-class Frame(Labelled):
+class Frame(RowWise):
     """Values with their names."""
 
     _real, _rank, ndim = RealFrame, 4, 2
     _is_ragged = False
     """Whether the rows decide how many of its columns pandas would have made."""
+
+    def _first(self, count: int) -> list[Value]:
+        """Its values where so many are wanted. A row that has more would make pandas raise."""
+        if not self._is_ragged:
+            return self._cells()
+        with only(self._mask):
+            forbid(negate(is_missing(self._values[count])), f"splits into more than {count} parts")
+        return self._values[:count]
 
     def __init__(self, names: Iterable[Any], cells: Iterable[Value], mask: Node | None = None):
         self._names, self._mask = list(names), mask
@@ -136,17 +146,6 @@ class Frame(Labelled):
     def __contains__(self, name: Any) -> bool:
         return name in self._names
 
-    def _row(self) -> Any:
-        cells = operations.in_one_array(self._values)
-        return applying.Row(dict(zip(self._names, cells)), all(it.dtype != OBJECT for it in cells))
-
-    def iterrows(self) -> Any:
-        return ((self.index, row) for row in Stand.__iter__(self))
-
-    def itertuples(self, index: bool = True, name: Any = None) -> Any:
-        items = {**({"Index": self.index} if index else {}), **dict(zip(self._names, self._values))}
-        return (applying.Row(items) for _ in Stand.__iter__(self))
-
     def set_index(self, keys: Any, drop: bool = True) -> Any:
         if isinstance(keys, Index):
             return self.copy()
@@ -158,17 +157,6 @@ class Frame(Labelled):
     def query(self, expr: str) -> Any:
         return self[self.eval(expr)]
 
-    def nunique(self, axis: Any = 0) -> Any:
-        if axis not in (1, "columns"):
-            return of_rows("nunique")
-        own = self._columns()
-        return sum(
-            (it.notna() & ~sum((it == other for other in own[:at]), it.isna()).astype(bool)).astype(
-                int
-            )
-            for at, it in enumerate(own)
-        )
-
     def keys(self) -> Any:
         return self.columns
 
@@ -176,7 +164,7 @@ class Frame(Labelled):
         return zip(self.columns, self._columns())
 
     def get(self, key: Any, default: Any = None) -> Any:
-        return self[key] if key in self else default
+        return self[key] if key in self._names else default
 
     def __getattr__(self, name: str) -> Any:
         if name in across.NAMES:
@@ -189,8 +177,7 @@ class Frame(Labelled):
 
     def __setattr__(self, name: str, item: Any) -> None:
         if name == "columns":
-            if self._is_ragged:
-                self._values, self._is_ragged = self._values[: len(item)], False
+            self._values, self._is_ragged = self._first(len(item)), False
             if len(item) != len(self._values):
                 raise ValueError("Length mismatch between the columns and their new names")
             self._names = list(item)
@@ -221,8 +208,8 @@ class Frame(Labelled):
     def _lined_up(self, names: list[Any], item: Any, mask: Node | None) -> list[Any]:
         """An item's value for each of some columns, by position."""
         item = item[0] if type(item) is list and len(item) == len(names) == 1 else item
-        if isinstance(item, Stand) and item.ndim == 2:
-            cells = item._cells()[: len(names) if getattr(item, "_is_ragged", False) else None]
+        if isinstance(item, Stand) and item._rank > 2:
+            cells = item._first(len(names)) if isinstance(item, Frame) else item._cells()
             if len(cells) != len(names):
                 raise ValueError("Columns must be same length as key")
             item = Array.of(cells, item._mask)
@@ -303,60 +290,6 @@ class Frame(Labelled):
             inplace,
         )
 
-    def _summary(
-        self, name: str, axis: Any = 0, skipna: bool = True, numeric_only: bool = False, **more: Any
-    ) -> Any:
-        if axis not in (1, "columns"):
-            return self._of_all_rows(name)
-        cells = (self.select_dtypes(["number", "bool"]) if numeric_only else self)._values
-        with only(self._mask):
-            made = across.summary(name, cells, skipna, **{"ddof": 1, **more})
-        return Column(made, mask=self._mask)
-
-    def idxmax(self, axis: Any = 0, name: str = "argmax") -> Any:
-        return self._summary(name, axis).map(dict(enumerate(self._names)))
-
-    def idxmin(self, axis: Any = 0) -> Any:
-        return self.idxmax(axis, "argmin")
-
-    def map(self, func: Any, na_action: Any = None, **settings: Any) -> Any:
-        return self.apply(lambda it: it.map(func, na_action, **settings))
-
-    applymap = map
-
-    def apply(
-        self,
-        func: Any,
-        axis: Any = 0,
-        raw: bool = False,
-        result_type: Any = None,
-        args: Any = (),
-        **settings: Any,
-    ) -> Any:
-        if isinstance(func, str):
-            return getattr(self, func)(axis=axis)
-        if type(func) is list and axis in (1, "columns"):
-            made = side_by_side([self.apply(it, axis) for it in func])
-            return made.set_axis([getattr(it, "__name__", it) for it in func], axis=1)
-        func = State.tape.replaced.get(id(func), func)
-        if axis not in (1, "columns") or isinstance(func, np.ufunc):
-            made = [func(it, *args, **settings) for it in self._columns()]
-            if any(isinstance(it, Whole) for it in made):
-                return of_rows("a summary of each column")
-            return self._with([spread(it, it, self._mask)[0] for it in made], self._mask)
-        own = self.set_axis(range(len(self._names)), axis=1) if raw else self
-        with only(self._mask):
-            found = applying.applied(
-                func, lambda: [own._row(), *args], result_type == "expand", **settings
-            )
-        return (
-            Column(found[None], mask=self._mask)
-            if None in found
-            else Frame(found, found.values(), self._mask)
-        )
-
-    agg = aggregate = transform = apply
-
     def eval(self, expr: str, inplace: bool = False) -> Any:
         return self._finish(expressions.evaluate(self, expr), inplace)
 
@@ -380,37 +313,3 @@ def side_by_side(parts: Iterable[Any]) -> Frame:
     mask = frames[0]._mask if len({it._mask for it in frames}) == 1 else None
     cells = [cell for it in frames for own in it._columns() for cell in spread(own, own, mask)]
     return Frame([name for it in frames for name in it._names], cells, mask)
-
-
-class Locator:
-    """`loc` or `iloc`."""
-
-    def __init__(self, frame: Frame, kind: str):
-        self._frame, self._kind = frame, kind
-
-    def _split(self, key: Any) -> tuple[Node | None, Any]:
-        keys = key if type(key) is tuple else (key, slice(None))
-        rows, columns = (
-            it(self._frame) if callable(it) and not isinstance(it, Whole) else it for it in keys
-        )
-        if isinstance(columns, Whole):
-            columns._as_value()
-        return rows_of(rows), columns
-
-    def __getitem__(self, key: Any) -> Any:
-        (mask, columns), frame = self._split(key), self._frame
-        made = frame._picked(getattr(frame._skeleton(), self._kind)[:, columns])
-        return made if mask is None else made._with(made._cells(), both(frame._mask, mask))
-
-    def __setitem__(self, key: Any, item: Any) -> None:
-        (mask, columns), frame = self._split(key), self._frame
-        if self._kind == "iloc" or isinstance(columns, slice) or np.asarray(columns).dtype == bool:
-            columns = getattr(frame._skeleton(), self._kind)[:, columns]
-            columns = list(columns.columns) if columns.ndim == 2 else columns.name
-        names = list(columns) if pd.api.types.is_list_like(columns) else [columns]
-        if isinstance(item, Frame) and self._kind == "loc":
-            item = item.reindex(columns=names)
-        for name, new in zip(names, frame._lined_up(names, item, mask)):
-            frame._put(
-                name, assigned(frame[name]._value if name in frame else lift(np.nan), new, mask)
-            )

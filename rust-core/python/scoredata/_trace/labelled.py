@@ -190,7 +190,7 @@ class Labelled(Stand):
                 made = self.copy()
                 for name in (it for it in dict(to_replace) if it in self):
                     own = value[name] if is_mapping(value) else value
-                    made[name] = self[name].replace(to_replace[name], own, regex=regex)
+                    made[name] = made[name].replace(to_replace[name], own, regex=regex)
                 return self._finish(made, inplace)
         if not is_mapping(to_replace):
             keys = list(to_replace) if pd.api.types.is_list_like(to_replace) else [to_replace]

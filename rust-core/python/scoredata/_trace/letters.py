@@ -20,12 +20,13 @@ from .values import lift, typed
 
 def _by_letter(items: Iterable[Any]) -> tuple[Node | None, Any]:
     """The text whose characters a generator runs over, and what each gives; or else its items."""
-    own, Letters.is_awaited, Letters.running = iter(items), True, None
+    own = iter(items)
+    Letters.await_one()
     try:
         first = next(own, OTHER)
     finally:
         Letters.is_awaited = False
-    letters: Any = Letters.running
+    letters = Letters.running
     if letters is None:
         return None, _chained(first, own)
     forbid(

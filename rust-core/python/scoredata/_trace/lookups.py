@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.core import indexing
 
 from . import tables
+from .arrays import as_array
 from .branches import OTHER, pin
 from .frames import Frame
 from .joins import Keys
@@ -42,7 +43,7 @@ def taken(items: Any, positions: Any) -> Any:
         forbid(negate(tables.is_in(value, list(table)).node), "gives a position out of range")
         return tables.mapped(value, table)
 
-    return (positions if is_scalar(positions) else np.asarray(positions))._each(item)
+    return as_array(positions)._each(item)
 
 
 def as_tables(thing: Any) -> Any:

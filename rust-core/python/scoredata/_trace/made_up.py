@@ -229,4 +229,4 @@ class MadeUp:
             ]
             for key, middle, results in zip(open_keys, middles, run(middles)):
                 turns[key][2 if results[key[0]] == key[2] else 3] = middle[2]
-        return edits(dict.fromkeys((*turns[it][:2], step) for it in keys for step in turns[it][2:]))  # type: ignore[misc]
+        return edits(dict.fromkeys((*turns[it][:2], step) for it in keys for step in turns[it][2:]))

@@ -158,7 +158,7 @@ def vectorized(function: Any, *operands: Any) -> Any:
     """A call of `numpy.vectorize`'s result."""
 
     def each(*given: Any) -> Value:
-        arguments = lambda: [cell(it) if type(it) is Value else it for it in given]  # noqa: E731
+        arguments = lambda: [cell(it) if type(it) is Value else it for it in given]
         return applying.applied(function.pyfunc, arguments)[None]
 
     made = _arrays(each, *operands)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import numbers, tables, texts, times
+from . import numbers, parsing, tables, texts, times
 from .tape import call, case, forbid, missing, node, number, unknown
 from .values import OBJECT, TEXT, Value, by_parts, choose, is_gap, lift, typed
 
@@ -61,7 +61,7 @@ def cast(value: Value, wanted: Any) -> Value:
     if dtype.kind in "OU":
         return as_text(value, getattr(wanted, "_real", wanted))
     if dtype.kind == "M" or (dtype.kind == "m" and value.kind == "span"):
-        time = times.to_time(value) if dtype.kind == "M" else value
+        time = parsing.to_time(value) if dtype.kind == "M" else value
         unit = getattr(dtype, "unit", None) or np.datetime_data(dtype)[0]
         if unit not in ("ns", "us", "ms", "s", "D"):
             unknown(f"astype({dtype})")

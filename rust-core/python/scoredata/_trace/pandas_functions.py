@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from . import loops, nearby, numbers, operations, tables, times
+from . import loops, nearby, numbers, operations, parsing, tables, times
 from .accessors import Times
 from .applying import Row
 from .arrays import Array
@@ -24,9 +24,10 @@ from .whole import Index, Whole, of_rows
 
 
 class Dummies:
-    """What `get_dummies` made of the real rows, and the indicators that stand for their levels."""
+    """The columns that `get_dummies` made of the real rows, and when a level has none of them."""
 
     names: set[str] = set()  # noqa: RUF012 - one trace runs at a time
+    new_levels: list[Node] = []  # noqa: RUF012
 
 
 def _rows(index: Any) -> Node | None:
@@ -63,13 +64,13 @@ def frame(
     if type(data) in (Frame, Column):
         made = data.to_frame() if type(data) is Column else data.copy()
         is_unnamed = type(data) is Column and data.name is None
-        made.columns = columns if is_unnamed and columns is not None else made.columns
+        made = made.set_axis(columns, axis=1) if is_unnamed and columns is not None else made
     elif type(data) is dict:
         for name, it in data.items():
             made[name] = it
     elif isinstance(data, Array) and not data._axis:
         made = Frame(range(len(data._cells())), map(operations.inferred, data._cells()), data._mask)
-        made.columns = made.columns if columns is None else columns
+        made = made if columns is None else made.set_axis(columns, axis=1)
     elif data is not None:
         if holds_stand(data) or np.ndim(data):
             unknown("a DataFrame of this")
@@ -101,12 +102,14 @@ def to_datetime(arg: Any, errors: str = "raise", **settings: Any) -> Any:
         if sorted(arg) != ["day", "month", "year"]:
             unknown("to_datetime of columns other than year, month and day")
         return combine(
-            lambda *it: times.from_fields(*map(lift, it), errors == "coerce"),
+            lambda year, month, day: times.from_fields(
+                lift(year), lift(month), lift(day), coerces=errors == "coerce"
+            ),
             arg["year"],
             arg["month"],
             arg["day"],
         )
-    made = arg._each(times.to_time, errors, **settings)
+    made = arg._each(parsing.to_time, errors, **settings)
     return Times(series(made)) if isinstance(made, Array) else made
 
 
@@ -175,6 +178,7 @@ def _indicators(
         refuse(what, "Leave drop_first out in transform, and reindex to the columns of training")
     else:
         levels = _likely_levels(value, start)
+        Dummies.new_levels.append(tables.is_new(value, levels))
     names = [f"{start}{it}" if start else it for it in levels]
     cells = [tables.indicator(value, levels, at) for at in range(len(levels))]
     if of_gaps:
@@ -225,6 +229,6 @@ CONSTRUCTORS: dict[str, Callable[..., Any]] = {
     "DataFrame": frame,
     "Series": series,
     "Categorical": categorical,
-    "Timestamp": lambda it: it._each(times.to_time),
-    "DatetimeIndex": lambda it: Times(series(it)._each(times.to_time)),
+    "Timestamp": lambda it: it._each(parsing.to_time),
+    "DatetimeIndex": lambda it: Times(series(it)._each(parsing.to_time)),
 }

@@ -16,7 +16,7 @@ from .columns import Column
 from .frames import Frame
 from .hooks import LIBRARIES, Shape, package_of
 from .tape import Node, node, refuse, watched_by
-from .values import OBJECT, Value, lift, typed
+from .values import OBJECT, Value, choose, lift, typed
 from .writer import Writer, stored_type
 
 
@@ -152,5 +152,5 @@ def imputed(step: Any, cells: list[Value]) -> list[Value]:
         )
         marks.append(is_marked)
         if lift(fill).kind != "gap" or getattr(step, "keep_empty_features", False):
-            made.append(operations.choose(is_marked.node, fill, value.plain))
+            made.append(choose(is_marked.node, fill, value.plain))
     return made + [marks[at] for at in (step.indicator_.features_ if step.add_indicator else [])]

@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from . import applying, letters, lookups, numpy_functions, operations, pandas_functions
+from . import letters, lookups, numpy_functions, operations, pandas_functions, stdlib
 from .arrays import Sparse, as_array, moved
 from .branches import Running
 from .stand import Stand, holds_stand
@@ -169,8 +169,8 @@ def _replacements() -> Iterator[tuple[Any, str, Any]]:
         "pandas.api.types": {
             "is_string_dtype": lambda it: it._cells()[0].kind == "text" and it.dtype != "category"
         },
-        "math": applying.MATHS,
-        "re": applying.EXPRESSIONS,
+        "math": stdlib.MATHS,
+        "re": stdlib.EXPRESSIONS,
         "numpy": {
             "array": lambda it, dtype=None, **_: as_array(it, dtype).copy(),
             # Of a list of columns, NumPy asks no hook.
@@ -244,9 +244,9 @@ class _Watch:
             new = self.replaced.get(id(named))
             if self.is_in_function and new is None:
                 new = (
-                    applying.Compiled(named)
+                    stdlib.Compiled(named)
                     if type(named) is re.Pattern
-                    else applying.IN_FUNCTIONS.get(id(named))
+                    else stdlib.IN_FUNCTIONS.get(id(named))
                 )
                 new = letters.with_literals(named) if is_users_function(named) else new
             if (new := lookups.as_tables(named) if new is None else new) is not None:
@@ -269,7 +269,7 @@ class _Watch:
 @contextmanager
 def patched() -> Iterator[None]:
     with ExitStack() as stack:
-        replaced = {id(len): applying.length}
+        replaced = {id(len): stdlib.length}
         for owner, name, new in list(_replacements()):
             replaced[id(getattr(owner, name))] = new
             replace_in(stack, owner, name, new)

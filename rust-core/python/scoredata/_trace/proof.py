@@ -19,14 +19,13 @@ from .._native import Error
 from .._rows import rows_of
 from .._verify import Agreement, Check, Mismatch, Trial, _differences
 from .hooks import Record, recording
-from .made_up import Edit, MadeUp, built, scores
 from .parts import Checkpoint
 from .tables import position
 from .tape import IN_FIT, IN_SQL, Node, Place
-from .values import Value, is_gap, lane
+from .values import Value, lane
 from .writer import Writer
 
-ALONE_ROWS, MOST_RETRIES, MOST_RUNS = 4, 80, 120
+ALONE_ROWS = 4
 MOST_PROBED = 5_000
 
 
@@ -37,6 +36,9 @@ class Difference:
     row: int
     place: Place
     what: str
+
+    def mismatch(self, where: str, rows: Sequence[int] = (), advice: str = IN_SQL) -> Mismatch:
+        return Mismatch(str(self.place.refusal(f"{where}, {self.what}", advice)), list(rows))
 
 
 @dataclass
@@ -52,7 +54,6 @@ class Proof:
     model: Model
     tolerance: float
     largest: float = 0.0
-    runs: int = 0
 
     def _live(self, rows: Any) -> tuple[Answers, Record]:
         with recording({id(it.instance) for it in self.checkpoints}) as record:
@@ -65,18 +66,15 @@ class Proof:
             self.model, trial
         )
         self.largest = float(trial.differences.max())
-        what = (
-            "the predictions differ"
-            + trial.examples.partition(":")[1]
-            + trial.examples.partition(":")[2].partition("\n")[0]
-        )
+        example = trial.examples.partition(": ")[2].partition("\n")[0]
+        what = f"the predictions differ: {example}"
         return found + [Difference(int(it), Place(), what) for it in trial.wrong]
 
     def _compare_columns(self, rows: Any, record: Record) -> list[Difference]:
         wanted: dict[Node, tuple[str, Value, Any, Any]] = {}
         for point in self.checkpoints:
             call = record.find(point.instance, point.method, point.turn)
-            given = call and call.given
+            given: Any = call and call.given
             if given is None or given.shape[0] != len(rows):
                 continue
             for at, name, value in (it for it in point.columns if it[0] < (*given.shape, 1)[1]):
@@ -95,13 +93,6 @@ class Proof:
                 differences.append(Difference(int(row), value.node.place, what))
         return differences
 
-    def _refuse(
-        self, difference: Difference, where: str, rows: Sequence[int] = (), advice: str = IN_SQL
-    ) -> Mismatch:
-        return Mismatch(
-            str(difference.place.refusal(f"{where}, {difference.what}", advice)), list(rows)
-        )
-
     def on_real_rows(self) -> Agreement:
         answers, record = self._live(self.rows)
         try:
@@ -119,91 +110,30 @@ class Proof:
                 raise Place().refusal(what, "Leave that out when it predicts")
             wrong, first = sorted({it.row for it in differences}), differences[0]
             where = f"on {len(wrong)} of {len(self.rows)} rows, such as row {first.row}"
-            if self._try(self._alone(first.row)) == []:
-                raise self._refuse(first, f"it depends on other rows: {where}", wrong, IN_FIT)
-            raise self._refuse(first, where, wrong)
+            if self.attempt(self.alone(first.row)) == []:
+                raise first.mismatch(f"it depends on other rows: {where}", wrong, IN_FIT)
+            raise first.mismatch(where, wrong)
         gaps = self.rows.isna().sum(axis=1).to_numpy()
         for row in {
             *np.linspace(0, len(gaps) - 1, ALONE_ROWS).astype(int),
             gaps.argmin(),
             gaps.argmax(),
         }:
-            if differences := self._try(self._alone(row)):
+            if alone := self.attempt(self.alone(row)):
                 where = f"it depends on other rows: if row {row} is scored alone"
-                raise self._refuse(differences[0], where, [int(row)], IN_FIT)
+                raise alone[0].mismatch(where, [int(row)], IN_FIT)
         return agreement
 
-    def _alone(self, row: int) -> Any:
+    def alone(self, row: int) -> Any:
         return self.rows.iloc[[row]].reset_index(drop=True)
 
-    def _try(self, rows: Any) -> list[Difference] | None:
+    def attempt(self, rows: Any) -> list[Difference] | None:
         """How some rows differ, or None if the pipeline raises an error for them."""
         try:
             answers, record = self._live(rows)
         except Exception:  # noqa: BLE001 - the user's code may raise anything
             return None
         return self._compare(rows, answers, record)
-
-    def on_made_up_rows(self, made_up: MadeUp) -> set[int]:
-        """Returns the columns in which a gap must be an error. The real rows have none there, and
-        the pipeline raises an error for one, or does what the trace has not shown."""
-        gaps, raising, unlike = made_up.gaps(), [], set[int]()
-        # A gap changes the type of a whole column of integers, so those go apart.
-        batches: dict[int, list[Edit]] = {}
-        for edit in gaps:
-            (at,) = edit[1]
-            batches.setdefault(at if self.rows.dtypes.iloc[at].kind in "biu" else -1, []).append(
-                edit
-            )
-        for batch in batches.values():
-            self.runs = 0
-            raising += self._check(self._scored(batch), unlike)
-        self.runs = 0
-        self._check(self._scored(made_up.others()), unlike)
-        spared = {at for edit in gaps if not any(edit is it for it in raising) for at in edit[1]}
-        return {
-            at for _, changes in raising for at in changes if not self.rows.iloc[:, at].isna().any()
-        } - spared | unlike
-
-    def _scored(self, edits: list[Edit]) -> list[Edit]:
-        return [
-            it
-            for it, is_scored in zip(edits, scores(self.model, built(self.rows, edits))[1])
-            if is_scored
-        ]
-
-    def _check(self, edits: list[Edit], unlike: set[int]) -> list[Edit]:
-        """Returns those for which the pipeline raises an error. A real row goes first, since pandas
-        takes a column's type and a date's format from that. `unlike` gets the columns whose gaps differ."""
-        self.runs += 1
-        if not edits or self.runs > MOST_RUNS:
-            return []
-        differences = self._try(built(self.rows, [(0, {}), *edits]))
-        if differences is None:
-            half = len(edits) // 2
-            return (
-                self._check(edits[:half], unlike) + self._check(edits[half:], unlike)
-                if half
-                else edits
-            )
-        # Where a made-up row changes a column's type for its neighbours, the answer alone counts.
-        for count, (row, first) in enumerate(
-            {it.row: it for it in differences[::-1] if it.row}.items()
-        ):
-            alone = self._try(built(self.rows, [edits[row - 1]])) if count < MOST_RETRIES else None
-            base, changes = edits[row - 1]
-            new_gaps = {
-                at
-                for at, it in changes.items()
-                if is_gap(it) and not self.rows.iloc[:, at].isna().any()
-            }
-            unlike.update(new_gaps if alone != [] else ())
-            if alone != [] and not new_gaps:
-                changed = " and ".join(
-                    f"{self.rows.columns[at]}={it!r}" for at, it in changes.items()
-                )
-                raise self._refuse((alone or [first])[0], f"on row {base} with {changed}")
-        return []
 
 
 class _Fresh:

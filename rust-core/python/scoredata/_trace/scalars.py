@@ -15,17 +15,17 @@ from . import nearby, numbers, operations, texts, times
 from .branches import OTHER, Running, decide, pin
 from .patterns import Pattern, alphabet
 from .stand import Stand
-from .tape import Node, both, call, missing, negate, node, unknown
+from .tape import Node, both, call, forbid, missing, negate, node, number, unknown
 from .values import FLOAT, NUMERIC, OBJECT, Splices, Value, lift, typed
 
 DIVISIONS = (np.true_divide, np.floor_divide, np.remainder)
-MOST_MISSES, MOST_WORDS = 6, 32
+MOST_MISSES, MOST_WORDS, MOST_POSITION = 6, 32, 64
 
 
 def cell(value: Value, is_numpys: bool = False) -> Any:
     """A value as a function gets it. A gap among anything but floats is the real object."""
     if value.parts:
-        return cell(value.parts[1 if decide(value.parts[0]) else 2])
+        return cell(value.parts[1] if decide(value.parts[0]) else value.parts[2])
     is_nan = value.kind in ("int", "float") and isinstance(value.gap, float)
     if value.kind == "gap" or (not is_nan and decide(missing(value.node))):
         return value.gap
@@ -69,15 +69,11 @@ class Scalar(Stand):
             own = self._compared(other)
             if own is not OTHER:
                 return (own == other) == (function is np.equal)
-        if function in DIVISIONS and not self._is_numpys and self._value.kind in NUMERIC:
-            if decide(_is_zero(lift(operands[1]))):
-                raise ZeroDivisionError("division by zero")
-        if function in (np.add, np.subtract, np.multiply, np.negative, np.invert):
-            operands = (
-                tuple(_widened(it) for it in operands)
-                if not self._is_numpys and function is not np.invert
-                else operands
-            )
+        is_pythons = not self._is_numpys and self._value.kind in NUMERIC
+        if is_pythons and function in DIVISIONS and decide(_is_zero(lift(operands[1]))):
+            raise ZeroDivisionError("division by zero")
+        if is_pythons and function in (np.add, np.subtract, np.multiply, np.negative):
+            operands = tuple(map(_widened, operands))
         return super()._operate(function, *operands)
 
     def _compared(self, other: Any) -> Any:
@@ -114,13 +110,11 @@ class Scalar(Stand):
         return self._value.kind == "time" or decide(numbers.truth(self._value).node)
 
     def __index__(self) -> int:
-        domain = self._value.domain if self._value.domain is not None else np.arange(32)
-        own = (
-            pin(self._value, lambda _: domain.tolist())
-            if self._value.kind in ("int", "bool")
-            else unknown("a number that is handed to compiled code")
-        )
+        if self._value.kind not in ("int", "bool"):
+            unknown("a number that is handed to compiled code")
+        own = pin(self._value, lambda _: range(MOST_POSITION))
         if own is OTHER:
+            forbid(number(1), f"is used as a position, which is followed from 0 to {MOST_POSITION}")
             raise IndexError("the position is out of range")
         return int(own)
 
@@ -129,7 +123,7 @@ class Scalar(Stand):
 
     def __round__(self, places: int | None = None) -> Any:
         if places is None:
-            return to_int(np.rint(self))
+            return to_int(self._operate(np.rint, self))
         if self._is_numpys or places < 0 or self._value.kind != "float":
             return super().__round__(places)
         return Scalar(typed(call("round", self._value.node, places), "float"))
@@ -164,7 +158,7 @@ class Scalar(Stand):
         return _present(self._text().get(key))
 
     def __len__(self) -> int:
-        unknown("a text that is handed to compiled code")
+        return unknown("a text that is handed to compiled code")
 
     def __iter__(self) -> Any:
         return Letters(self._text().text)
@@ -229,6 +223,10 @@ class Letters:
         self.text, self.current = text, ""
         self._all = iter(alphabet()[:0xD800] + alphabet()[0xE000:0x20000])
 
+    @staticmethod
+    def await_one() -> None:
+        Letters.is_awaited, Letters.running = True, None
+
     def __iter__(self) -> Letters:
         return self
 
@@ -264,7 +262,7 @@ class Words:
             if decide(missing(self._parts.item(position).node)):
                 return
             yield Scalar(self._parts.item(position))
-        raise OverflowError("more items than are followed")
+        forbid(number(1), f"has more than {MOST_WORDS} parts, which a loop is not followed for")
 
 
 def _wrapped(made: Any) -> Any:

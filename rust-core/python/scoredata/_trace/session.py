@@ -23,11 +23,12 @@ from .arrays import as_array
 from .frames import Frame
 from .hooks import LIBRARIES, Record, hooked, package_of, recording
 from .made_up import MadeUp, scores
+from .odd_rows import OddRows
 from .pandas_functions import Dummies
 from .patches import patched
 from .proof import Proof, main_method
 from .steps import Walk
-from .tape import IN_SQL, Node, Place, Refusal, State, Tape, forbid, missing, node, place_of
+from .tape import IN_SQL, Node, Place, Refusal, State, Tape, node, place_of
 from .values import Splices, Value, describe
 from .writer import Writer, loaded, needed
 
@@ -56,6 +57,8 @@ def exported(
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
             return _Session(estimator, rows, prepare).run(tolerance, options)
+    except Refusal as refusal:
+        raise Error(str(refusal)) from refusal.__cause__
     finally:
         State.tape = Tape()
 
@@ -90,12 +93,7 @@ class _Session:
         if self.avoided and not scores(model, self.rows)[1].all():
             raise self.avoided
         agreement = proof.on_real_rows()
-        for at in sorted(proof.on_made_up_rows(MadeUp(self.rows, writer, needed([last, *checks])))):
-            forbid(
-                missing(writer.columns[at][1].node),
-                "is missing, which it never was in the exported rows, and the pipeline has no rule for that",
-                Place(),
-            )
+        OddRows(proof).run(MadeUp(self.rows, writer, needed([last, *checks])), Dummies.new_levels)
         content = writer.content(last, checks, options)
         loaded(content)
         return content, agreement
@@ -104,7 +102,8 @@ class _Session:
         guards: frozenset[int] = frozenset()
         while True:
             tape = State.tape = Tape(guards=guards, top=sys._getframe())
-            Splices.nodes, Splices.unread, Dummies.names = [], set(), record.dummies
+            Splices.nodes, Splices.unread = [], set()
+            Dummies.names, Dummies.new_levels = record.dummies, []
             columns = [(str(name), _raw(at, it)) for at, (name, it) in enumerate(self.rows.items())]
             walk, chance = Walk(record), _chance()
             try:
@@ -115,7 +114,7 @@ class _Session:
                             for it in self.methods
                         ]
                     )
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001 - the user's code may raise anything
                 what = f"it cannot be recorded ({type(error).__name__}: {error})"
                 refusal = tape.refusal or place_of(error).refusal(what, IN_SQL)
                 if tape.questions in (0, *guards) or len(guards) == MOST_GUARDS:
@@ -183,4 +182,4 @@ def _raw(position: int, column: Any) -> Value:
 
 
 def _chance() -> bytes:
-    return pickle.dumps((random.getstate(), np.random.get_state()))  # noqa: NPY002
+    return pickle.dumps((random.getstate(), np.random.get_state()))

@@ -13,7 +13,12 @@ from .tape import Node, both, either, only, refuse, unknown
 from .values import Value, choose, lift
 from .whole import Count, Some, Whole, every_row, of_rows
 
-BINARY = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.true_divide}
+BINARY: dict[str, Any] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "truediv": np.true_divide,
+}
 BINARY |= {"floordiv": np.floor_divide, "mod": np.remainder, "pow": np.power}
 BINARY |= {"and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor}
 COMPARISONS = {"eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal}
@@ -42,6 +47,7 @@ class Stand:
     """What NumPy's functions do with stand-ins, by name."""
     _real: Any = object
     _rank: float = 0
+    """Of several operands, that of the highest rank decides the result's class."""
     _mask: Node | None = None
     """Which rows it has, if not all."""
 
@@ -92,6 +98,11 @@ class Stand:
             return every_row(truth, self._mask) if name == "all" else Some(both(self._mask, truth))
         return of_rows(f"the {name} of a column")
 
+    # `_add_operators` sets these and the others.
+    __mod__: Callable[..., Any]
+    __floordiv__: Callable[..., Any]
+    __truediv__: Callable[..., Any]
+
     def __array_ufunc__(self, function: Any, method: str, *operands: Any, **more: Any) -> Any:
         if method == "reduce" and function.__name__ in REDUCTIONS:
             return Stand.functions[REDUCTIONS[function.__name__]](*operands, **{"axis": 0, **more})
@@ -122,7 +133,7 @@ class Stand:
         raise ValueError("The truth value of a column is ambiguous. Use any() or all().")
 
     def __len__(self) -> int:
-        Count(self._mask)._as_value()
+        return Count(self._mask)._as_value()
 
     def __iter__(self) -> Any:
         if self._mask is not None or (Running.path and Running.path is not Running.loop):
@@ -136,7 +147,7 @@ class Stand:
         unknown("this loop over rows")
 
     def tolist(self) -> list[Any]:
-        return [list(it) if self.ndim == 2 else it for it in Stand.__iter__(self)]
+        return [list(it) if self._rank > 2 else it for it in Stand.__iter__(self)]
 
     to_list = tolist
 

@@ -16,7 +16,7 @@ from . import loops, parts, tables
 from .arrays import Array, Sparse, as_array
 from .branches import OTHER, Running, pin
 from .frames import Frame
-from .hooks import Record, Shape, package_of
+from .hooks import LIBRARIES, Record, Shape, package_of
 from .loops import cells_of
 from .parts import Checkpoint
 from .scalars import is_scalar
@@ -192,7 +192,10 @@ class Walk:
         """A copy of an estimator in which each pipeline's steps give way to the frame that they
         make. `frames` gets those, and last the estimator's own."""
         estimator = point.instance
-        inner = lambda it, own=given: self._member(Checkpoint(it, None, 0), own, frames)  # noqa: E731
+
+        def inner(member: Any, own: Any = given) -> Any:
+            return self._member(Checkpoint(member, None, 0), own, frames)
+
         made = copy.copy(estimator)
         if is_a(estimator, "Pipeline"):
             name, last = estimator.steps[-1]
@@ -208,7 +211,7 @@ class Walk:
         else:
             frames.append(self._frame(point, given, parts.cells_for(estimator, given)))
             is_foreign = not any(
-                package_of(it) in parts.LIBRARIES - {"sklearn"}
+                package_of(it) in LIBRARIES - {"sklearn"}
                 or "predict" in vars(it)
                 and package_of(it) == "sklearn"
                 for it in type(estimator).__mro__
@@ -233,18 +236,17 @@ def _select(given: Any, columns: Any) -> Any:
     return (given.loc if any(isinstance(it, str) for it in ends) else given.iloc)[:, columns].copy()
 
 
+def _branch(step: Any, given: Any) -> list[Value]:
+    return cells_of(given if isinstance(step, str) else loops.run(step.transform, given))
+
+
 def _side_by_side(step: Any, branches: list[tuple[str, Any, Any]]) -> list[Value]:
     """The results of some branches. Each that is refused is named."""
     cells, refusals, outer = [], [], State.tape.step
     for name, inner, given in (it for it in branches if it[2]._cells()):
         weight = (step.transformer_weights or {}).get(name)
         try:
-            made = within(
-                name,
-                lambda: cells_of(
-                    given if isinstance(inner, str) else loops.run(inner.transform, given)
-                ),
-            )  # noqa: B023
+            made = within(name, functools.partial(_branch, inner, given))
         except Refusal as refusal:
             refusals.append(str(refusal))
             State.tape.step = outer

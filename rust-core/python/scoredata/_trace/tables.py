@@ -191,9 +191,8 @@ def indicator(value: Value, levels: Sequence[Any], which: int) -> Value:
     return typed(call("equal", found, which), "bool")
 
 
-def require_known(value: Value, levels: Sequence[Any], step: str) -> None:
-    is_new = both(negate(is_missing(value)), negate(is_in(value, levels).node))
-    forbid(is_new, f"has a level that {step} does not know")
+def is_new(value: Value, levels: Sequence[Any]) -> Node:
+    return both(negate(is_missing(value)), negate(is_in(value, levels).node))
 
 
 def joint_position(values: Sequence[Value], keys: Sequence[Sequence[Any]]) -> Node:

@@ -155,7 +155,7 @@ def partition(text: Node, separator: str) -> tuple[Value, ...]:
     )
 
 
-def without_accents(text: Node, form: str) -> Value:
+def without_accents(text: Node, form: Any) -> Value:
     """`normalize`, and then `encode` as ASCII with the other characters ignored."""
     letters = (it for span in CASED for it in alphabet()[max(span.start, 128) : span.stop])
     with watched_by(None):

@@ -5,22 +5,18 @@ from __future__ import annotations
 import calendar
 import datetime
 import re
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas._libs.tslibs.parsing import guess_datetime_format
 
 from . import numbers, tables
 from .tape import Node, both, call, case, forbid, missing, negate, node, refuse, unknown
 from .texts import Text, join, spell
-from .values import OBJECT, Value, by_parts, choose, lane, lift, typed
+from .values import OBJECT, Value, lane, lift, typed
 
 SECOND, DAY = 1e6, 86_400e6
-NO_TIMES = ["", "NaT", "nat", "NAT", "nan", "NaN", "NAN"]
-OFFSET = r"(?:Z|([+-])([0-9]{2}):?([0-9]{2}))\z"
 ORDERINGS = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal")
 FORMATS = {"Y": ("year", 4), "m": ("month", 2), "d": ("day", 2), "H": ("hour", 2)}
 FORMATS |= {"M": ("minute", 2), "S": ("second", 2), "j": ("dayofyear", 3)}
@@ -103,7 +99,7 @@ def part(value: Value, name: str) -> Value | None:
     time, day, most = value.node, _over(value.node, DAY), 0
     if value.kind == "span":
         made = {"days": day, "seconds": _over(_rest(time, DAY), SECOND)}.get(name)
-        return made and typed(made, "int")
+        return typed(made, "int") if made else None
     if name in FLAGS:
         return typed(FLAGS[name](day), "bool")
     if name == "date":
@@ -160,8 +156,8 @@ METHODS: dict[str, Callable[..., Value]] = {
     "day_name": lambda value: strftime(value, "%A"),
     "month_name": lambda value: strftime(value, "%B"),
     "total_seconds": lambda value: typed(call("divide", value.node, SECOND), "float"),
-    "tz_localize": lambda value, tz: _steady(_in_zone(value, tz)),
-    "tz_convert": lambda value, tz: _in_zone(_converted(_steady(value), tz), tz),
+    "tz_localize": lambda value, tz: steady(_in_zone(value, tz)),
+    "tz_convert": lambda value, tz: _in_zone(_converted(steady(value), tz), tz),
 }
 
 
@@ -184,7 +180,7 @@ def _in_zone(value: Value, zone: Any) -> Value:
     return value.at(value.node, dtype=plain.dt.tz_localize(zone).dtype)
 
 
-def _steady(value: Value) -> Value:
+def steady(value: Value) -> Value:
     """A time whose clock never jumps."""
     zone = getattr(value.dtype, "tz", None)
     if zone is not None and zone.utcoffset(None) != datetime.timedelta(0):
@@ -201,7 +197,7 @@ def arithmetic(function: Any, *given: Value) -> Value:
     ]
     model = next(it for it in values if it.kind in ("time", "span"))
     kinds = [model.kind if it.kind == "gap" else it.kind for it in values]
-    lanes = [typed(_steady(it).node, "float") for it in values]
+    lanes = [typed(steady(it).node, "float") for it in values]
     if name in ("isnat", "isnan"):
         return typed(missing(model.node), "bool")
     if "text" in kinds:
@@ -221,7 +217,7 @@ def arithmetic(function: Any, *given: Value) -> Value:
 def shifted(value: Value, offset: Any, sign: int) -> Value:
     """A time plus or minus a `DateOffset`."""
     if isinstance(offset, (pd.offsets.Tick, pd.offsets.Day)):
-        return value.at(call("add", _steady(value).node, sign * offset.nanos / 1000))
+        return value.at(call("add", steady(value).node, sign * offset.nanos / 1000))
     day = _over(value.node, DAY)
     if type(offset) is pd.offsets.MonthEnd and sign * offset.n in (0, 1):
         after = node("first_day", call("add", _months(call("add", day, sign * offset.n)), 1))
@@ -240,9 +236,9 @@ def shifted(value: Value, offset: Any, sign: int) -> Value:
 def to_count(value: Value) -> Value:
     """`astype("int64")`, in the unit of the column."""
     forbid(missing(value.node), "is a missing time, which cannot become an integer")
-    unit = getattr(value.dtype, "unit", None) or np.datetime_data(value.dtype)[0]
+    unit: Any = getattr(value.dtype, "unit", None) or np.datetime_data(value.dtype)[0]
     micros = np.timedelta64(1, unit) / np.timedelta64(1, "us")
-    time = _steady(value).node
+    time = steady(value).node
     return typed(call("multiply", time, 1000) if unit == "ns" else _over(time, micros), "int")
 
 
@@ -262,72 +258,3 @@ def to_span(value: Value, unit: Any = None) -> Value:
         return value
     scale = pd.Timedelta(1, unit=unit or "ns") / pd.Timedelta(1, unit="us")
     return typed(call("rint", call("multiply", numbers.as_number(value).node, scale)), "span")
-
-
-@by_parts
-def to_time(value: Value, errors: str = "raise", **settings: Any) -> Value:
-    """`pandas.to_datetime`."""
-    others = set(settings) - {"format", "dayfirst", "utc", "unit", "cache", "infer_datetime_format"}
-    if others or errors not in ("raise", "coerce"):
-        unknown(f"to_datetime with {', '.join(others) or errors}")
-    value, form = value.plain, settings.get("format")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        examples = pd.Series([value.example], dtype=None if value.example is None else value.dtype)
-        dtype = pd.to_datetime(examples, errors="coerce", **settings).dtype
-        if value.kind in ("time", "gap"):
-            return Value(
-                (_steady(value) if settings.get("utc") else value).node,
-                "time",
-                dtype,
-                pd.NaT,
-                value.example,
-            )
-        if value.kind != "text" and not form:
-            return Value(to_span(value, settings.get("unit")).node, "time", dtype, pd.NaT)
-        if value.kind != "text":
-            value = typed(spell(typed(value.node, "int")), "text")
-        guess = guess_datetime_format(str(value.example), dayfirst=settings.get("dayfirst", False))
-    if not form and not settings.get("dayfirst") and re.match("%d.%m", guess or ""):
-        what = "to_datetime guesses from other rows that the day comes first"
-        refuse(what, "Give it a format, or dayfirst=True")
-    parsed = _parse(value.node, form, guess or "%Y-%m-%d", errors == "coerce", settings)
-    if pd.isna(pd.to_datetime(pd.Series(["9999-12-31"]), errors="coerce")[0]):
-        # Before release 3, pandas holds only the years from 1677 to 2262.
-        is_held = call("less", call("absolute", parsed), 2.0**63 / 1000)
-        parsed = case(is_held, parsed, np.nan)
-    if errors == "raise":
-        is_stated = negate(tables.is_in(value, [*NO_TIMES, value.gap]).node)
-        forbid(
-            both(is_stated, missing(parsed)), "gives text that is no date in the expected format"
-        )
-    return Value(parsed, "time", dtype, pd.NaT)
-
-
-def _parse(text: Node, form: Any, guess: str, coerces: bool, settings: dict[str, Any]) -> Node:
-    is_stated = form not in (None, "mixed", "ISO8601")
-    used, given, offset = form if is_stated else guess, text, None
-    if used.endswith("%z"):
-        used, text = used[:-2], node("substitute", text, numbers=[1], texts=[OFFSET, ""])
-        offset = _offset(given)
-        if not settings.get("utc"):
-            forbid(call("less", 0, call("absolute", offset)), "has an offset, which needs utc=True")
-    parsed = node("parse_time", text, texts=[used])
-    if not is_stated:
-        # pandas takes the format from a batch's first row, so another has no one answer.
-        iso = node("parse_iso_time", text)
-        if form or not coerces:
-            parsed = call("coalesce", parsed, iso)
-        if coerces:
-            has_digits = node("matches", text, texts=["[0-9]"]) if form else negate(missing(iso))
-            forbid(both(missing(parsed), has_digits), "is a date in another format than the first")
-    return parsed if offset is None else call("subtract", parsed, offset)
-
-
-def _offset(text: Node) -> Node:
-    sign, hours, minutes = (node("extract", text, numbers=[it], texts=[OFFSET]) for it in (1, 2, 3))
-    total = call(
-        "add", call("multiply", node("parse_number", hours), 60), node("parse_number", minutes)
-    )
-    unit = choose(call("equal", sign, lift("-").node), -60e6, 60e6).node
-    return call("coalesce", call("multiply", total, unit), 0)

@@ -243,4 +243,5 @@ def choose(condition: Node, yes: Any, no: Any) -> Value:
         unusable = node("unusable", texts=[what, f"Give it one type with astype. Or: {IN_SQL}"])
         return Value(unusable, "mixed", OBJECT, parts=(condition, yes, no))
     made = case(condition, as_kind(yes, model.kind), as_kind(no, model.kind))
-    return model.at(made, gap=gap if model.dtype == OBJECT else model.gap)
+    result: Value = model.at(made, gap=gap if model.dtype == OBJECT else model.gap)
+    return result

@@ -23,7 +23,7 @@ class Whole:
     __iter__ = __len__ = __index__ = __float__ = __array__ = __contains__ = _as_value
 
     def __bool__(self) -> bool:
-        self._as_value()
+        return self._as_value()
 
     def _same(self, *others: Any, **_: Any) -> Any:
         if any(hasattr(type(it), "_cells") for it in others):

@@ -74,10 +74,10 @@ class _Pickler(pickle._Pickler):
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, type) or package_of(type(obj)) not in LIBRARIES:
             return NotImplemented
-        make, arguments, state, *rest = (*obj.__reduce_ex__(4), None)
-        if type(state) is dict:
-            state = {name: it for name, it in state.items() if name not in OF_TRAINING.split()}
-        return (make, arguments, state, *rest[:-1])
+        reduced: list[Any] = list(obj.__reduce_ex__(4))
+        if reduced[2:] and type(state := reduced[2]) is dict:
+            reduced[2] = {name: it for name, it in state.items() if name not in OF_TRAINING.split()}
+        return tuple(reduced)
 
 
 def stored_type(value: Value) -> str:
@@ -107,7 +107,7 @@ class Writer:
     ) -> bytes:
         wanted = needed([last, *checks])
         nodes = [*(it for it in State.tape.nodes.values() if it in wanted and it is not last), last]
-        places, parts = {it: at for at, it in enumerate(nodes)}, []
+        places, parts = {it: at for at, it in enumerate(nodes)}, list[Any]()
         entries = []
         for it in nodes:
             numbers = [len(parts)] if it.part is not None else it.numbers
