@@ -65,7 +65,7 @@ class Features(TransformerMixin, BaseEstimator):
         X["income"] = X.income.fillna(X.plan.map(self.usual_))
         X["burden"] = np.log1p(X.debt / X.income)
         X["days"] = (X.seen - pd.to_datetime(X.joined)).dt.days
-        X["weekend"] = (X.seen.dt.dayofweek >= 5).astype(int)
+        X["weekend"] = (X.seen.dt.day_of_week >= 5).astype(int)
         X["is_senior"] = X.job.str.contains("senior|head", case=False).astype(int)
         if self.extra == "apply by row":
             X["group"] = X.apply(band, axis=1)
@@ -89,7 +89,7 @@ def main() -> None:
 
     known, rows = customers(1, TRAINING_ROWS), customers(2, given.rows)
     risk = (
-        known.debt / 9000 - known.age / 40 + (known.plan == "basic") + known.seen.dt.dayofweek / 6
+        known.debt / 9000 - known.age / 40 + (known.plan == "basic") + known.seen.dt.day_of_week / 6
     )
     churned = risk + np.random.default_rng(0).normal(size=len(known)) > 1
     models = {

@@ -16,6 +16,7 @@ import scoredata
 import sklearn
 import xgboost
 from fixture import Fixture, Run
+from scipy.special import boxcox
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, VotingClassifier
@@ -61,7 +62,7 @@ class Features(TransformerMixin, BaseEstimator):
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         X = X.assign(plan=X.plan.str.strip().str.lower())
         X["days"] = (X.seen - pd.to_datetime(X.joined, format="%d/%m/%Y")).dt.days
-        X["weekend"] = (X.seen.dt.dayofweek >= 5).astype(int)
+        X["weekend"] = (X.seen.dt.day_of_week >= 5).astype(int)
         X["share"] = X.spend / X.plan.map(self.usual_)
         X["host"] = X.email.str.split("@").str[1].str.lower().fillna("none")
         X["stage"] = X.age.apply(lambda it: "young" if it < 30 else "old" if it > 60 else "middle")
@@ -100,7 +101,7 @@ def many_operations(X: pd.DataFrame) -> pd.DataFrame:
     texts += [text.str.translate({97: "xx"}), text.str.replace(r"(\w)\.", r"\1\1", regex=True)]
     texts += [text.str.extract("@(.*)e")[0], text.str.lower().str.rsplit(".", n=1).str[0]]
     texts += [X.age.astype(str), X.spend.astype(str), day.dt.day_name()]
-    columns = [function(x) for function in functions]
+    columns = [*(function(x) for function in functions), boxcox(x, 0.3)]
     columns += [it.str.len() + it.str.count("[a-m5-9]") + it.str.find("E") for it in texts]
     columns += [X.age // 7, X.age % 7, x**1.5, np.hypot(x, 2), np.maximum(x, X.spend / 99)]
     columns += [(x - 1).abs().clip(0.3), np.floor(9 * x), (9 * x).astype(int), np.rint(9 * x)]
@@ -112,7 +113,7 @@ def many_operations(X: pd.DataFrame) -> pd.DataFrame:
         pd.to_numeric(X.joined.str[:2]),
     ]
     columns += [pd.cut(X.age, [0, 30, 50], labels=False), np.where(x > 0.5, x, 2)]
-    columns += [day.dt.year - 2020, day.dt.month, day.dt.day, day.dt.dayofyear]
+    columns += [day.dt.year - 2020, day.dt.month, day.dt.day, day.dt.day_of_year]
     columns += [
         pd.to_datetime(X.joined, dayfirst=True).dt.day,
         text.map(lambda it: bool(re.match("c", it))),
@@ -125,7 +126,7 @@ def write(run: Run, name: str, task: str, make: Callable[[], Any]) -> None:
         return
     known, new = customers(run.seed, 600 * run.scale), customers(run.seed + 1, SCORED_ROWS)
     risk = known.spend.fillna(60) / 30 - known.age / 20 + (known.plan == "basic")
-    risk += known.seen.dt.dayofweek.fillna(0) / 4 + known.email.str.contains("Corp", na=False)
+    risk += known.seen.dt.day_of_week.fillna(0) / 4 + known.email.str.contains("Corp", na=False)
     risk += np.random.default_rng(run.seed).normal(size=len(known))
     labels = {"binary": ["stays", "leaves"], "multiclass": ["low", "mid", "top"]}.get(task)
     pipeline = make().fit(known, pd.qcut(risk, len(labels), labels).astype(str) if labels else risk)

@@ -37,7 +37,10 @@ fn refusal(file: &[u8]) -> String {
 #[test]
 fn the_frozen_sample_is_the_one_that_version_1_wrote() {
     let model = read_model(&fixture(FROZEN).model_file()).unwrap();
-    assert_eq!(model.fingerprint(), "SHA");
+    assert_eq!(
+        model.fingerprint(),
+        "4f00c8468d5d04095b25ffa74d4c1df9b43b6d619b1646cbd711c4572ff1d4fa"
+    );
 }
 
 #[test]
