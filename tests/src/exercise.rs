@@ -5,7 +5,7 @@ use std::sync::Arc;
 use scoredata_core::info::Info;
 use scoredata_core::internals::Explainer;
 use scoredata_core::internals::read_model;
-use scoredata_core::{Options, Predictor, Result, Scorer, Value};
+use scoredata_core::{InputKind, Options, Predictor, Result, Scorer, Value};
 
 use crate::rows::encode;
 
@@ -47,7 +47,10 @@ fn score(file: &[u8]) -> Result<()> {
     let mut workspaces = [chosen.workspace(), reference.workspace()];
     let (mut row, inputs) = (chosen.row(), model.schema().input_count());
     for turn in 0..VALUES.len() {
-        let values = (0..inputs).map(|input| VALUES[turn * (input + 1) % VALUES.len()]);
+        let values = (0..inputs).map(|input| match chosen.encoder().kind(input) {
+            InputKind::Time if turn > 0 => Value::Date(turn.pow(8) as i32),
+            _ => VALUES[turn * (input + 1) % VALUES.len()],
+        });
         row = encode(&chosen, values)?;
         let mut results =
             [&*chosen, &reference].into_iter().zip(&mut workspaces).map(|(it, workspace)| {

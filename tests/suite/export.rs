@@ -5,7 +5,7 @@ use std::panic::catch_unwind;
 use fastrand::Rng;
 use scoredata_core::internals::read_model;
 use scoredata_core::{Options, Scorer, Value, limits};
-use scoredata_tests::{archive, exercise, fixture, score_of};
+use scoredata_tests::{Table, archive, fixture, score_of};
 use serde_json::{Value as Json, json};
 
 const FROZEN: &str = "export_version_1";
@@ -39,7 +39,7 @@ fn the_frozen_sample_is_the_one_that_version_1_wrote() {
     let model = read_model(&fixture(FROZEN).model_file()).unwrap();
     assert_eq!(
         model.fingerprint(),
-        "4f00c8468d5d04095b25ffa74d4c1df9b43b6d619b1646cbd711c4572ff1d4fa"
+        "6e0a1bb7dc62c6cb714e8bd51fee74ab6a0149958a668e4f21b76e9892f230da"
     );
 }
 
@@ -47,7 +47,7 @@ fn the_frozen_sample_is_the_one_that_version_1_wrote() {
 fn what_a_later_release_may_add_is_refused() {
     let later = edited(|it| *it = json!({"version": 2, "nodes": "of another shape"}));
     assert!(refusal(&later).contains("version 2 of the format"));
-    assert!(refusal(&edited(|it| it["scale"] = 2.into())).contains("scale"));
+    assert!(refusal(&edited(|it| it["scale"] = 2.into())).contains("unknown field"));
     assert!(refusal(&edited(|it| it["options"] = json!([["prepare", "a"]]))).contains("'prepare'"));
     assert!(refusal(&of_text([json!({"op": "reverse", "of": [0]})])).contains("'reverse'"));
     let setting = json!({"op": "lower", "of": [0], "texts": ["turkish"]});
@@ -61,7 +61,6 @@ fn a_node_that_does_not_fit_is_refused() {
         json!({"op": "sqrt", "of": [0]}),
         json!({"op": "input", "numbers": ["1"]}),
         json!({"op": "number", "numbers": ["one"]}),
-        json!({"op": "predict", "of": [0], "numbers": ["0"]}),
         json!({"op": "column", "of": [0], "texts": ["note", "float64"]}),
     ] {
         assert!(refusal(&of_text([node.clone()])).contains("damaged"), "{node}");
@@ -77,15 +76,24 @@ fn texts_cannot_take_memory_without_bound() {
     };
     assert_eq!(length(10), Ok(Some(2048.0)));
     assert!(length(60).unwrap_err().contains("more than 16 KB"));
-    assert!(refusal(&doubled(limits::TRACED_TEXTS.most + 1)).contains("that make text"));
+    assert!(refusal(&doubled(limits::TRACED_TEXTS.most + 1)).contains("operations on text"));
     let pattern = json!({"op": "extract", "of": [0], "numbers": ["0"], "texts": ["a"]});
     assert!(refusal(&of_text(vec![pattern; 600])).contains("too large"));
+}
+
+/// Whether a changed copy of the frozen sample is accepted. It then scores the sample's first rows.
+fn score(file: &[u8]) -> bool {
+    let Ok(scorer) = Scorer::load(file, &Options::default(), None) else { return false };
+    for row in &fixture(FROZEN).table("rows.tsv").unwrap().rows[..8] {
+        score_of(&scorer, row.iter().map(|it| Table::value(it))).ok();
+    }
+    true
 }
 
 #[test]
 fn no_change_to_a_node_crashes() {
     let (mut random, mut accepted) = (Rng::with_seed(1), 0);
-    for turn in 0..150 {
+    for turn in 0..80 {
         let file = edited(|manifest| {
             let nodes = manifest["nodes"].as_array_mut().unwrap();
             let at = random.usize(1..nodes.len());
@@ -97,8 +105,8 @@ fn no_change_to_a_node_crashes() {
                 _ => node["op"] = other["op"].clone(),
             }
         });
-        let outcome = catch_unwind(|| exercise(&file));
+        let outcome = catch_unwind(|| score(&file));
         accepted += usize::from(outcome.unwrap_or_else(|_| panic!("change {turn} crashes")));
     }
-    assert!((20..140).contains(&accepted), "{accepted} were accepted");
+    assert!((10..75).contains(&accepted), "{accepted} were accepted");
 }

@@ -119,8 +119,8 @@ pub const SKOPS_BYTES: Limit = Limit { most: 2 << 30, what: "bytes of nested des
 pub const EXPORT_BYTES: Limit = Limit { most: 32 << 20, what: "bytes of traced steps" };
 /// Its operations.
 pub const TRACED_NODES: Limit = Limit { most: 200_000, what: "traced operations" };
-/// Those of them that make a new text.
-pub const TRACED_TEXTS: Limit = Limit { most: 2_000, what: "traced operations that make text" };
+/// Those of them that read or make a text.
+pub const TRACED_TEXTS: Limit = Limit { most: 2_000, what: "traced operations on text" };
 /// Imputers that one raw column goes through before any other step.
 pub const CHAINED_IMPUTERS: Limit = Limit { most: 100, what: "imputers in a row" };
 /// Stages of a Spark pipeline.

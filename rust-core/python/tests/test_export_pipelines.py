@@ -12,6 +12,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_selector
 from sklearn.compose import make_column_transformer as by_column
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
@@ -116,7 +117,7 @@ CLASSIFIERS = {
         only(*LEVELS, "tier"), own.Categories(LEVELS), xgb(enable_categorical=True)
     ),
     "lightgbm's categories": lambda: chain(
-        own.Words(), only("city", "host"), Function(as_categories), lgb()
+        own.Words(), only("city", "host", "job"), Function(as_categories), lgb()
     ),
     "histogram's categories": lambda: chain(
         only(*LEVELS), own.Categories(LEVELS), histogram(categorical_features="from_dtype")
@@ -135,6 +136,13 @@ CLASSIFIERS = {
             )
         ),
         lgb(),
+    ),
+    "words": lambda: chain(
+        by_column(
+            (TfidfVectorizer(ngram_range=(1, 2), stop_words=["mr"], sublinear_tf=True), "name"),
+            (CountVectorizer(), "email"),
+        ),
+        LogisticRegression(),
     ),
     "cycles": lambda: chain(Function(cycles), histogram()),
     "float32": lambda: chain(
@@ -221,6 +229,32 @@ def test_gaps_that_are_none(tmp_path):
     spelled = Function(lambda X: X.assign(job=X.job.map(lambda it: "?" if it is None else it[:3])))
     pipeline = chain(spelled, encode(), forest()).fit(as_objects(KNOWN), CHURNED)
     check(pipeline, tmp_path, as_objects(KNOWN), as_objects(NEW))
+
+
+class Aligned(own.Step):
+    def learn(self, X, y):
+        self.names_ = list(X)
+
+    def transform(self, X):
+        return X.reindex(columns=self.names_, fill_value=0)
+
+
+class Listed(own.Step):
+    @property
+    def watched(self):
+        return self._cities
+
+    def learn(self, X, y):
+        self._cities = {"Riga"}
+
+    def transform(self, X):
+        return X.city.map(lambda it: it in self.watched).to_frame()
+
+
+@pytest.mark.parametrize("steps", [[Function(pd.get_dummies), Aligned()], [Listed()]])
+def test_a_level_of_training_that_the_exported_rows_lack(steps, tmp_path):
+    pipeline = chain(own.Select(["city"]), *steps, LogisticRegression()).fit(KNOWN, CHURNED)
+    check(pipeline, tmp_path, KNOWN[KNOWN.city != "Riga"])
 
 
 def test_a_matrix(tmp_path):

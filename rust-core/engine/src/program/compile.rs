@@ -133,7 +133,8 @@ impl<'a> Compiler<'a> {
                 (Body::Row { one, many }, params) => Action::Row { one, many, params },
                 (Body::Text(_), params) => {
                     let types = self.graph.types_of(&node.operands);
-                    let memo = (types == [Type::Text]).then_some(self.program.memos);
+                    let is_numbered = matches!(types[..], [Type::Text | Type::Code(_)]);
+                    let memo = is_numbered.then_some(self.program.memos);
                     self.program.memos += usize::from(memo.is_some());
                     Action::Text { kernel, params, types, memo }
                 }

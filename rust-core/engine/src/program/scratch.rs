@@ -57,7 +57,7 @@ pub(super) struct Shared {
     generation: usize,
 }
 
-/// A text kernel's result for each lane of the table.
+/// A text kernel's result for each lane of the table, or for each code.
 #[derive(Debug, Default)]
 pub(super) struct Memo {
     generation: usize,

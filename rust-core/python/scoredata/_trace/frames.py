@@ -16,7 +16,7 @@ from .labelled import Labelled, is_mapping
 from .locators import Locator
 from .rowwise import RowWise
 from .stand import Stand, spread
-from .tape import Node, forbid, negate, only, refuse
+from .tape import Node, State, forbid, negate, only, refuse
 from .values import OBJECT, TEXT, Value, is_missing, lift
 from .whole import Count, Index, Whole, of_rows
 
@@ -144,6 +144,7 @@ class Frame(RowWise):
         return iter(list(self._names))
 
     def __contains__(self, name: Any) -> bool:
+        State.tape.absent.update(() if name in self._names else [str(name)])
         return name in self._names
 
     def set_index(self, keys: Any, drop: bool = True) -> Any:
@@ -164,7 +165,7 @@ class Frame(RowWise):
         return zip(self.columns, self._columns())
 
     def get(self, key: Any, default: Any = None) -> Any:
-        return self[key] if key in self._names else default
+        return self[key] if self.__contains__(key) else default
 
     def __getattr__(self, name: str) -> Any:
         if name in across.NAMES:
@@ -223,6 +224,7 @@ class Frame(RowWise):
     def _put(self, name: Any, value: Value) -> None:
         value = replace(value, is_constant=False)
         if name not in self._names:
+            State.tape.absent.update([str(name)] if value.node.op == "number" else ())
             self._names.append(name)
             self._values.append(value)
         self._values = [value if own == name else it for own, it in zip(self._names, self._values)]
@@ -277,6 +279,7 @@ class Frame(RowWise):
         if columns is None or not isinstance(more.get("index", self.index), Index):
             of_rows("reindex along the rows")._as_value()
         own = dict(zip(self._names, self._values))
+        State.tape.absent.update(str(it) for it in columns if it not in own)
         return Frame(columns, [own.get(it) or lift(fill_value) for it in columns], self._mask)
 
     def squeeze(self, axis: Any = None) -> Any:

@@ -156,11 +156,9 @@ class MadeUp:
     def _values(self, at: int) -> list[Any]:
         """The constants that a column meets, and values unlike those of the real rows."""
         value, axis = self._writer.columns[at][1], self._axes.get(at)
+        users = set(self._users[at])
         nodes = [
-            own
-            for it in self._users[at]
-            for own in (it, *it.of)
-            if own in self._users[at] or not own.of
+            own for it in self._users[at] for own in (it, *it.of) if own in users or not own.of
         ]
         if axis and axis.per_unit:
             numbers = (

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .stand import Stand
-from .tape import users_frames
+from .tape import is_users_function, is_users_module, users_frames
 from .whole import Whole
 
 MOST_DEPTH = 7
@@ -35,7 +35,7 @@ def constants(roots: Iterable[Any] = (), in_lists: bool = False) -> list[Any]:
     seen: dict[int, Any] = {}
 
     def visit(thing: Any, depth: int, counts: bool) -> None:
-        if isinstance(thing, (Stand, Whole, types.ModuleType)) or depth > MOST_DEPTH:
+        if isinstance(thing, (Stand, Whole)) or depth > MOST_DEPTH:
             return
         if (
             isinstance(thing, (str, int, float, np.number, pd.Timestamp))
@@ -71,6 +71,24 @@ def _inside(thing: Any, names: set[str], in_lists: bool) -> list[tuple[Iterable[
         return [([thing.func, *thing.args, *thing.keywords.values()], False)]
     if isinstance(thing, (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)):
         return [([thing.__self__], False)]
-    own = {**getattr(type(thing), "__dict__", {}), **getattr(thing, "__dict__", {})}
-    wanted = names | {"steps", "feature_names_in_"} if in_lists else names
-    return [([it for name, it in own.items() if name in wanted or "getattr" in names], False)]
+    if is_users_function(thing):
+        cells = [it.cell_contents for it in thing.__closure__ or () if it != types.CellType()]
+        named = [thing.__globals__.get(it) for it in thing.__code__.co_names]
+        return [([thing.__code__.co_consts, *cells, *named], False)]
+    if isinstance(thing, types.ModuleType) and not is_users_module(thing):
+        return []
+    classes = thing.__mro__ if isinstance(thing, type) else type(thing).__mro__
+    own = {name: it for kind in classes[::-1] for name, it in vars(kind).items()}
+    own |= getattr(thing, "__dict__", {})
+    wanted = set(own) if "getattr" in names else names | {"feature_names_in_"}
+    for it in [own[name] for name in wanted if name in own]:
+        # A method or a property may hand out another attribute.
+        function = it.fget if isinstance(it, property) else it
+        wanted |= (
+            {*function.__code__.co_names} if isinstance(function, types.FunctionType) else set()
+        )
+    slots = (
+        it for name, it in own.items() if name in wanted and type(it) is types.MemberDescriptorType
+    )
+    held = [getattr(thing, it.__name__, None) for it in slots]
+    return [([*(it for name, it in own.items() if name in wanted), *held], False)]

@@ -27,7 +27,16 @@ class Dummies:
     """The columns that `get_dummies` made of the real rows, and when a level has none of them."""
 
     names: set[str] = set()  # noqa: RUF012 - one trace runs at a time
+    starts: set[str] = set()  # noqa: RUF012
+    """How the names of each call's columns start."""
     new_levels: list[Node] = []  # noqa: RUF012
+
+    @classmethod
+    def overlooked(cls, absent: set[str]) -> set[str]:
+        """Those of some absent columns that a level would have made, had the real rows held it."""
+        names = {it for it in absent if it.startswith(tuple(cls.starts))}
+        ends = {it.partition("_")[2] for it in names if "" in cls.starts} - {""}
+        return (names | ends) - cls.names
 
 
 def _rows(index: Any) -> Node | None:
@@ -159,6 +168,7 @@ def get_dummies(
     made = [
         _indicators(data[it], f"{prefixes[it]}{prefix_sep}", dummy_na, **settings) for it in columns
     ]
+    made = [it.drop(columns=[name for name in it if name in data.columns]) for it in made]
     return side_by_side([data.drop(columns=list(columns)), *made])
 
 
@@ -177,6 +187,7 @@ def _indicators(
         what = "get_dummies with drop_first drops the first level among the rows at hand, so it depends on other rows"
         refuse(what, "Leave drop_first out in transform, and reindex to the columns of training")
     else:
+        Dummies.starts.add(start)
         levels = _likely_levels(value, start)
         Dummies.new_levels.append(tables.is_new(value, levels))
     names = [f"{start}{it}" if start else it for it in levels]

@@ -46,9 +46,16 @@ def replace_in(stack: ExitStack, owner: Any, name: str, new: Any) -> None:
     put(name, new)
 
 
+def _is_now(function: Any, text: Any = None) -> bool:
+    is_text = isinstance(text, str) and not isinstance(text, Stand)
+    return is_text and function.__name__ in ("Timestamp", "to_datetime") and text.lower() in NOW
+
+
 def _either(real: Any, traced: Callable[..., Any]) -> Any:
     @functools.wraps(real)
     def either(*arguments: Any, **settings: Any) -> Any:
+        if _is_now(real, *arguments[:1]):
+            return Whole(ON_THE_CLOCK, CLOCK)
         if not holds_stand([*arguments, *settings.values()]):
             made = real(*arguments, **settings)
             is_table = real.__name__ in ("array", "asarray") and is_users(sys._getframe(1))
@@ -71,6 +78,8 @@ class _Class(type):
     _traced: Any
 
     def __call__(cls, *arguments: Any, **settings: Any) -> Any:
+        if _is_now(cls, *arguments[:1]):
+            return Whole(ON_THE_CLOCK, CLOCK)
         is_empty = cls.__name__ == "DataFrame" and not arguments and not settings
         if holds_stand([*arguments, *settings.values()]) or (
             is_empty and is_users(sys._getframe(1))
@@ -233,10 +242,7 @@ class _Watch:
 
     def _enter(self, frame: FrameType) -> None:
         code = frame.f_code
-        is_parsing = {"Timestamp", "to_datetime", "datetime64"} & {*code.co_names}
-        if is_parsing and NOW & {it for it in code.co_consts if isinstance(it, str)} - {
-            *code.co_varnames
-        }:
+        if "datetime64" in code.co_names and any(it in code.co_consts for it in NOW):
             refuse(ON_THE_CLOCK, CLOCK)
         own = getattr(frame.f_locals.get("self"), "__dict__", {}) if code.co_argcount else {}
         for name in code.co_names:

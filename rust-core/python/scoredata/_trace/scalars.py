@@ -29,6 +29,8 @@ def cell(value: Value, is_numpys: bool = False) -> Any:
     is_nan = value.kind in ("int", "float") and isinstance(value.gap, float)
     if value.kind == "gap" or (not is_nan and decide(missing(value.node))):
         return value.gap
+    if value.kind == "bool":
+        return (np.bool_ if is_numpys else bool)(decide(numbers.condition(value)))
     if value.kind in NUMERIC and not is_numpys:
         value = typed(value.node, value.kind, domain=None)
     return Scalar(replace(value, dtype=OBJECT) if value.kind == "text" else value.plain, is_numpys)

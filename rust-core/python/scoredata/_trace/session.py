@@ -103,7 +103,7 @@ class _Session:
         while True:
             tape = State.tape = Tape(guards=guards, top=sys._getframe())
             Splices.nodes, Splices.unread = [], set()
-            Dummies.names, Dummies.new_levels = record.dummies, []
+            Dummies.names, Dummies.starts, Dummies.new_levels = record.dummies, set(), []
             columns = [(str(name), _raw(at, it)) for at, (name, it) in enumerate(self.rows.items())]
             walk, chance = Walk(record), _chance()
             try:
@@ -123,6 +123,9 @@ class _Session:
                 continue
             if tape.refusal:
                 raise tape.refusal
+            if overlooked := Dummies.overlooked(tape.absent):
+                record.dummies |= overlooked
+                continue
             if _chance() != chance:
                 raise Place().refusal("it draws random numbers", "Leave that out when it predicts")
             name = getattr(self.estimator, "__name__", type(last_step(self.estimator)).__name__)

@@ -23,6 +23,7 @@ from .scalars import is_scalar
 from .stand import Stand, holds_stand
 from .tape import Node, Refusal, State, forbid, negate, node, only, refuse, unknown
 from .values import OBJECT, Value, lift
+from .vectorizers import vectorized
 from .whole import Whole
 from .writer import Columns
 
@@ -55,6 +56,8 @@ class Walk:
     def __init__(self, record: Record):
         self._record, self._turns = record, Counter[tuple[int, str]]()
         self._predictions: dict[tuple[int, Node], Node] = {}
+        self._is_strict = False
+        """Whether an estimator has been met that raises an error for a level it has not seen."""
         self.checkpoints: list[Checkpoint] = []
 
     def handle(self, instance: Any, method: str, bound: Any, arguments: Any, settings: Any) -> Any:
@@ -142,6 +145,8 @@ class Walk:
                 if function
                 else given
             )
+        if is_a(step, "CountVectorizer"):
+            return vectorized(step, given._cells()[0])
         if is_a(step, "SimpleImputer") and step.statistics_.dtype == OBJECT:
             return parts.imputed(step, given._cells())
         cells, own = parts.cells_for(step, given), parts.as_library_class(step)
@@ -176,8 +181,10 @@ class Walk:
             return parts.dressed(cells_of(made), shape, given._mask)
         frames: list[Node] = []
         part = self._member(point, given, frames)
-        key = id(estimator), frames[-1]
-        called = self._predictions.setdefault(key, node("predict", *frames[::-1], part=part))
+        key, rules = (id(estimator), frames[-1]), [] if self._is_strict else ["scores_unseen"]
+        called = self._predictions.setdefault(
+            key, node("predict", *frames[::-1], texts=rules, part=part)
+        )
         if method == "predict" and hasattr(estimator, "classes_"):
             cells = parts.classes(called, estimator)
         elif method == "decision_function" and hasattr(estimator, "classes_"):
@@ -209,6 +216,7 @@ class Walk:
                         [inner(it) for it in own] if type(own) is list else inner(own)
                     )
         else:
+            self._is_strict |= package_of(type(estimator)) == "xgboost"
             frames.append(self._frame(point, given, parts.cells_for(estimator, given)))
             is_foreign = not any(
                 package_of(it) in LIBRARIES - {"sklearn"}

@@ -77,6 +77,8 @@ class Tape:
     guards: frozenset[int] = frozenset()
     """Which of the questions about all rows lead to an error if a row says yes."""
     questions: int = 0
+    absent: set[str] = field(default_factory=set)
+    """The columns that the code has found absent, or has made of a constant."""
     top: FrameType | None = None
     replaced: dict[int, Any] = field(default_factory=dict)
     """What takes the place of a function or a class, by its identity."""
@@ -96,6 +98,10 @@ def is_users(frame: FrameType) -> bool:
 def is_users_function(thing: Any) -> bool:
     own = thing.__func__ if type(thing) is MethodType else thing
     return type(own) is FunctionType and _is_users(own.__globals__, own.__code__.co_filename)
+
+
+def is_users_module(module: Any) -> bool:
+    return _is_users(vars(module), vars(module).get("__file__") or "<frozen ")
 
 
 def _is_users(names: dict[str, Any], file: str) -> bool:

@@ -119,11 +119,11 @@ impl<'a> Replay<'a> {
                 let frame = frame(self.operands(node)?, layout);
                 self.keep(frame)
             }
-            (method @ ("transform" | "predict"), [], Some(Made::Frame)) => {
+            (method @ ("transform" | "predict"), rules @ ([] | [_]), Some(Made::Frame)) => {
                 let &part = self.parts.get(position).ok_or_else(misfit)?;
                 let given = frame_at(&mut self.it, first)?;
                 if method == "predict" {
-                    return Ok(Made::Outputs(self.it.predict(part, Some(&given))?.outputs));
+                    return self.predict(part, &given, rules).map(Made::Outputs);
                 }
                 let frame = self.it.transform(part, Some(&given))?;
                 self.keep(frame)
@@ -168,6 +168,32 @@ impl<'a> Replay<'a> {
         })
     }
 
+    /// The rule `scores_unseen` says that the estimator scores a level that it has not seen.
+    fn predict(
+        &mut self,
+        part: Object<'a>,
+        given: &Frame<'a>,
+        rules: &[String],
+    ) -> Result<Vec<Output>> {
+        let before = self.it.graph.inputs().len();
+        let it = &mut self.it;
+        let outputs = it.predict(part, Some(given))?.outputs;
+        let scores_unseen = rules == ["scores_unseen"];
+        if !scores_unseen && !rules.is_empty() {
+            return Err(Error::unsupported("a rule of an estimator", "upgrade scoredata"));
+        }
+        for input in it.graph.inputs()[before..].to_vec() {
+            if let Some(&source) = it.twins.remove(&input).and_then(|it| self.sources.get(&it)) {
+                self.sources.insert(input, source);
+                it.graph
+                    .feature_mut(input)
+                    .into_iter()
+                    .for_each(|it| it.takes_unseen |= scores_unseen);
+            }
+        }
+        Ok(outputs)
+    }
+
     fn keep(&mut self, frame: Frame<'a>) -> Made<'a> {
         self.it.traced.insert(self.made.len(), frame);
         Made::Frame
@@ -194,7 +220,9 @@ impl<'a> Replay<'a> {
         let operands = self.operands(node)?;
         let (g, vals) = (&mut self.it.graph, Vec::from_iter(operands.iter().map(|it| it.val)));
         let val = operations::add(g, node, &vals)?;
-        if g.type_of(val) == Type::Text && !matches!(&*node.op, "case" | "text" | "coalesce") {
+        // The engine keeps such an operation's result for each text that it has met.
+        let has_text = vals.iter().chain([&val]).any(|&it| g.type_of(it) == Type::Text);
+        if has_text && !matches!(&*node.op, "case" | "text" | "coalesce" | "equal" | "is_missing") {
             self.text_count = limits::TRACED_TEXTS.check(self.text_count + 1)?;
         }
         let loose = operands.iter().find(|it| it.slack != Slack::default());

@@ -90,9 +90,6 @@ fn with_data(node: &Node, numbers: &[f64]) -> Result<Option<Unary>> {
         ("position", _, []) if is_sorted => Unary::position(numbers.to_vec(), Precision::Double),
         ("bucket", _, []) if is_sorted => Unary::bucket(numbers.to_vec()),
         ("take", [values @ .., beyond, gap], []) => Unary::take(values.to_vec(), *beyond, *gap),
-        ("pick", [], _) if texts.iter().all(is_short) => {
-            py::PICK.given(py::Choices(texts.to_vec()))
-        }
         ("strip_start", [], [letters]) => py::STRIP_START.given(letters.clone()),
         ("strip_end", [], [letters]) => py::STRIP_END.given(letters.clone()),
         ("slice", &[start, stop], []) => py::SLICE.given(py::Span(start as i64, stop as i64)),
@@ -119,7 +116,7 @@ fn with_data(node: &Node, numbers: &[f64]) -> Result<Option<Unary>> {
     }))
 }
 
-fn is_short(text: &String) -> bool {
+fn is_short(text: &str) -> bool {
     text.len() <= py::MOST_GROWN_BYTES
 }
 
@@ -134,6 +131,11 @@ pub fn add(g: &mut Builder, node: &Node, operands: &[Val]) -> Result<Val> {
             let is_truth = g.type_of(condition) == Type::Bool;
             let condition = if is_truth { condition } else { g.binary(&k::EQUAL, condition, 1.0)? };
             g.case(condition, yes, no)?
+        }
+        ("pick", &[position], [], texts) if texts.iter().all(|it| is_short(it)) => {
+            // The engine remembers the text of each code.
+            let choices = py::PICK.given(py::Choices(texts.to_vec()));
+            g.map(position, [Unary::to_code(texts.len()), choices])?
         }
         ("parse_iso_time", [_], [], []) => {
             let time = g.call(&k::PARSE_TIME, operands)?;

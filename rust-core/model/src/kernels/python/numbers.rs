@@ -1,7 +1,7 @@
 //! Logic, Python's division, and more of the maths library.
 
 use crate::kernels::Site;
-use crate::lane::Type;
+use crate::lane::{EXACT_INTEGERS, NULL, Type};
 
 kernels! { NUMBERS:
     /// Whether both operands are 1.
@@ -44,9 +44,10 @@ pub(super) fn truth(_: Site<'_>) -> Option<Type> {
 /// The whole number of times that `b` goes into `a`, which `(a / b).floor()` may round up.
 fn floor_divide(a: f64, b: f64) -> f64 {
     let quotient = a / b;
-    // Far from a whole number, rounding cannot have crossed one.
-    if b == 0.0 || (quotient - quotient.round_ties_even()).abs() > 0.0 {
-        return quotient.floor();
+    // Rounding reaches a whole number that the exact quotient does not only with fractions.
+    let is_whole = |x: f64| x.abs() <= EXACT_INTEGERS[1] && (x as i64) as f64 == x;
+    if b == 0.0 || !is_whole(quotient) || is_whole(a) && is_whole(b) {
+        return if a.is_infinite() && b != 0.0 { NULL } else { quotient.floor() };
     }
     let rest = a % b;
     let borrows = rest != 0.0 && (rest < 0.0) != (b < 0.0);
