@@ -6,6 +6,7 @@ import time
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import LabelEncoder, OneHotEncoder, StandardScaler
 from sklearn.utils.validation import check_array, check_is_fitted
 
@@ -266,3 +267,21 @@ class Cutoff(ClassifierMixin, BaseEstimator):
 
     def predict(self, X):
         return (self.predict_proba(X)[:, 1] >= 0.3).astype(int)
+
+
+class Segments(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.classes_, parts = np.array([0, 1]), X.groupby("plan")[["age", "debt"]]
+        self.models_ = {plan: LogisticRegression().fit(it, y[it.index]) for plan, it in parts}
+        return self
+
+    def predict_proba(self, X):
+        out = np.zeros((len(X), 2))
+        for plan, model in self.models_.items():
+            chosen = (X.plan == plan).to_numpy()
+            if chosen.any():
+                out[chosen] = model.predict_proba(X.loc[chosen, ["age", "debt"]])
+        return out
+
+    def predict(self, X):
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]

@@ -61,6 +61,9 @@ X.lat.astype(str) + X.member.astype(str) + X.city.astype(str)
 np.maximum.reduce([X.age, X.lat]) + X[["plan", "phone", "city"]].nunique(axis=1)
 np.array([1.0, 2.5, 3.0])[np.digitize(X.age, [30, 50])] + MEANS["pro"].reindex(X.phone).to_numpy()
 X.set_index(["plan", "phone"]).index.map(MEANS).to_numpy()
+X[["plan", "phone"]].apply(tuple, axis=1).map(MEANS) + pd.Index(["pro", "plus"]).get_indexer(X.plan)
+pd.cut(X.age, pd.IntervalIndex.from_breaks([20, 30, 60])).cat.codes + MEANS.to_numpy()[X.kids]
+X.job.str.get_dummies(" ").reindex(columns=["of", "nurse", "II"], fill_value=0).dot([1, 2, 4])
 X.query("age > 30").debt.reindex(X.index).fillna(0)
 """
 TEXTS = r"""

@@ -8,10 +8,12 @@ import pytest
 import xgboost
 from accounts import CHURNED, KNOWN, NEW, RISK, check
 from sklearn import ensemble
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_selector
 from sklearn.compose import make_column_transformer as by_column
 from sklearn.decomposition import PCA
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
@@ -144,6 +146,12 @@ CLASSIFIERS = {
         ),
         LogisticRegression(),
     ),
+    "records": lambda: chain(
+        Function(lambda X: X[["city", "plan", "debt", "visits"]].to_dict("records")),
+        DictVectorizer(),
+        xgb(),
+    ),
+    "segments": own.Segments,
     "cycles": lambda: chain(Function(cycles), histogram()),
     "float32": lambda: chain(
         only("rate"), Function(lambda X: np.log1p(X.astype("float32"))), StandardScaler(), xgb()
@@ -210,6 +218,22 @@ def test_several_classes_by_name(tmp_path):
     check(chain(own.Words(), encode(["city"]), forest()).fit(KNOWN, grades), tmp_path)
 
 
+def test_a_function_of_one_probability(tmp_path):
+    pipeline = chain(only(), own.Ratios(), lgb()).fit(KNOWN, CHURNED)
+    assert check(lambda X: pipeline.predict_proba(X)[:, 1], tmp_path).labels == ["0", "1"]
+    assert not check(lambda X: pipeline.predict_proba(X)[:, 0], tmp_path).labels
+
+
+def test_an_own_class_that_adds_nothing_keeps_its_explanations(tmp_path):
+    class Passing(own.Cutoff):
+        def predict(self, X):
+            return self.model.predict(X)
+
+    pipeline = Passing(chain(only(), own.Ratios(), lgb())).fit(KNOWN, CHURNED.map({0: "a", 1: "b"}))
+    margins = check(pipeline, tmp_path).explain(NEW).sum(axis=1)
+    np.testing.assert_allclose(1 / (1 + np.exp(-margins)), pipeline.predict_proba(NEW)[:, 1])
+
+
 def test_catboost_takes_computed_texts(tmp_path):
     catboost = pytest.importorskip("catboost")
     settings = {"iterations": 8, "thread_count": 1, "silent": True, "allow_writing_files": False}
@@ -255,6 +279,25 @@ class Listed(own.Step):
 def test_a_level_of_training_that_the_exported_rows_lack(steps, tmp_path):
     pipeline = chain(own.Select(["city"]), *steps, LogisticRegression()).fit(KNOWN, CHURNED)
     check(pipeline, tmp_path, KNOWN[KNOWN.city != "Riga"])
+
+
+class Foreign(TransformerMixin, BaseEstimator):
+    """As a class of a library whose steps are read, but not this one."""
+
+    __module__ = "category_encoders.foreign"
+
+    def fit(self, X, y):
+        self.means_ = y.groupby(X.plan).mean()
+        return self
+
+    def transform(self, X):
+        return X.plan.map(self.means_).to_frame()
+
+
+def test_a_third_partys_step_that_is_not_read_is_traced(tmp_path):
+    check(
+        chain(own.Select(["plan"]), Foreign(), LogisticRegression()).fit(KNOWN, CHURNED), tmp_path
+    )
 
 
 def test_a_matrix(tmp_path):

@@ -285,13 +285,20 @@ class Frame(RowWise):
     def squeeze(self, axis: Any = None) -> Any:
         return self._columns()[0] if len(self._names) == 1 else self
 
-    def dropna(self, axis: Any = 0, subset: Any = None, inplace: bool = False) -> Any:
+    def dropna(
+        self, axis: Any = 0, how: str = "any", subset: Any = None, inplace: bool = False
+    ) -> Any:
         if axis not in (0, "index"):
             of_rows("dropping the columns that have gaps")._as_value()
+        present = (self if subset is None else self[list(np.ravel(subset))]).notna()
         return self._finish(
-            self[(self if subset is None else self[list(np.ravel(subset))]).notna().all(axis=1)],
-            inplace,
+            self[present.all(axis=1) if how == "any" else present.any(axis=1)], inplace
         )
+
+    def update(self, other: Any) -> None:
+        for name, it in side_by_side([other]).items():
+            if name in self._names:
+                self[name] = self[name].mask(it.notna(), it)
 
     def eval(self, expr: str, inplace: bool = False) -> Any:
         return self._finish(expressions.evaluate(self, expr), inplace)

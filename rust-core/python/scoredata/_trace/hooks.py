@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.core.reshape import encoding
 
 from .patches import replace_in
 from .tape import Node
@@ -127,7 +128,7 @@ class Record:
 @contextmanager
 def recording(wanted: set[int] | None = None) -> Iterator[Record]:
     """Records the shapes of all results, or else what the `wanted` objects are given."""
-    record, get_dummies = Record(), pd.get_dummies
+    record, get_dummies = Record(), encoding._get_dummies_1d
 
     def handle(instance: Any, name: str, bound: Any, given: Any, settings: Any) -> Any:
         is_kept = wanted is not None and id(instance) in wanted and hasattr(given[0], "copy")
@@ -139,9 +140,10 @@ def recording(wanted: set[int] | None = None) -> Iterator[Record]:
 
     def dummies(data: Any, *given: Any, **settings: Any) -> Any:
         made = get_dummies(data, *given, **settings)
-        record.dummies.update(str(it) for it in made if it not in getattr(data, "columns", ()))
+        record.dummies.update(map(str, made))
         return made
 
     with hooked(handle), ExitStack() as stack:
-        replace_in(stack, pd, "get_dummies", dummies)
+        # Every call of get_dummies comes to this, under whatever name it is made.
+        replace_in(stack, encoding, "_get_dummies_1d", dummies)
         yield record

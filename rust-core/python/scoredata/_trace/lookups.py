@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,7 +17,7 @@ from .frames import Frame
 from .joins import Keys
 from .scalars import is_scalar
 from .stand import Stand, holds_stand
-from .tape import forbid, negate, unknown
+from .tape import forbid, is_users, negate, unknown
 from .values import Value, lift
 
 
@@ -55,6 +56,27 @@ def as_tables(thing: Any) -> Any:
         return None
     made = [it.view(Table) for it in items]
     return dict(zip(thing, made)) if type(thing) is dict else made
+
+
+def _giving_tables(real: Callable[..., Any]) -> Callable[..., Any]:
+    def give(*arguments: Any, **settings: Any) -> Any:
+        made = real(*arguments, **settings)
+        return made.view(Table) if type(made) is np.ndarray and is_users(sys._getframe(1)) else made
+
+    return give
+
+
+def _positions(real: Callable[..., Any]) -> Callable[..., Any]:
+    """`Index.get_indexer`."""
+
+    def find(self: Any, target: Any, *given: Any, **settings: Any) -> Any:
+        if not isinstance(target, Stand):
+            return real(self, target, *given, **settings)
+        if given or settings or isinstance(self, pd.IntervalIndex):
+            unknown("get_indexer of anything but equal labels")
+        return as_array(target)._each(tables.mapped, {it: at for at, it in enumerate(self)}, -1)
+
+    return find
 
 
 def _by_label(real: Callable[..., Any]) -> Callable[..., Any]:
@@ -106,6 +128,10 @@ def replacements() -> Iterator[tuple[Any, str, Any]]:
     methods += [(indexing._LocIndexer, "__getitem__"), (indexing._AtIndexer, "__getitem__")]
     for owner, name in methods:
         yield owner, name, _by_label(getattr(owner, name))
+    for owner in (pd.Series, pd.Index):
+        yield owner, "to_numpy", _giving_tables(owner.to_numpy)
+    yield pd.Series, "values", property(_giving_tables(vars(pd.Series)["values"].fget))
+    yield pd.Index, "get_indexer", _positions(pd.Index.get_indexer)
     from_frame, from_arrays = pd.MultiIndex.from_frame, pd.MultiIndex.from_arrays
 
     def of_frame(frame: Any, *given: Any, **settings: Any) -> Any:

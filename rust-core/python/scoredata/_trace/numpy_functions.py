@@ -13,6 +13,7 @@ from .arrays import Array, Places, as_array, moved
 from .scalars import cell
 from .stand import Stand, combine, holds_stand, mask_of
 from .tape import IN_FIT, call, case, missing, refuse, unknown
+from .texts import Text
 from .values import OBJECT, Value, choose, is_missing, lift, typed
 from .whole import Count, Index, Whole, of_rows
 
@@ -165,6 +166,10 @@ def vectorized(function: Any, *operands: Any) -> Any:
     return made.astype(function.otypes[0]) if function.otypes else made
 
 
+def _of_text(method: str, value: Value) -> Value:
+    return value.at(getattr(Text(value.node), method)().node)
+
+
 def _is_close(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
     a, b = (as_array(it) if isinstance(it, Stand) else it for it in (a, b))
     return (abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b) | (a == b)
@@ -215,4 +220,6 @@ FUNCTIONS |= {name: functools.partial(moved, getattr(np, name)) for name in MOVE
 for _name in set(across.NAMES) - {"count"}:
     FUNCTIONS[_name], FUNCTIONS[f"nan{_name}"] = _summary(_name, False), _summary(_name, True)
 FUNCTIONS |= {"amax": FUNCTIONS["max"], "amin": FUNCTIONS["min"]}
+for _name in ("lower", "upper", "strip"):
+    FUNCTIONS[_name] = functools.partial(_arrays, functools.partial(_of_text, _name))
 Stand.functions.update(FUNCTIONS)

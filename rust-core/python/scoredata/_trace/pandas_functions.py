@@ -16,6 +16,7 @@ from .arrays import Array
 from .branches import is_looping
 from .columns import Column
 from .frames import Frame, side_by_side
+from .joins import Keys
 from .labelled import constant
 from .stand import Stand, combine, holds_stand
 from .tape import Node, refuse, unknown
@@ -49,6 +50,8 @@ def series(
     data: Any = None, index: Any = None, dtype: Any = None, name: Any = None, copy: Any = None
 ) -> Any:
     if type(data) is list and is_looping():
+        if type(data[0]) is tuple:
+            return Keys(Frame(range(len(data[0])), map(lift, data[0])))
         data = loops.of_one_row(data)
     if type(data) in (dict, list, tuple):
         items = (
@@ -201,6 +204,14 @@ def _indicators(
     return made if dtype is None else made.astype(dtype)
 
 
+def tags(column: Column, sep: str) -> Frame:
+    """`str.get_dummies`."""
+    Dummies.starts.add("")
+    levels, text = _likely_levels(column._value, ""), sep + column.astype(object) + sep
+    found = (text.str.contains(f"{sep}{it}{sep}", regex=False, na=False) for it in levels)
+    return Frame(levels, [it.astype(int)._value for it in found], column._mask)
+
+
 def _likely_levels(value: Value, start: str) -> list[Any]:
     """The levels that the real rows had, and those whose indicators the code or a later step names.
     The frame is then that of a batch with all of them, and another level has no indicator."""
@@ -243,3 +254,4 @@ CONSTRUCTORS: dict[str, Callable[..., Any]] = {
     "Timestamp": lambda it: it._each(parsing.to_time),
     "DatetimeIndex": lambda it: Times(series(it)._each(parsing.to_time)),
 }
+Stand.functions["tags"] = tags

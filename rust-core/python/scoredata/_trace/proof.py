@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._estimator import Answers, answers_of
+from .._estimator import Answers, answers_of, last_step
 from .._model import Model
 from .._native import Error
 from .._rows import rows_of
 from .._verify import Agreement, Check, Mismatch, Trial, _differences
-from .hooks import Record, recording
+from .hooks import LIBRARIES, Record, package_of, recording
 from .parts import Checkpoint
 from .tables import position
 from .tape import IN_FIT, IN_SQL, Node, Place
@@ -148,6 +148,14 @@ class _Fresh:
 
     def view(self) -> Any:
         method = main_method(self._estimator)
+        last = last_step(self._estimator)
+        if (
+            method == "predict"
+            and hasattr(last, "classes_")
+            and package_of(type(last)) in LIBRARIES
+        ):
+            # The score of a classifier without probabilities is the position of its class.
+            return lambda rows: pd.Index(last.classes_).get_indexer(self.predict(rows))
         return self if method == "predict_proba" else getattr(self, method)
 
 

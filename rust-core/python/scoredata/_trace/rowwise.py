@@ -8,11 +8,30 @@ import numpy as np
 
 from . import across, applying, operations
 from .columns import Column
+from .joins import Keys
 from .labelled import Labelled
 from .stand import Stand, spread
 from .tape import State, only
 from .values import OBJECT, Value
 from .whole import Whole, of_rows
+
+
+class Records(Stand):
+    """A list with a dict for each row."""
+
+    _real, _rank = list, 4
+
+    def __init__(self, frame: Any):
+        self.frame, self._mask = frame.copy(), frame._mask
+
+    def _cells(self) -> list[Value]:
+        return list(self.frame._values)
+
+    def _with(self, cells: list[Value], mask: Any) -> Any:
+        return Records(self.frame._with(cells, mask))
+
+    def _row(self) -> Any:
+        return applying.Row(dict(zip(self.frame, self._cells())))
 
 
 class RowWise(Labelled):
@@ -51,6 +70,8 @@ class RowWise(Labelled):
         args: Any = (),
         **settings: Any,
     ) -> Any:
+        if func is tuple and axis in (1, "columns"):
+            return Keys(self)
         if isinstance(func, str):
             return getattr(self, func)(axis=axis)
         if type(func) is list and axis in (1, "columns"):
@@ -80,6 +101,9 @@ class RowWise(Labelled):
     def _row(self) -> Any:
         cells = operations.in_one_array(self._values)
         return applying.Row(dict(zip(self._names, cells)), all(it.dtype != OBJECT for it in cells))
+
+    def to_dict(self, orient: str = "dict") -> Any:
+        return Records(self) if orient == "records" else of_rows("to_dict")
 
     def iterrows(self) -> Any:
         return ((self.index, row) for row in Stand.__iter__(self))

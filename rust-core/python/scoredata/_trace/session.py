@@ -108,12 +108,7 @@ class _Session:
             walk, chance = Walk(record), _chance()
             try:
                 with hooked(walk.handle), patched():
-                    last = self._outputs(
-                        [
-                            loops.run(getattr(self.estimator, it), self._stand_in(columns))
-                            for it in self.methods
-                        ]
-                    )
+                    last = self._run(walk, columns)
             except Exception as error:  # noqa: BLE001 - the user's code may raise anything
                 what = f"it cannot be recorded ({type(error).__name__}: {error})"
                 refusal = tape.refusal or place_of(error).refusal(what, IN_SQL)
@@ -135,45 +130,29 @@ class _Session:
         frame = Frame(self.rows.columns, [it for _, it in columns])
         return frame if isinstance(self.prepare(self.rows[:0]), pd.DataFrame) else as_array(frame)
 
-    def _outputs(self, results: list[Any]) -> Node:
+    def _run(self, walk: Walk, columns: list[tuple[str, Value]]) -> Node:
         """The node of the file's outputs. That is the estimator's own, unless code follows it."""
-        first, *decided = results
-        cells = [it._cells()[-1] for it in first] if type(first) is list else loops.cells_of(first)
-        nodes = [it.node for it in cells]
-        called = nodes[0].of[0] if nodes[0].op in ("result", "score") else None
-        choice = None
-        if decided:
-            choice = tables.position(loops.cells_of(decided[0])[0], list(self._labels(len(nodes))))
-        if called and called.op == "predict":
-            is_whole = all(it.of[:1] == (called,) for it in nodes) and [
-                it.numbers[0] for it in nodes
-            ] == list(range(len(nodes)))
-            is_second = (
-                nodes[0].numbers == (1,)
-                and len(getattr(called.part, "classes_", ())) == 2 == len(nodes) + 1
-            )
-            is_its_class = (
-                not choice
-                or choice.of[0] is node("class", called, numbers=[0])
-                and list(choice.numbers[: len(nodes)]) == list(range(len(nodes)))
-            )
-            if (is_whole or is_second or type(first) is list) and is_its_class:
-                return called
+        methods = [getattr(self.estimator, it) for it in self.methods]
+        first, *decided = (loops.cells_of(loops.run(it, self._stand_in(columns))) for it in methods)
+        nodes = tuple(it.node for it in first)
+        called, labels = (
+            walk.predictions.get(nodes),
+            getattr(self.estimator, "classes_", range(len(nodes))),
+        )
+        choice = [tables.position(it[0], list(labels)) for it in decided]
+        if called and all(_is_class_of(called, it, len(nodes)) for it in choice):
+            return called
         if self.methods[0] == "predict_proba" and len(nodes) > 1:
-            return node("classes", *nodes, *filter(None, [choice]), texts=self._labels(len(nodes)))
-        if (
-            nodes[0].op in ("take", "pick")
-            and (called := nodes[0].of[0])
-            and self.methods == ["predict"]
-        ):
-            # A classifier without probabilities.
-            found = [it for it in needed(nodes) if it.op == "class"]
-            if found and package_of(type(last_step(self.estimator))) in LIBRARIES:
-                return found[0].of[0]
+            return node("classes", *nodes, *choice, texts=labels)
         return node("regression", *nodes)
 
-    def _labels(self, count: int) -> Any:
-        return getattr(self.estimator, "classes_", range(count))
+
+def _is_class_of(called: Node, choice: Node, count: int) -> bool:
+    """Whether the position of a predicted label is the class that an estimator chose."""
+    is_table = choice.op == "take" and list(choice.numbers[:count]) == list(range(count))
+    own = node("class", called, numbers=[0])
+    table = tables.position(tables.from_codes(own, range(count)), range(count))
+    return choice is table or (is_table and choice.of[0] is own)
 
 
 def _raw(position: int, column: Any) -> Value:

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import copy
 import functools
-import sys
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -13,22 +12,24 @@ from typing import Any
 import numpy as np
 
 from . import loops, parts, tables
-from .arrays import Array, Sparse, as_array
+from .arrays import Sparse, as_array
 from .branches import OTHER, Running, pin
-from .frames import Frame
-from .hooks import LIBRARIES, Record, Shape, package_of
+from .hooks import Record, Shape, package_of
 from .loops import cells_of
 from .parts import Checkpoint
+from .routing import of_columns, of_function, of_union, within
+from .rowwise import Records
 from .scalars import is_scalar
 from .stand import Stand, holds_stand
-from .tape import Node, Refusal, State, forbid, negate, node, only, refuse, unknown
+from .tape import Node, State, forbid, negate, node, only, refuse, unknown, users_frames
 from .values import OBJECT, Value, lift
-from .vectorizers import vectorized
+from .vectorizers import of_records, vectorized
 from .whole import Whole
 from .writer import Columns
 
-WRAPPERS = ("Voting", "Stacking", "Calibrated", "_Calibrated", "OneVsRest", "MultiOutput", "Frozen")
-WRAPPERS += ("TransformedTarget", "FixedThreshold", "TunedThreshold")  # type: ignore[assignment]
+WRAPPERS = """Voting Stacking Calibrated _Calibrated OneVsRest MultiOutput Frozen TransformedTarget
+    FixedThreshold TunedThreshold"""
+"""How the names of the classes start that give their members the rows as they are."""
 MEMBERS = ["estimators_", "estimator_", "regressor_", "calibrated_classifiers_", "best_estimator_"]
 
 
@@ -39,26 +40,17 @@ def is_a(instance: Any, name: str) -> bool:
     )
 
 
-def within(name: str, run: Callable[[], Any]) -> Any:
-    """Runs one step. After an error the tape still names it."""
-    tape, outer = State.tape, State.tape.step
-    tape.step = f"{outer} > {name!r}" if outer else f"step {name!r}"
-    made = run()
-    if isinstance(made, Whole):
-        made._as_value()
-    tape.step = outer
-    return made
-
-
 class Walk:
     """One trace of a pipeline, beside the record of a live run."""
 
     def __init__(self, record: Record):
         self._record, self._turns = record, Counter[tuple[int, str]]()
-        self._predictions: dict[tuple[int, Node], Node] = {}
+        self._called: dict[tuple[int, Node], Node] = {}
         self._is_strict = False
         """Whether an estimator has been met that raises an error for a level it has not seen."""
         self.checkpoints: list[Checkpoint] = []
+        self.predictions: dict[tuple[Node, ...], Node] = {}
+        """For the columns that are an estimator's own answer, the node that calls it."""
 
     def handle(self, instance: Any, method: str, bound: Any, arguments: Any, settings: Any) -> Any:
         given = arguments[0]
@@ -85,11 +77,15 @@ class Walk:
         if is_a(instance, "BaseSearchCV"):
             return getattr(instance.best_estimator_, method)(given)
         call = self._record.find(instance, method, turn)
+        if is_a(instance, "FunctionTransformer"):
+            return of_function(instance, given, call.shape if call else None)
         if not call or not call.shape:
             refuse(
                 f"{type(instance).__name__}.{method} gives no frame or array on the real rows",
                 "Pass rows that reach it, and let it give pandas or NumPy",
             )
+        if given._mask is not None and not any(users_frames()):
+            refuse("a step before it drops rows", "Filter the rows in the query instead")
         point = Checkpoint(instance, method, turn)
         with only(given._mask):
             if method != "transform":
@@ -120,31 +116,11 @@ class Walk:
     def _transform(self, point: Checkpoint, given: Any, shape: Shape) -> list[Value] | None:
         step = point.instance
         if is_a(step, "ColumnTransformer"):
-            return _side_by_side(
-                step,
-                [
-                    (name, it, _select(given, own))
-                    for name, it, own in step.transformers_
-                    if not isinstance(it, str) or it != "drop"
-                ],
-            )
+            return of_columns(step, given)
         if is_a(step, "FeatureUnion"):
-            return _side_by_side(
-                step,
-                [
-                    (name, it, given)
-                    for name, it in step.transformer_list
-                    if it not in ("drop", None)
-                ],
-            )
-        if is_a(step, "FunctionTransformer"):
-            given = sys.modules["sklearn.utils"].check_array(given) if step.validate else given
-            function = State.tape.replaced.get(id(step.func), step.func)
-            return cells_of(
-                loops.run(functools.partial(function, **step.kw_args or {}), given)
-                if function
-                else given
-            )
+            return of_union(step, given)
+        if is_a(step, "DictVectorizer") and isinstance(given, Records):
+            return of_records(step, given.frame)
         if is_a(step, "CountVectorizer"):
             return vectorized(step, given._cells()[0])
         if is_a(step, "SimpleImputer") and step.statistics_.dtype == OBJECT:
@@ -182,17 +158,23 @@ class Walk:
         frames: list[Node] = []
         part = self._member(point, given, frames)
         key, rules = (id(estimator), frames[-1]), [] if self._is_strict else ["scores_unseen"]
-        called = self._predictions.setdefault(
+        called = self._called.setdefault(
             key, node("predict", *frames[::-1], texts=rules, part=part)
         )
         if method == "predict" and hasattr(estimator, "classes_"):
             cells = parts.classes(called, estimator)
+            if not hasattr(estimator, "predict_proba"):
+                self.predictions[(cells[0].node,)] = called
         elif method == "decision_function" and hasattr(estimator, "classes_"):
             cells = parts.results(called, shape, "margin")
         else:
             # A booster gives only the second of two probabilities.
             is_second = type(estimator).__name__ == "Booster" and shape.layout == "flat"
             cells = parts.results(called, shape, "score" if is_second else "result")
+            nodes = tuple(it.node for it in cells)
+            self.predictions[nodes] = called
+            if method == "predict_proba" and len(nodes) == 2:
+                self.predictions[nodes[1:]] = called
         return parts.dressed(cells, shape, given._mask)
 
     def _member(self, point: Checkpoint, given: Any, frames: list[Node]) -> Any:
@@ -208,7 +190,9 @@ class Walk:
             name, last = estimator.steps[-1]
             own = inner(last, self._through(estimator, given, with_final=False))
             made.steps = [("traced", Columns(frames[-1])), (name, own)]
-        elif type(estimator).__name__.startswith(WRAPPERS) or is_a(estimator, "BaseSearchCV"):
+        elif type(estimator).__name__.startswith(tuple(WRAPPERS.split())) or is_a(
+            estimator, "BaseSearchCV"
+        ):
             is_direct = type(estimator).__name__ in ("FrozenEstimator", "_CalibratedClassifier")
             for name in ["estimator", "base_estimator"] if is_direct else MEMBERS:
                 if (own := vars(estimator).get(name)) is not None:
@@ -218,52 +202,12 @@ class Walk:
         else:
             self._is_strict |= package_of(type(estimator)) == "xgboost"
             frames.append(self._frame(point, given, parts.cells_for(estimator, given)))
-            is_foreign = not any(
-                package_of(it) in LIBRARIES - {"sklearn"}
-                or "predict" in vars(it)
-                and package_of(it) == "sklearn"
-                for it in type(estimator).__mro__
-            )
-            return (
-                estimator
-                if is_foreign or point.method is None
-                else parts.as_library_class(estimator)
-            )
+            return estimator if point.method is None else parts.as_library_class(estimator)
         cells = [
             lift(np.nan) if it.kind in ("mixed", "other", "span") else it for it in given._cells()
         ]
         frames.append(parts.frame_node(given, cells))
         return made
-
-
-def _select(given: Any, columns: Any) -> Any:
-    """The columns that a `ColumnTransformer` picks."""
-    if not isinstance(given, Frame):
-        return (given.toarray() if isinstance(given, Sparse) else given)[:, columns]
-    ends = [columns.start, columns.stop] if isinstance(columns, slice) else np.ravel(columns)
-    return (given.loc if any(isinstance(it, str) for it in ends) else given.iloc)[:, columns].copy()
-
-
-def _branch(step: Any, given: Any) -> list[Value]:
-    return cells_of(given if isinstance(step, str) else loops.run(step.transform, given))
-
-
-def _side_by_side(step: Any, branches: list[tuple[str, Any, Any]]) -> list[Value]:
-    """The results of some branches. Each that is refused is named."""
-    cells, refusals, outer = [], [], State.tape.step
-    for name, inner, given in (it for it in branches if it[2]._cells()):
-        weight = (step.transformer_weights or {}).get(name)
-        try:
-            made = within(name, functools.partial(_branch, inner, given))
-        except Refusal as refusal:
-            refusals.append(str(refusal))
-            State.tape.step = outer
-            continue
-        cells += made if weight is None else (Array.of(made) * weight)._cells()
-    if refusals:
-        State.tape.refusal = Refusal("\n\n".join(refusals))
-        raise State.tape.refusal
-    return cells
 
 
 def _label_codes(encoder: Any, bound: Any, given: Any) -> Any:

@@ -173,8 +173,14 @@ def cut(value: Value, bins: Any, right: bool = True, labels: Any = None, **more:
     """`pandas.cut`. pandas itself names the bins, from one value at each edge."""
     if np.ndim(bins) == 0:
         refuse("cut with a number of bins takes their edges from other rows", IN_FIT)
-    if isinstance(bins, pd.IntervalIndex) or more.pop("retbins", False):
-        refuse("cut with intervals or retbins cannot be recorded", "Give it a list of edges")
+    if more.pop("retbins", False):
+        refuse("cut with retbins cannot be recorded", "Leave it out")
+    if isinstance(bins, pd.IntervalIndex):
+        if (bins.left[1:] != bins.right[:-1]).any() or bins.closed not in ("left", "right"):
+            refuse("cut with intervals that do not adjoin cannot be recorded", "Give it edges")
+        code = bucket(value, [bins.left[0], *bins.right], bins.closed == "right")
+        found = take(code, [np.nan, *range(len(bins))], np.nan, np.nan)
+        return of_codes(found, pd.CategoricalDtype(bins, ordered=True))
     edges = pd.Index(bins).unique()
     inside = pd.cut(pd.Series(edges[1:] if right else edges[:-1]), bins, right, labels, **more)
     code = bucket(value, edges, right)

@@ -183,6 +183,9 @@ class Texts:
         parts = Split(self, texts.Parts(text, pat or "", cuts, from_end))
         return parts.expanded(cuts) if expand else parts
 
+    def get_dummies(self, sep: str = "|") -> Any:
+        return Stand.functions["tags"](self._column, sep)
+
     def partition(self, sep: str = " ") -> Any:
         cells = [self._part(it.node, np.nan) for it in texts.partition(self._value.node, sep)]
         return Stand.kinds["Frame"](range(3), cells, self._column._mask)

@@ -1,4 +1,4 @@
-"""scikit-learn's CountVectorizer and TfidfVectorizer, for a small vocabulary of words and pairs."""
+"""scikit-learn's vectorizers: of dicts, and of a small vocabulary of words and pairs of words."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from . import numbers
+from . import numbers, tables
 from .patterns import Pattern, literal
 from .tape import call, case, forbid, missing, node, refuse
 from .texts import join
-from .values import Value, lift, typed
+from .values import Value, choose, lift, typed
 
 MOST_TERMS = 300
 USUAL = {"analyzer": "word", "input": "content", "token_pattern": r"(?u)\b\w\w+\b"}
@@ -48,3 +48,19 @@ def vectorized(step: Any, text: Value) -> list[Value]:
     size = numbers.fold(np.add, [lift(0.0), *sizes]).node
     size = case(call("less", 0, size), node("sqrt", size) if step.norm == "l2" else size, 1)
     return [typed(call("divide", it.node, size), "float") for it in cells]
+
+
+def of_records(step: Any, frame: Any) -> list[Value]:
+    """A `DictVectorizer`. Its sparse matrix stores a number even if that is zero."""
+    cells = []
+    for feature in step.feature_names_:
+        name, is_level, level = feature.partition(step.separator)
+        value = frame[name]._value if name in frame else lift(0)
+        if is_level:
+            cells.append(tables.is_in(value, [level]))
+        elif value.kind == "text":
+            cells.append(choose(missing(value.node), np.nan, 0))
+        else:
+            is_stored = step.sparse and name in frame
+            cells.append(typed(node("stored", value.node), "float") if is_stored else value)
+    return cells

@@ -5,7 +5,7 @@
 
 mod operations;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::python::{AS_TIMESTAMP, SINCE_EPOCH};
 use scoredata_model::kernels::{EQUAL, Unary};
@@ -38,6 +38,8 @@ struct Replay<'a> {
     made: Vec<Made<'a>>,
     /// The text or time that each feature after the raw columns stands for.
     sources: HashMap<Val, Val>,
+    /// The nodes whose zeros a sparse matrix stores.
+    stored: HashSet<usize>,
     text_count: usize,
 }
 
@@ -51,8 +53,8 @@ pub fn read(manifest: &Manifest, parts: Object<'_>) -> Result<Model> {
     }
     let members = Members::default().for_reading(true);
     let it = Reader::new(graph, Hindsight::default(), Typing::default(), members);
-    let (made, sources, text_count) = Default::default();
-    let mut replay = Replay { it, parts: parts.items()?, made, sources, text_count };
+    let (made, sources, stored, text_count) = Default::default();
+    let mut replay = Replay { it, parts: parts.items()?, made, sources, stored, text_count };
     for node in &manifest.nodes {
         let made = replay.add(node, manifest.columns.len())?;
         replay.made.push(made);
@@ -113,10 +115,18 @@ impl<'a> Replay<'a> {
             }
             ("column", [name, of], Some(Made::Column(column))) => {
                 let column = Column { name: self.it.name(name.clone())?, ..column.clone() };
+                self.stored.extend(self.stored.contains(&first).then_some(self.made.len()));
                 Made::Column(self.stated(column, of)?)
             }
+            ("stored", [], Some(Made::Column(column))) => {
+                self.stored.insert(self.made.len());
+                Made::Column(column.clone())
+            }
             (layout @ ("table" | "array" | "sparse"), [], _) => {
-                let frame = frame(self.operands(node)?, layout);
+                let mut frame = frame(self.operands(node)?, layout);
+                let stored =
+                    frame.columns.iter_mut().zip(&node.of).filter(|it| self.stored.contains(it.1));
+                stored.for_each(|(column, _)| column.absent = Absent::None);
                 self.keep(frame)
             }
             (method @ ("transform" | "predict"), rules @ ([] | [_]), Some(Made::Frame)) => {
