@@ -54,13 +54,16 @@ def cells_for(instance: Any, given: Any) -> list[Value]:
             cells[at] = (
                 cells[at] if cells[at].kind == "text" else operations.as_text(cells[at].plain)
             )
-    release = str(getattr(sys.modules.get(package), "__version__", "")).split(".")[:2]
-    for at, it in enumerate(cells if package == "xgboost" else ()):
-        # XGBoost stores no levels before release 3.1, and later damages those that are not ASCII.
-        levels = it.dtype.categories if it.is_category else None
-        is_damaged = levels is not None and not "".join(map(str, levels)).isascii()
-        if is_damaged or (it.is_category and [int(own) for own in release] < [3, 1]):
-            cells[at] = tables.replaced(tables.codes(it), {-1: np.nan})
+    if package == "xgboost" and any(it.is_category for it in cells):
+        # XGBoost stores no levels before release 3.1, and some later ones damage those that are not
+        # ASCII. It then takes a category's codes.
+        is_old = [int(it) for it in sys.modules[package].__version__.split(".")[:2]] < [3, 1]
+        levels = [it.dtype.categories if it.is_category else None for it in cells]
+        odd = [it is not None and not "".join(map(str, it)).isascii() for it in levels]
+        is_damaged = any(odd) and not is_read(instance, given, cells, "predict")
+        for at, it in enumerate(cells):
+            if it.is_category and (is_old or is_damaged and odd[at]):
+                cells[at] = tables.replaced(tables.codes(it), {-1: np.nan})
     return cells
 
 
@@ -80,10 +83,10 @@ def frame_node(given: Any, cells: list[Value]) -> Node:
     return node(layout, *columns)
 
 
-def is_read(step: Any, given: Any, cells: list[Value]) -> bool:
+def is_read(step: Any, given: Any, cells: list[Value], method: str = "transform") -> bool:
     """Whether the library reads a step that is given such columns."""
     inputs = [replace(it, node=node("input", numbers=[at])) for at, it in enumerate(cells)]
-    called = node("transform", frame_node(given, inputs), part=step)
+    called = node(method, frame_node(given, inputs), part=step)
     writer = Writer([(str(at), it) for at, it in enumerate(inputs)])
     try:
         with watched_by(None):

@@ -143,7 +143,7 @@ class _Session:
         if called and all(_is_class_of(called, it, len(nodes)) for it in choice):
             return called
         if self.methods[0] == "predict_proba" and len(nodes) > 1:
-            return node("classes", *nodes, *choice, texts=labels)
+            return node("classes", *nodes, *choice, texts=map(str, labels))
         return node("regression", *nodes)
 
 

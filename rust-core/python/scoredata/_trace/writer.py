@@ -63,8 +63,8 @@ class _Pickler(pickle._Pickler):
             self.write(pickle.BUILD)
         elif package_of(kind) not in PLAIN or "<" in kind.__qualname__:
             self._instance(str(kind.__module__), kind.__name__)
-        elif isinstance(obj, type) and package_of(obj) in ("pandas", "scipy", "xgboost"):
-            # While a step is traced, the name of such a class leads to its replacement.
+        elif isinstance(obj, type) and package_of(obj) in {"pandas", "scipy", *LIBRARIES}:
+            # While a step is traced, the name of such a class may lead to its replacement.
             self.write(pickle.GLOBAL + f"{obj.__module__}\n{obj.__qualname__}\n".encode())
         elif isinstance(obj, (types.SimpleNamespace, pd.Interval)):
             self.save(str(obj))
