@@ -201,6 +201,13 @@ def test_an_encoders_rule_for_unseen_levels_holds(tmp_path):
         check(pipeline, tmp_path).predict(NEW.assign(plan="gold"))
 
 
+def test_a_float32_column_may_come_as_float64(tmp_path):
+    model = check(pipeline := fitted(lambda X: X.rate == 0.3), tmp_path)
+    rows = NEW.assign(rate=0.3)
+    expected = pipeline.predict_proba(rows.astype({"rate": "float32"}))
+    np.testing.assert_allclose(model.predict_proba(rows), expected)
+
+
 def test_dummies_that_are_not_reindexed_take_no_new_level(tmp_path):
     dummies = FunctionTransformer(lambda X: pd.get_dummies(X[["age", "plan"]]))
     model = check(make_pipeline(dummies, LogisticRegression()).fit(KNOWN, CHURNED), tmp_path)

@@ -5,6 +5,7 @@ import math
 import re
 from collections import defaultdict
 
+import numpy as np
 import pandas as pd
 import pytest
 from accounts import KNOWN, NEW, check
@@ -130,6 +131,8 @@ X.name.apply(lambda it: len(it.split())) + X.term.apply(lambda it: int(it.split(
 X.name.apply(lambda it: match.group(1) if (match := TITLE.search(it)) else "")
 X.price.apply(lambda it: float(re.sub(r"[^\d.]", "", it)))
 X.email.str.split("@").apply(lambda it: it[-1])
+pd.cut(X.income, [0, 4e4], labels=["low"]).apply(lambda it: 1 if it == "low" else 2)
+pd.cut(X.income, [0, 4e4], labels=["low"]).map(lambda it: 1 if it == "low" else 2)
 X.city.map(str.lower, na_action="ignore")
 X.seen.apply(lambda it: it.weekday() + it.hour if pd.notna(it) else -1)
 X.since.apply(lambda it: (datetime.date(2024, 1, 1) - it).days + it.isocalendar()[1])
@@ -163,5 +166,12 @@ def numeric(function):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("source", SOURCES, ids=lambda it: it[:60])
 def test_an_operation_gives_what_pandas_does(source, tmp_path):
-    names = {"datetime": datetime, "math": math, "defaultdict": defaultdict, **globals(), **COLUMNS}
+    names = {
+        "np": np,
+        "datetime": datetime,
+        "math": math,
+        "defaultdict": defaultdict,
+        **globals(),
+        **COLUMNS,
+    }
     check(numeric(eval(f"lambda X: {source}", names)), tmp_path)

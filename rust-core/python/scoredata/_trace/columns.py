@@ -143,7 +143,7 @@ class Column(Labelled):
             made = self._each(tables.mapped, dict(arg.items()))
         else:
             function = arg.__getitem__ if is_mapping(arg) else arg
-            made = (self.dropna() if na_action else self).apply(function, **settings)
+            made = (self.dropna() if na_action else self)._apply("map", function, (), settings)
         return (
             combine(lambda own, it: choose(is_missing(own), np.nan, it), self, made)
             if na_action
@@ -151,12 +151,16 @@ class Column(Labelled):
         )
 
     def apply(self, func: Any, convert_dtype: Any = None, args: Any = (), **settings: Any) -> Any:
+        return self._apply("apply", func, args, settings)
+
+    def _apply(self, method: str, func: Any, args: Any, settings: dict[str, Any]) -> Any:
         if isinstance(func, np.ufunc):
             return func(self, *args, **settings)
         if not callable(func):
             unknown("apply with anything but a function")
-        # pandas calls a function on the categories alone, and leaves gaps as they are.
-        own = self.dropna() if self._value.is_category else self
+        # Some releases of pandas do not call a function for the gaps among categories.
+        probe = getattr(pd.Series(["a", None], dtype="category"), method)(id)
+        own = self.dropna() if self._value.is_category and probe.hasnans else self
         with only(own._mask):
             made = applying.applied(func, lambda: [cell(self._value), *args], **settings)
         if None not in made:

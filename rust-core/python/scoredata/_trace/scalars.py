@@ -17,6 +17,7 @@ from .patterns import Pattern, alphabet
 from .stand import Stand
 from .tape import Node, both, call, forbid, missing, negate, node, number, unknown
 from .values import FLOAT, NUMERIC, OBJECT, Splices, Value, lift, typed
+from .whole import Whole
 
 DIVISIONS = (np.true_divide, np.floor_divide, np.remainder)
 MOST_MISSES, MOST_WORDS, MOST_POSITION = 6, 32, 64
@@ -65,7 +66,7 @@ class Scalar(Stand):
 
     def _operate(self, function: Any, *operands: Any) -> Any:
         other = operands[operands[0] is self and len(operands) - 1]
-        if function in (np.equal, np.not_equal) and not isinstance(other, Stand):
+        if function in (np.equal, np.not_equal) and not isinstance(other, (Stand, Whole)):
             if not Running.path or other is None or not pd.api.types.is_scalar(other):
                 return function is np.not_equal
             own = self._compared(other)

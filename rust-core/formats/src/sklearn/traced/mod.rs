@@ -8,7 +8,7 @@ mod operations;
 use foldhash::{HashMap, HashSet};
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::python::{AS_TIMESTAMP, SINCE_EPOCH};
-use scoredata_model::kernels::{EQUAL, Unary};
+use scoredata_model::kernels::{EQUAL, TO_F32, Unary};
 use scoredata_model::{
     Builder, Feature, FeatureKind, Format, Model, NumberType, Origin, Output, Schema, Type, Val,
     limits,
@@ -111,7 +111,10 @@ impl<'a> Replay<'a> {
                 let &raw = g.inputs()[..raw_count].get(position).ok_or_else(misfit)?;
                 let is_time = g.type_of(raw) == Type::Timestamp;
                 let val = g.map(raw, is_time.then(|| SINCE_EPOCH.alone()))?;
-                Made::Column(value(val))
+                // A table may hold as DOUBLE what the pipeline had as float32.
+                let is_single = g.schema().features[position].was_single;
+                let val = g.map(val, is_single.then(|| TO_F32.alone()))?;
+                Made::Column(Column { origin: raw, ..value(val) })
             }
             ("column", [name, of], Some(Made::Column(column))) => {
                 let column = Column { name: self.it.name(name.clone())?, ..column.clone() };
