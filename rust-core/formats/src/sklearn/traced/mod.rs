@@ -195,7 +195,8 @@ impl<'a> Replay<'a> {
         if !scores_unseen && !rules.is_empty() {
             return Err(Error::unsupported("a rule of an estimator", "upgrade scoredata"));
         }
-        for input in it.graph.inputs()[before..].to_vec() {
+        let added = it.graph.inputs()[before..].to_vec();
+        for input in added {
             if let Some(&source) = it.twins.remove(&input).and_then(|it| self.sources.get(&it)) {
                 self.sources.insert(input, source);
                 it.graph
