@@ -2,6 +2,7 @@
 
 Usage: python tests/tutorial.py TOOL
 
+The package scoredata must be importable, as from target/python after rust-core/python/test.
 Python and shell blocks run in order, and a SQL block is saved as score.hql. Each line of a text block
 must be among those that the shell block before it printed.
 """

@@ -18,6 +18,7 @@ mod obstacles;
 mod parts;
 mod steps;
 mod table;
+mod traced;
 mod typing;
 mod wrappers;
 
@@ -34,6 +35,7 @@ use self::typing::Typing;
 use super::pickle::Object;
 
 pub(super) use self::group::{Grouping, Read};
+pub(super) use self::traced::read as read_traced;
 pub(super) use self::typing::{Declared, named_type};
 
 const ADVICE: &str =

@@ -105,7 +105,7 @@ fn python_xgboost(stage: &Stage, saved: &mut Saved<'_>) -> Result<Model> {
     // The text is cut into lines of some megabytes.
     let mut file = saved.file(stage, "model/part-")?;
     file.retain(|&byte| byte != b'\n');
-    let mut model = xgboost::read_any(&file)?;
+    let mut model = xgboost::read_state(&file)?;
     let rounds = match stage.optional::<Option<[usize; 2]>>("iteration_range")?.flatten() {
         None | Some([0, 0]) => model.rounds().best,
         Some([0, end]) => Some(end),
@@ -121,7 +121,7 @@ fn jvm_xgboost(stage: &Stage, saved: &mut Saved<'_>) -> Result<Model> {
     if stage.optional::<usize>("treeLimit")?.is_some_and(|it| it > 0) {
         return Err(unknown_param("treeLimit"));
     }
-    let mut model = xgboost::read_any(&saved.file(stage, "data/")?)?;
+    let mut model = xgboost::read_state(&saved.file(stage, "data/")?)?;
     stop_at(&mut model, None);
     set_marker(&mut model, stage)?;
     // Before 3.0 a zero is then missing in just those rows that Spark happens to store as sparse.

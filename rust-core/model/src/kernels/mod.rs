@@ -16,6 +16,7 @@ mod features;
 mod logic;
 mod maths;
 pub mod pmml;
+pub mod python;
 mod rows;
 mod surrogates;
 mod tables;
@@ -38,5 +39,10 @@ pub use self::{tables::*, text::*, tie_break::*, time::*};
 /// Every kernel.
 pub fn all() -> impl Iterator<Item = &'static Kernel> {
     let families = [ARITHMETIC, COUNTING, CURVES, LOGIC, MATHS, ROWS, TABLES, TEXTS, TIES, TIMES];
-    families.into_iter().chain([FEATURES, WAVES, STAND_INS, pmml::PMML]).flatten().copied()
+    families
+        .into_iter()
+        .chain([FEATURES, WAVES, STAND_INS, pmml::PMML])
+        .flatten()
+        .copied()
+        .chain(python::all())
 }

@@ -26,6 +26,7 @@ fn reader(step: Object<'_>) -> Option<(Transform, &'static str)> {
         "Pipeline" if package == "imblearn" || package == "feature_engine" => {
             (columns::pipeline, "")
         }
+        "Columns" if package == "scoredata" => (super::traced::columns, ""),
         _ if package != "sklearn" => return libraries::step(step),
         "Pipeline" => (columns::pipeline, ""),
         "ColumnTransformer" => (columns::by_column, "transformers_ sparse_output_ output_indices_"),
