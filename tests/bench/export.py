@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import page
 import pandas as pd
 from python import PACKAGE, install_package
+from record import hardware
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
@@ -81,6 +83,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=200_000)
     parser.add_argument("--seconds", type=float, default=1, help="the least time for each figure")
     parser.add_argument("--installed", action="store_true", help="use the package that is there")
+    parser.add_argument("--publish", action="store_true", help="write into docs/benchmarks.md")
     given = parser.parse_args()
     if not given.installed:
         install_package()
@@ -96,8 +99,7 @@ def main() -> None:
         "XGBoost, 100 trees of depth 6": lambda: XGBClassifier(n_jobs=1),
         "RandomForest, 100 trees of depth 8": lambda: RandomForestClassifier(max_depth=8),
     }
-    print("| Own step | Model | Live, ns a row | Exported, ns a row | Times as fast |")
-    print("|---|---|--:|--:|--:|")
+    lines = []
     for extra in ("whole columns", "apply by row", "distinct texts"):
         for title, model in models.items():
             steps = make_column_transformer(
@@ -118,7 +120,11 @@ def main() -> None:
             shared = min(len(expected), len(found))
             if not largest_difference(found[:shared], expected[:shared]) <= 1e-5:
                 raise SystemExit("the exported pipeline's scores are not the live one's")
-            print(f"| {extra} | {title} | {live:.0f} | {own:.0f} | {live / own:.1f} |", flush=True)
+            lines.append([extra, title, *map(page.figure, (own, live)), f"**{live / own:.1f}x**"])
+    header = ["Own step", "Model", "Exported, ns", "Live pipeline, ns", "Ratio"]
+    print(table := page.table(header, lines))
+    if given.publish:
+        page.publish("export", f"{table}\n`tests/bench/run export`, on {hardware()}.")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ import builds
 import numpy as np
 import page
 import pandas as pd
+from record import hardware
 from timing import Array, best_pass, clocked, largest_difference
 
 FOLDER = builds.ROOT / "target/bench/pmml"
@@ -91,6 +92,7 @@ def main() -> None:
     add("--seconds", type=float, default=2, help="least time for each scorer (%(default)s)")
     add("--transpile", action="store_true", help="also time JPMML on the model compiled to Java")
     add("--package", type=Path, help="a folder that holds the package, in place of a build")
+    add("--publish", action="store_true", help="write into docs/benchmarks.md")
     arguments = parser.parse_args()
     if not (FOLDER / "peers").exists():
         install(FOLDER / "peers", *PEERS.split())
@@ -103,7 +105,9 @@ def main() -> None:
             line(Path(scratch, f"{it}.pmml"), it, arguments) for it in ("regression", "binary")
         ]
     header = ["Random forest", "`predict`, ns a row", "JPMML's `evaluateAll`, ns"]
-    print(page.table(header + ["The same, transpiled"] * arguments.transpile, lines))
+    print(table := page.table(header + ["The same, transpiled"] * arguments.transpile, lines))
+    if arguments.publish:
+        page.publish("pmml", f"{table}\n`tests/bench/run pmml`, on {hardware()}.")
 
 
 if __name__ == "__main__":

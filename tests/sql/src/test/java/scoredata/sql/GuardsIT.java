@@ -76,7 +76,8 @@ class GuardsIT extends SqlTest {
   void anOperandThatIsNotUsedFailsNothing(Mode mode) {
     assumeFalse(isOldHive() && mode.isVectorized());
     host.use(mode);
-    // Spark computes equal calls of a Hive function once, before their guards, so there they differ.
+    // Spark computes equal calls of a Hive function once, before their guards, so there they
+    // differ.
     String call = host.has(Capability.HIVE) ? SCORE : "scoredata('plan.zip?top=%d', plan)";
     String query =
         "SELECT plan <> 'purple' AND $ > -999, plan = 'purple' OR $ < -999, nvl(known, $) FROM t";
