@@ -107,7 +107,8 @@ jobs:
         with: { distribution: temurin, java-version: 17 }
       - uses: actions/setup-python@v5
         with: { python-version: "3.11" }
-      - run: pip install ./rust-core/python -r rust-core/python/tests/requirements.txt pyspark==${{ matrix.pyspark }}
+      - run: pip install ./rust-core/python -r rust-core/python/tests/requirements.txt "pyspark[connect]==${{ matrix.pyspark }}"
+      - run: mvn package -DskipTests --projects java-udf --also-make
       - run: pytest rust-core/python/tests
 
   soak:

@@ -239,7 +239,8 @@ fn text_is_not_tidied_for_a_pipeline_that_has_a_rule_for_unknown_levels() {
 #[test]
 fn a_level_that_may_be_padded_is_never_an_unknown_one() {
     for kind in [levels(&["a"]), hashed(&["a"])] {
-        let options = Options { doubts_padding: true, ..Options::parse("unseen=missing").unwrap() };
+        let mut options = Options::parse("unseen=missing").unwrap();
+        options.doubts_padding = true;
         let encoder = Encoder::new(&schema(kind), &options, None).unwrap();
         assert!(complaint(&encoder, Text(b"a  ")).contains("rtrim(column)"));
         encoder.encode_row([Text(b"z  ")], &mut encoder.row()).unwrap();
