@@ -31,7 +31,10 @@ const VALUES: [Value<'static>; 7] = [
 pub fn exercise(file: &[u8]) -> bool {
     let Err(error) = score(file) else { return true };
     let message = error.to_string();
-    assert!(message.chars().count() < LONGEST_MESSAGE && !message.contains('\n'), "{message}");
+    // A refusal may list several steps, each after its number.
+    let steps = (1..).take_while(|number| message.contains(&format!("({number}) "))).count();
+    let longest = LONGEST_MESSAGE * steps.max(1);
+    assert!(message.chars().count() < longest && !message.contains('\n'), "{message}");
     false
 }
 
