@@ -17,13 +17,14 @@ from . import (
     preparation,
     refusals,
     trees,
+    widths,
     wrappers,
 )
 from .customers import customers
 from .maker import RECIPES, Maker
 
 TOPICS = [boosters, frames, groups, linear, outside, preparation, refusals, trees, wrappers]
-TOPICS += [libraries, library_models]
+TOPICS += [libraries, library_models, widths]
 
 
 def main() -> None:

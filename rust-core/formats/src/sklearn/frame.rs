@@ -66,6 +66,8 @@ pub(super) struct Frame<'a> {
     pub is_sparse: bool,
     /// Whether it is one array, instead of a table whose columns each have their type.
     pub is_array: bool,
+    /// The type of a part without columns, which still counts when parts become one array.
+    pub empty_type: Option<NumberType>,
 }
 
 impl<'a> Column<'a> {
@@ -102,35 +104,36 @@ impl<'a> Column<'a> {
 impl<'a> Frame<'a> {
     pub fn dense(mut columns: Vec<Column<'a>>) -> Self {
         columns.iter_mut().for_each(|column| column.absent = Absent::None);
-        Self { columns, is_sparse: false, is_array: true }
+        Self { columns, is_sparse: false, is_array: true, empty_type: None }
     }
 
     pub fn sparse(mut columns: Vec<Column<'a>>) -> Self {
         columns.iter_mut().for_each(|column| column.absent = Absent::Zeros);
-        Self { columns, is_sparse: true, is_array: true }
+        Self { columns, is_sparse: true, is_array: true, empty_type: None }
     }
 
     /// The frames side by side. A dense one loses its zeros in a sparse matrix.
     pub fn joined(parts: Vec<Self>, is_sparse: bool) -> Self {
+        let empty_type = parts.iter().filter_map(|part| part.empty_type).reduce(NumberType::with);
         let columns = parts.into_iter().flat_map(|part| match (is_sparse, part.is_sparse) {
             (true, true) => part.columns,
             (true, false) => Self::sparse(part.columns).columns,
             (false, _) => Self::dense(part.columns).columns,
         });
-        Self { columns: columns.collect(), is_sparse, is_array: false }
+        Self { columns: columns.collect(), is_sparse, is_array: false, empty_type }
     }
 
     /// The frame as a step returns it: a table if `set_output` asked for one, or else one array.
     pub fn returned_by(mut self, step: Object<'_>) -> Self {
         let config = step.optional("_sklearn_output_config");
         self.is_array = config.is_none_or(|it| ["", "default"].contains(&word(it, "transform")));
-        if self.is_array { self.into_array() } else { self }
+        if self.is_array { self.into_array() } else { Self { empty_type: None, ..self } }
     }
 
     /// The frame as one array, whose columns have the same type.
     pub fn into_array(mut self) -> Self {
         let types = self.columns.iter().map(|column| column.number_type);
-        let common = types.fold(NumberType::Bool, NumberType::with);
+        let common = types.chain(self.empty_type).fold(NumberType::Bool, NumberType::with);
         self.columns.iter_mut().for_each(|column| column.number_type = common);
         Self { is_array: true, ..self }
     }

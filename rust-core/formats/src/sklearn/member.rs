@@ -109,7 +109,12 @@ impl<'a> Reader<'a> {
             "lightgbm" if estimator.has("_fitted_with_feature_names") => Methods::Both,
             _ => Methods::Probabilities,
         };
-        let frame = self.frame_for(&model, input)?;
+        let mut frame = self.frame_for(&model, input)?;
+        // scikit-learn's trees take NaN only in a dense array.
+        let is_own = matches!(class.package(), "sklearn" | "imblearn");
+        if frame.is_sparse && is_own && class.name != "IsolationForest" {
+            frame = self.numbers(frame, Gap::Optional)?;
+        }
         Ok(Some(Predicted { outputs: self.graft(model, &frame, minds_size(estimator))?, methods }))
     }
 

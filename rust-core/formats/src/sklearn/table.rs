@@ -225,7 +225,7 @@ impl<'a> Table<'a> {
     fn take(&mut self, positions: Vec<usize>) -> Frame<'a> {
         let columns: Vec<_> = positions.iter().map(|&at| self.columns[at].clone()).collect();
         let is_sparse = columns.iter().any(|it| it.absent != super::frame::Absent::None);
-        self.taken.insert((positions, Frame { columns, is_sparse, is_array: false })).1.clone()
+        self.taken.insert((positions, Frame { columns, is_sparse, ..Frame::default() })).1.clone()
     }
 
     /// What the part that is being read has taken.

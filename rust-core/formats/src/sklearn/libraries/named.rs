@@ -96,7 +96,7 @@ impl<'a> Named<'a> {
     }
 
     pub fn finish(self) -> Frame<'a> {
-        Frame { columns: self.slots.concat(), is_sparse: false, is_array: false }
+        Frame { columns: self.slots.concat(), ..Frame::default() }
     }
 }
 

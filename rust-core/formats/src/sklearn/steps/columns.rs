@@ -111,6 +111,9 @@ fn branch<'a>(
     it.graph.spend(COLUMN_NUMBERS * frame.columns.len())?;
     if let Some(weight) = outer.optional("transformer_weights").and_then(|it| it.optional(name)) {
         for column in &mut frame.columns {
+            if !column.has_met {
+                it.note_integers(column);
+            }
             if weight.scalar()?.integer().is_none() || column.number_type == NumberType::Bool {
                 column.number_type = column.number_type.floating();
             }

@@ -29,15 +29,16 @@ pub fn project<'a>(
     let whitens = flag(step, "whiten", false)?;
     let variances =
         if whitens { numbers_of(step, "explained_variance_", count)? } else { Vec::new() };
-    let spread = step.optional("explained_variance_").map_or(Ok(Vec::new()), Object::numbers)?;
-    let spread = spread.iter().sum::<f64>().sqrt();
+    let explained = step.optional("explained_variance_").map_or(Ok(Vec::new()), Object::numbers)?;
+    let components = components.numbers()?;
+    let sizes = usual_sizes(&components, &explained, &means, width);
     // Before 1.5 the means are subtracted first.
     let (mut vals, mut made) = (frame.vals(), Vec::new());
     let centers_first = Release::of(step) < Release(1, 5, 0);
     for ((val, column), mean) in vals.iter_mut().zip(&frame.columns).zip(&means) {
         *val = it.computed(column, centers_first.then_some(Unary::plus(-mean)))?.val;
     }
-    for (position, component) in components.numbers()?.chunks_exact(width).enumerate() {
+    for (position, component) in components.chunks_exact(width).enumerate() {
         let product = |total, (by, mean): (&f64, &f64)| floating.round(total + by * mean);
         let center = component.iter().zip(&means).fold(0.0, product);
         let center = (!centers_first && !means.is_empty()).then_some(Unary::plus(-center));
@@ -45,12 +46,24 @@ pub fn project<'a>(
         let name = it.name(format!("{}{position}", it.step.to_lowercase()))?;
         let made_of = Column { name, ..frame.columns[0].to(dot(it, &vals, component, floating)?) };
         // BLAS adds the terms in an order that depends on the processor.
-        let size =
-            spread + component.iter().zip(&means).map(|(by, mean)| (by * mean).abs()).sum::<f64>();
-        let made_of = Column { slack: Slack::of_sum(size, floating), ..made_of };
+        let terms = component.iter().zip(&sizes).zip(&frame.columns);
+        let terms = terms.map(|((&by, &size), column)| (by, size, column.slack));
+        let made_of = Column { slack: Slack::of_terms(terms, floating), ..made_of };
         made.push(it.computed(&made_of, center.into_iter().chain(scale.map(Unary::over)))?);
     }
     Ok(Frame::dense(made))
+}
+
+/// How large each column of a projection usually is. What the components leave unexplained varies
+/// less than any of them.
+fn usual_sizes(components: &[f64], explained: &[f64], means: &[f64], width: usize) -> Vec<f64> {
+    let rest = explained.iter().copied().reduce(f64::min).unwrap_or(0.0) / width as f64;
+    let mut variances = vec![rest; width];
+    for (component, variance) in components.chunks_exact(width).zip(explained) {
+        variances.iter_mut().zip(component).for_each(|(sum, by)| *sum += variance * by * by);
+    }
+    let means = means.iter().chain(std::iter::repeat(&0.0));
+    variances.iter().zip(means).map(|(it, mean)| it.max(0.0).sqrt() + mean.abs()).collect()
 }
 
 /// A dot product as BLAS computes it in this type: in order, with one rounding for each term.

@@ -18,6 +18,20 @@ fn stated_type(step: Object<'_>) -> Result<Option<NumberType>> {
     step.optional("dtype").map(known).transpose()
 }
 
+fn is_nan(value: Scalar<'_>) -> bool {
+    value != Scalar::None && is_null(value)
+}
+
+/// Whether an encoder learnt NaN among texts, although an imputer of NaN comes first. The gaps then
+/// were `None`, which that imputer leaves alone, and which pandas 3 turns into NaN in its output.
+fn has_unfilled_gaps(column: &Column<'_>, categories: Object<'_>) -> Result<bool> {
+    if !column.fills.iter().any(|&(marker, _)| is_nan(marker)) {
+        return Ok(false);
+    }
+    let values = categories.scalars()?;
+    Ok(values.iter().any(|&it| is_nan(it)) && values.iter().any(|it| matches!(it, Scalar::Text(_))))
+}
+
 /// The columns of an encoder, each with its category.
 fn categories<'a>(
     it: &mut Reader<'a>,
@@ -31,7 +45,11 @@ fn categories<'a>(
     let lists = step.attribute("categories_")?.items()?;
     let columns = it.given(input, lists.len())?.columns;
     let takes_gaps_since = if step.has("drop") { Release(0, 24, 0) } else { Release(1, 0, 0) };
-    let look_up = |(column, list): (Column<'a>, _)| {
+    let look_up = |(mut column, list): (Column<'a>, _)| {
+        if word(step, "categories") == "auto" && has_unfilled_gaps(&column, list)? {
+            it.hindsight.gaps_are_none = true;
+            column.fills.retain(|&(marker, _)| !is_nan(marker));
+        }
         let category = it.category(&column, list, takes_unknown)?;
         let is_filled = column.fills.iter().any(|&(marker, _)| is_null(marker));
         if Release::of(step) < takes_gaps_since && !is_filled {
@@ -101,7 +119,8 @@ pub fn one_hot<'a>(
     // While both settings existed, the older one overruled.
     let older = step.optional("sparse").and_then(Object::as_scalar).and_then(Scalar::number);
     let is_sparse = older.map_or_else(|| flag(step, "sparse_output", true), |it| Ok(it != 0.0))?;
-    Ok(if is_sparse { Frame::sparse(made) } else { Frame::dense(made) })
+    let empty_type = made.is_empty().then_some(number_type);
+    Ok(Frame { empty_type, ..if is_sparse { Frame::sparse(made) } else { Frame::dense(made) } })
 }
 
 pub fn ordinal<'a>(
@@ -117,7 +136,7 @@ pub fn ordinal<'a>(
     let (groupings, mut made) = (groupings(step, columns.len())?, Vec::new());
     let number_type = stated_type(step)?.unwrap_or(NumberType::DOUBLE);
     for (((column, category), groups), list) in columns.into_iter().zip(groupings).zip(lists) {
-        let gap = list.scalars()?.iter().position(|&it| it != Scalar::None && is_null(it));
+        let gap = list.scalars()?.iter().position(|&it| is_nan(it));
         let groups = groups.unwrap_or_default();
         let code = |which: usize| match groups.get(which) {
             _ if Some(which) == gap && step.has("_missing_indices") => missing,
@@ -228,7 +247,7 @@ pub fn vectorize<'a>(
         made.push(Column { name: name.into(), absent, ..column.coded(val, number_type) });
     }
     Ok(match flag(step, "sparse", true)? {
-        true => Frame { columns: made, is_sparse: true, is_array: true },
+        true => Frame { columns: made, is_sparse: true, is_array: true, empty_type: None },
         false => Frame::dense(made),
     })
 }

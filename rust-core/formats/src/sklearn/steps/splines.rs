@@ -48,7 +48,7 @@ pub fn splines<'a>(
             made.push(Column { name, absent, slack, is_pristine: false, ..column.to(val) });
         }
     }
-    Ok(Frame { columns: made, is_sparse, is_array: true })
+    Ok(Frame { columns: made, is_sparse, is_array: true, empty_type: None })
 }
 
 fn height(

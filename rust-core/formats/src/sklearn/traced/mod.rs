@@ -303,5 +303,5 @@ fn frame<'a>(mut columns: Vec<Column<'a>>, layout: &str) -> Frame<'a> {
             absent => absent,
         };
     }
-    Frame { columns, is_sparse, is_array: layout != "table" }
+    Frame { columns, is_sparse, is_array: layout != "table", empty_type: None }
 }

@@ -96,6 +96,13 @@ impl Compared {
         (simple.digits <= SIMPLE_DIGITS).then_some(simple.value)
     }
 
+    /// The float32 values on either side of a threshold, and their shortest texts read as float64.
+    pub fn singles_around(&self, threshold: f64) -> impl Iterator<Item = f64> + use<> {
+        let x = self.last_within(threshold) as f32;
+        let both = |it: f32| [Some(f64::from(it)), it.to_string().parse().ok()];
+        [x.next_down(), x, x.next_up()].into_iter().flat_map(both).flatten()
+    }
+
     /// The cost of thresholds that each lie just below a training value, in float32. A threshold
     /// is as likely as the raw values that give it are many.
     fn cost_of_values(&self, thresholds: &[f64], slack: Slack) -> Cost {

@@ -109,6 +109,7 @@ pub fn settle<'a>(
             undecided.extend(search.improve(&mut settled.typing, std::slice::from_ref(group))?);
         }
     }
+    search.keep_possible_singles(&settled.typing, &mut settled.likely_single)?;
     let may_be_narrow = |it: &Val| untyped.contains(it) && !is_wide(it);
     undecided.retain(|group| group.iter().all(may_be_narrow));
     settled.doubts.extend(search.doubts(&settled.typing, &undecided.concat())?);
@@ -178,6 +179,24 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
         Ok(undecided)
     }
 
+    /// Takes out the columns whose thresholds fit float64 values better than float32 ones.
+    fn keep_possible_singles(&self, typing: &Typing, vals: &mut Vec<Val>) -> Result<()> {
+        let wide = vals.iter().copied().filter(|&it| typing.of(it).stored == NumberType::DOUBLE);
+        let wide: Vec<_> = wide.collect();
+        if wide.is_empty() {
+            return Ok(());
+        }
+        let rounded = Held { stored: NumberType::SINGLE, company: Some(NumberType::DOUBLE) };
+        let [own, other] = [self.costs(typing)?, self.costs(&with(typing, &wide, rounded))?];
+        let wide = HashSet::from_iter(wide);
+        vals.retain(|val| {
+            let both = own.get(val).zip(other.get(val)).filter(|_| wide.contains(val));
+            let lead = both.map(|(own, other)| Lead::default().add(own, other));
+            !lead.is_some_and(|it| it.is_clear() && it.digits > 0.0)
+        });
+        Ok(())
+    }
+
     fn thresholds_of(&self, column: &Use) -> &[f64] {
         self.thresholds.get(&Arc::as_ptr(&column.forest)).map_or(&[], |it| &it[column.place])
     }
@@ -195,7 +214,7 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
         Ok(costs)
     }
 
-    /// The simple values of some columns that float32 arithmetic would send another way.
+    /// The values of some columns, simple or float32, that float32 arithmetic would send another way.
     fn doubts(&self, typing: &Typing, vals: &[Val]) -> Result<Vec<(Val, Vec<f64>)>> {
         if vals.is_empty() {
             return Ok(Vec::new());
@@ -208,10 +227,11 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
             let Some((curve, narrow)) = curves.filter(|_| vals.contains(&column.origin)) else {
                 continue;
             };
-            let differing = self.thresholds_of(column).iter().take(MOST_IN_ALL).filter_map(|&it| {
-                curve.simple_value_at(it).filter(|&x| (curve.of(x) <= it) != (narrow.of(x) <= it))
-            });
-            doubts.entry(column.origin).or_default().extend(differing);
+            let differing = doubts.entry(column.origin).or_default();
+            for &it in self.thresholds_of(column).iter().take(MOST_IN_ALL) {
+                let near = narrow.singles_around(it).chain(curve.simple_value_at(it));
+                differing.extend(near.filter(|&x| (curve.of(x) <= it) != (narrow.of(x) <= it)));
+            }
         }
         doubts.values_mut().for_each(|values| values.sort_unstable_by(f64::total_cmp));
         Ok(doubts.into_iter().collect())

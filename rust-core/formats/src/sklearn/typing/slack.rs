@@ -42,6 +42,18 @@ impl Slack {
         Self { absolute: inexact.relative * size, ..inexact }
     }
 
+    /// The slack of a weighted sum, from each term's weight, usual size and own slack.
+    pub fn of_terms(
+        terms: impl Iterator<Item = (f64, f64, Self)>,
+        number_type: NumberType,
+    ) -> Self {
+        let (size, carried) = terms.fold((0.0, 0.0), |(total, carried), (by, size, slack)| {
+            (total + by.abs() * size, carried + by.abs() * slack.at(size))
+        });
+        let own = Self::of_sum(size, number_type);
+        Self { absolute: own.absolute + carried, ..own }
+    }
+
     /// The slack of what a function makes of a value, in this type.
     pub fn after(self, map: &Unary, number_type: NumberType) -> Self {
         let (Self { relative, absolute }, inexact) = (self, self.inexact(number_type));
@@ -91,8 +103,10 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
             (10_f64.powi(-simple.places) > 30.0 * (high - low)).then(|| curve.of(simple.value))
         });
         let usual = if distance > 1e-9 * value.abs() { distance / 3.0 } else { distance };
+        // However small the error is, it may carry a value across a rounding to float32.
+        let lowest = (value - usual).min((value as f32).next_down().into());
         match is_below {
-            true => match Rule::below_f32(own.unwrap_or(value - usual).min(value) as f32) {
+            true => match Rule::below_f32(own.unwrap_or(lowest).min(value) as f32) {
                 Rule::AtMost(threshold) => threshold,
                 Rule::Levels(_) => threshold,
             },
