@@ -177,6 +177,8 @@ def _attempt(dice: Dice, folder: Path, fit: Callable[[Task], Fitted]) -> Trial:
     path = save(fitted.model, folder / "model", dice.pick(*SAVERS))
     trial = Trial(path, rows, predict(rows), 1e-5 if is_narrow else 1e-7, settings, fitted.flags)
     trial.failing, trial.routes = failing, ["parquet", "csv"]
+    width = "float32" if np.dtype(np.float32) in list(rows.dtypes) else "float64"
+    trial.remedies["--precision float32"] = ["--precision", width]
     # These steps keep no sign of narrow columns, and neither does text.
     is_mute = any(it in fitted.description for it in ("RelativeFeatures", "CyclicalFeatures"))
     if is_mute and frame.form.startswith(("downcast", "float32", "narrow", "mixed")):
