@@ -106,6 +106,8 @@ def test_so_does_a_client_of_spark_connect(folder: Path) -> None:
         f"other = SparkSession('sc://127.0.0.1:{port}')\n"
         "try:\n    other.sql(\"SELECT scoredata_info('wage.zip')\").collect()\n"
         "except Exception as refusal:\n    print(type(refusal).__name__, str(refusal)[:51])\n"
+        # A client that is still open when Python exits waits for gRPC for ever.
+        "other.stop()\nspark.stop()\n"
     )
     refusal = "AnalysisException scoredata_info: 'wage.zip' is neither an added file\n"
     check([*examples, (other, refusal)], folder, server)
