@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+PACKAGE = ROOT / "target/bench/python"
 
 
 @cache
@@ -33,6 +34,19 @@ def kernel_bench() -> Path:
 def command_line_tool() -> Path:
     """The `scoredata` command."""
     return executables()["scoredata"]
+
+
+def install(folder: Path, *packages: str | Path) -> None:
+    """Unpack Python packages into a folder, without their dependencies."""
+    command = ["install", "--quiet", "--no-deps", "--upgrade", f"--target={folder}"]
+    subprocess.run([sys.executable, "-m", "pip", *command, *packages], check=True)
+
+
+@cache
+def python_package() -> Path:
+    """Build the wheel, and return the folder into which it is unpacked."""
+    install(PACKAGE, ROOT / "rust-core/python")
+    return PACKAGE
 
 
 def maven_package(modules: str, *options: str) -> None:

@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import builds
 import numpy as np
 import page
 import pandas as pd
-from python import PACKAGE, install_package
 from record import hardware
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_selector, make_column_transformer
@@ -86,8 +86,7 @@ def main() -> None:
     parser.add_argument("--publish", action="store_true", help="write into docs/benchmarks.md")
     given = parser.parse_args()
     if not given.installed:
-        install_package()
-        sys.path.insert(0, str(PACKAGE))
+        sys.path.insert(0, str(builds.python_package()))
     import scoredata
 
     known, rows = customers(1, TRAINING_ROWS), customers(2, given.rows)

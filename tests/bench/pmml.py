@@ -5,7 +5,6 @@ JPMML is under the AGPL. It is installed under target/ on first use, and only ru
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -24,11 +23,6 @@ PEERS = (
     "jpmml-evaluator==0.16.0 jpype1==1.8.1 sklearn2pmml==0.133.1 dill==0.4.1 scikit-learn==1.9.0"
 )
 FEATURES, TRAINING_ROWS, WARM_UP_ROWS = 20, 10_000, 5_000
-
-
-def install(folder: Path, *packages: str | Path) -> None:
-    command = ["install", "--quiet", "--no-deps", "--upgrade", f"--target={folder}"]
-    subprocess.run([sys.executable, "-m", "pip", *command, *packages], check=True)
 
 
 def export(path: Path, task: str, arguments: argparse.Namespace) -> tuple[pd.DataFrame, Array]:
@@ -95,10 +89,8 @@ def main() -> None:
     add("--publish", action="store_true", help="write into docs/benchmarks.md")
     arguments = parser.parse_args()
     if not (FOLDER / "peers").exists():
-        install(FOLDER / "peers", *PEERS.split())
-    if not arguments.package:
-        install(FOLDER / "package", builds.ROOT / "rust-core/python")
-    sys.path[:0] = [str(FOLDER / "peers"), str(arguments.package or FOLDER / "package")]
+        builds.install(FOLDER / "peers", *PEERS.split())
+    sys.path[:0] = [str(FOLDER / "peers"), str(arguments.package or builds.python_package())]
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         lines = [

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -25,20 +24,11 @@ from timing import Array, best_pass, clocked, largest_difference
 from workloads import WORKLOADS
 from xgboost import XGBRegressor
 
-PACKAGE = builds.ROOT / "target/bench/python"
 WORKLOAD = WORKLOADS["xgb_300x6"]
 DEEP = WORKLOADS["xgb_500x10"]
 DISTINCT_ROWS = 100_000
 JOB_ROWS = 2_000_000
 ROUNDS = 3
-
-
-def install_package() -> None:
-    """Build the wheel, and unpack it where this process and Spark's workers will look."""
-    command = ["install", "--quiet", "--no-deps", "--upgrade", f"--target={PACKAGE}"]
-    subprocess.run(
-        [sys.executable, "-m", "pip", *command, builds.ROOT / "rust-core/python"], check=True
-    )
 
 
 def trainer(case: Case) -> XGBRegressor:
@@ -145,10 +135,8 @@ def main() -> None:
     add("--jar", type=Path, help="the JAR, in place of a build")
     add("--publish", action="store_true", help="write into docs/benchmarks.md")
     arguments = parser.parse_args()
-    if not arguments.package:
-        install_package()
     jar = (arguments.jar or builds.product_jar()).resolve()
-    sys.path.insert(0, package := str((arguments.package or PACKAGE).resolve()))
+    sys.path.insert(0, package := str((arguments.package or builds.python_package()).resolve()))
     os.environ["PYTHONPATH"] = package
     workloads.build(folder := arguments.folder.resolve(), [WORKLOAD, DEEP])
     with tempfile.TemporaryDirectory() as scratch:
