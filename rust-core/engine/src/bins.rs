@@ -1,14 +1,15 @@
-//! Turns each value of a row into a small whole number that decides every split on it.
+//! Replaces each value of a row by its *bin*, a small integer that is enough to decide every split
+//! on that value.
 //!
-//! Bin 0 is missing. A level's bin is one more than its position, and a number's is one more than
-//! the count of the forest's thresholds below it. From here on, nothing tells `<` from `<=`, or
-//! float32 from float64.
+//! Bin 0 means missing. A category's bin is its position plus one. A number's bin is the count of
+//! the forest's thresholds below it, plus one. So later code does not need to distinguish `<` from
+//! `<=`, or float32 from float64.
 
 use super::simd::{FAN, Keys, Lanes, Portable};
 use scoredata_model::{Forest, LevelSet, SlotKind, Split, Test, Tree};
 
-/// A slot's thresholds as a static search tree. The bottom tier holds them in order, and a key
-/// above is the last key of the node under it. Every tier ends in infinity.
+/// A slot's thresholds as a static search tree. The bottom tier holds them in order, and each key
+/// in a higher tier is the last key of the node below it. Every tier ends in infinity.
 #[derive(Debug)]
 struct Thresholds {
     slot: usize,
@@ -51,16 +52,16 @@ impl Thresholds {
     }
 }
 
-/// Which bins other than the missing one go right.
+/// Which bins go right at a split, apart from the bin for missing values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Right<'a> {
-    /// Those above this.
+    /// The bins above this one.
     Above(u32),
-    /// Those whose level is not in this set.
+    /// The bins of the levels that are not in this set.
     Outside(&'a LevelSet),
 }
 
-/// A split, restated over bins.
+/// A split, expressed as a test on bins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Condition<'a> {
     /// The position of the bin in a binned row.
@@ -80,7 +81,8 @@ impl Condition<'_> {
     }
 }
 
-/// Bins the slots that some split reads: first the numbers, then the categories.
+/// Computes the bins of the slots that splits read. Numeric slots come first, then categorical
+/// ones.
 #[derive(Debug, Default)]
 pub struct Binner {
     numbers: Vec<Thresholds>,
@@ -122,7 +124,7 @@ impl Binner {
         place >= self.numbers.len()
     }
 
-    /// The number of bins at a place, the missing one included.
+    /// The number of bins at a position of a binned row, including the bin for missing values.
     pub fn bin_count(&self, place: usize) -> usize {
         match place.checked_sub(self.numbers.len()) {
             None => self.numbers[place].count + 2,
@@ -135,7 +137,8 @@ impl Binner {
         searches.sum::<usize>() + size_of_val(&*self.categories) + size_of_val(&*self.place_of_slot)
     }
 
-    /// The pairs of a bin and a category split in a tree.
+    /// The total number of bins over all categorical splits of a tree, which is the work needed to
+    /// tabulate them.
     pub fn level_tests(&self, forest: &Forest, tree: &Tree) -> usize {
         let places = tree.splits().iter().map(|split| self.place(forest, split));
         places.filter(|&place| self.is_category(place)).map(|place| self.bin_count(place)).sum()
@@ -157,7 +160,7 @@ impl Binner {
         Condition { place, right, missing_left: split.missing_left }
     }
 
-    /// Bins the row whose slots lie `stride` apart.
+    /// Computes the bins of one row. Its values are `stride` apart in `slots`.
     #[inline(always)]
     pub fn bin_row(&self, lanes: impl Lanes, slots: &[f64], stride: usize, bins: &mut [u32]) {
         let (of_numbers, of_categories) = bins.split_at_mut(self.numbers.len());

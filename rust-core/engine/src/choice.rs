@@ -1,12 +1,12 @@
-//! The engines by name.
+//! The values of the option `engine`.
 
-/// Which engine to use. Past the memory budget a leaner one takes over, whatever the choice.
+/// Which engine to use. If its tables exceed the memory budget, one with smaller tables is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EngineChoice {
     /// For each group of trees, the one that the cost rule expects to be fastest.
     Auto,
-    /// One bit a row, for batches however small. A single row gets what `Auto` would.
+    /// The bitmask engine, even for small batches. A single row is scored as with `Auto`.
     Sliced,
     /// A table that yields the leaves of symmetric trees.
     Symmetric,

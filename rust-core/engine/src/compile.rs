@@ -15,8 +15,8 @@ use super::table::{Effect, LookupTable};
 use super::walk::{Node, Walk};
 use scoredata_model::{Child, Forest, Tree};
 
-/// What one feature of a group's mask table costs a row, in steps of a walk. docs/benchmarks.md
-/// has the measurement.
+/// The cost of looking up one feature in a group's mask table, measured in steps of a walk.
+/// `tests/bench/run cost_rule` measures it.
 const STEPS_PER_MASKED_FEATURE: f64 = 1.5;
 
 /// How many pairs of a category split and a level may be tabulated per byte of the budget. It
@@ -30,15 +30,15 @@ pub struct Plan {
     pub tables: Tables,
     /// The engine of each compiled tree.
     pub engines: Vec<EngineChoice>,
-    /// The other trees. They are added last, by the reference.
+    /// The trees that did not fit the budget. The reference engine adds them last.
     pub rest: Vec<usize>,
     pub sliced: Option<Sliced>,
 }
 
-/// Compiles as many trees as fit `budget` bytes.
+/// Compiles as many trees as fit into `budget` bytes.
 ///
-/// Walks come first, since they are lean and gain the most. Lookup tables get what is left, and
-/// the sliced engine what they leave.
+/// The walks get memory first, because they need little and gain the most. The lookup tables get
+/// what is left, and the sliced engine gets the rest.
 pub fn compile(forest: &Forest, choice: EngineChoice, budget: usize) -> Plan {
     let mut order: Vec<usize> = (0..forest.trees().len()).collect();
     if choice == EngineChoice::Reference {
@@ -95,7 +95,7 @@ impl<'a> Compiler<'a> {
         positions.iter().map(|&position| &self.forest.trees()[position]).collect()
     }
 
-    /// The most bytes that a group takes if it is all walk.
+    /// The most bytes that a group takes if all its trees are only walked.
     fn walk_bytes(&self, positions: &[usize]) -> usize {
         let of_tree = |tree: &Tree| {
             tree.leaf_count() * ENTRY_BYTES + self.binner.level_tests(self.forest, tree).div_ceil(8)
@@ -125,7 +125,7 @@ impl<'a> Compiler<'a> {
                 return Some((self.masked_group(positions, &crowns, table)?, Mask));
             }
         }
-        // With the root as its only exit, a tree is all walk.
+        // A tree whose only exit is its root is walked from the top.
         Some((self.masked_group(positions, &crowns(1), LookupTable::default())?, Walk))
     }
 

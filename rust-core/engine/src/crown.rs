@@ -1,10 +1,12 @@
-//! The top of a tree, as far as one 32-bit mask can stand for it.
+//! The *crown* of a tree: the top part, whose splits are evaluated together with one 32-bit mask.
 //!
-//! The nodes just below the crown are its *exits*, one bit each. A split rules out the exits on the
-//! side that a row does not take, so that all splits together leave one bit. A tree of up to 32
-//! leaves is all crown. This follows QuickScorer (Lucchese and others, SIGIR 2015), which rules out
-//! left sides only and so must number the exits from the left. Here they are ranked by how many
-//! rows take them, which lets the likeliest leaves of neighbouring trees share cache lines.
+//! Each node just below the crown is an *exit*, and has one bit of the mask. Each split clears the
+//! bits of the exits on the side that the row does not take, so after all splits only one bit is
+//! left. If a tree has at most 32 leaves, its exits are its leaves.
+//!
+//! This follows QuickScorer (Lucchese and others, SIGIR 2015). QuickScorer clears only left sides,
+//! so it must number the exits from the left. We number them by how many rows reach them, so that
+//! the most likely leaves of neighbouring trees share cache lines.
 
 use scoredata_model::{Child, Tree};
 
@@ -16,16 +18,16 @@ struct Exit {
     node: Child,
     /// The share of rows that reach it.
     share: f64,
-    /// The splits, one bit each, at which the way to it turns left, and those where it turns right.
+    /// One bit for each split at which the path to this exit goes left, and the same for right.
     turns: [u32; 2],
 }
 
-/// The splits that a mask answers, and where they lead.
+/// The splits that one mask evaluates, and the exits that they lead to.
 #[derive(Debug)]
 pub struct Crown {
     /// The splits' positions in the tree.
     splits: Vec<usize>,
-    /// The likeliest comes first.
+    /// The exits, with the most likely one first.
     exits: Vec<Exit>,
     /// How many of the crown's splits an average row meets.
     pub steps: f64,
@@ -57,8 +59,8 @@ impl Crown {
         self.exits.iter().map(|exit| exit.node).collect()
     }
 
-    /// Each split's position in the tree, with the bits that it clears by going left, and by going
-    /// right. Those that stand for no exit are among both.
+    /// Each split's position in the tree, with the bits that it clears if the row goes left, and if
+    /// it goes right. Both include the bits that belong to no exit.
     pub fn splits(&self) -> impl Iterator<Item = (usize, [u32; 2])> {
         let spare = !self.bits(|_| true);
         self.splits.iter().enumerate().map(move |(split, &position)| {

@@ -1,4 +1,4 @@
-//! One forest with its compiled tables.
+//! A forest together with its compiled lookup tables.
 
 use std::sync::Arc;
 
@@ -12,8 +12,9 @@ use crate::simd::{Instructions, Supported};
 use crate::sliced::{self, Sliced};
 use crate::{reference, symmetric};
 
-/// The fewest rows for which the sliced engine is the faster one: in a forest that reads few slots,
-/// and in a wider one, where a single row costs far more. docs/benchmarks.md has the measurement.
+/// The smallest batch for which the sliced engine is faster: first for a forest with few slots, and
+/// then for a wider one, where scoring a single row costs far more. `tests/bench/run --part sizes`
+/// measures it.
 const LEAST_SLICED_ROWS: [usize; 2] = [96, 24];
 const FEW_SLOTS: usize = 32;
 
@@ -95,7 +96,7 @@ impl Engine {
         }
     }
 
-    /// Sets the columns of `sums` to the totals of the rows in the columns of `slots`.
+    /// Scores a batch. `slots` holds one column per slot, and `sums` receives one column per sum.
     pub(crate) fn sum_rows(&self, slots: &[f64], scratch: &mut EngineScratch, sums: &mut [f64]) {
         let forest = self.forest();
         let (rows, columns) = (sums.len() / forest.sums().len(), sums);
@@ -150,7 +151,7 @@ fn least_sliced_rows(tables: &Tables, choice: EngineChoice) -> usize {
     if choice == EngineChoice::Sliced { 1 } else { LEAST_SLICED_ROWS[usize::from(is_wide)] }
 }
 
-/// The values of runs of `length`: the first of each, then the second of each, and so on.
+/// Transposes runs of `length` values: the first value of every run, then the second, and so on.
 pub(crate) fn transposed(values: &[f64], length: usize) -> impl Iterator<Item = f64> {
     (0..length).flat_map(move |first| values[first..].iter().step_by(length).copied())
 }

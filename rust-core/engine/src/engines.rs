@@ -1,4 +1,4 @@
-//! The engines of all forests of a graph, within one memory budget.
+//! Compiles all forests of a graph, and divides one memory budget among them.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::choice::EngineChoice;
 use crate::engine::{Engine, EngineReport};
 use crate::simd::Instructions;
 
-/// No budget counts for more than this, so that the position of a bit fits 32 bits.
+/// The largest budget. It keeps the index of any bit in a table within 32 bits.
 const MOST_BYTES: usize = 500 << 20;
 
 /// An engine for each of a graph's [forests](Graph::forests), in their order.
@@ -23,8 +23,8 @@ pub struct Engines {
 }
 
 impl Engines {
-    /// Compiles each forest. The smallest comes first, and leaves what it does not need of an equal
-    /// share of `budget` bytes to the larger ones.
+    /// Compiles each forest, from the smallest to the largest. Each gets an equal share of `budget`
+    /// bytes, and passes what it does not use on to the larger ones.
     pub fn new(
         graph: &Graph,
         choice: EngineChoice,

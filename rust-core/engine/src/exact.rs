@@ -1,15 +1,16 @@
-//! Finds the sums in which no addition can round, so that any order gives the trainer's bits.
+//! Finds the sums in which no addition can round. Their leaves can be added in any order, and still
+//! give exactly the training library's result.
 //!
-//! H2O adds float32 leaves in float64, which usually leaves room for every partial sum.
+//! This is common for H2O, which adds float32 leaves in float64.
 
 use scoredata_model::{Forest, Precision, Sum};
 
 /// What the terms of a sum have in common.
 #[derive(Clone, Copy)]
 struct Terms {
-    /// A power of two of which each is a multiple.
+    /// A power of two that divides every term.
     unit: f64,
-    /// No partial sum is larger.
+    /// An upper bound on the magnitude of any partial sum.
     reach: f64,
 }
 
@@ -32,7 +33,7 @@ impl Terms {
     }
 }
 
-/// The worth of the last bit that is set in a positive number.
+/// The value of the lowest set bit of a positive number.
 fn lowest_bit(value: f64) -> f64 {
     let bits = value.to_bits();
     let is_power_of_two = bits.trailing_zeros() >= f64::MANTISSA_DIGITS - 1;

@@ -1,4 +1,4 @@
-//! Up to 64 trees, compiled to find their leaves together.
+//! A group of up to 64 trees, compiled so that one row's leaves are found in all of them at once.
 
 use super::leaves::{GROUP_TREES, Leaves, Picks};
 use super::simd::{Lanes, Line, WORDS};
@@ -27,7 +27,7 @@ pub enum Router {
     },
 }
 
-/// A compiled group. The entry of a tree's exit number `n` is `n` times 64, plus the tree's position.
+/// A compiled group. Exit `n` of the tree at position `i` has the entry `64 * n + i`.
 #[derive(Debug)]
 pub struct Group {
     pub router: Router,
@@ -56,9 +56,9 @@ impl Group {
             Router::Masks { table, inner_exits, walk } => {
                 let masks = table.look_up(lanes, keys);
                 for (part, &mask) in masks.iter().enumerate() {
-                    // A float's exponent tells which bit is set: unlike a count of zeros, every
-                    // vector unit has that conversion. A tree without a crown keeps all bits,
-                    // which read as -1 and so as exit 0.
+                    // We find the set bit from the exponent of a float conversion, because not
+                    // every instruction set can count zeros. A tree without a crown keeps all its
+                    // bits, which convert to -1 and so give exit 0.
                     let exponents = lanes.shift_right(lanes.float_bits(mask), 23);
                     write_part(lanes, exponents, 127, part, picks);
                 }

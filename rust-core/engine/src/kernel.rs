@@ -1,7 +1,7 @@
-//! The loops that take rows through the compiled groups.
+//! The inner loops that score rows with the compiled groups of trees.
 //!
-//! They and all that they call are marked `inline(always)`, so that they are compiled anew for
-//! each instruction set in [`simd`](super::simd).
+//! These functions and everything they call are `inline(always)`, so that they are compiled
+//! separately for each instruction set in [`simd`](super::simd).
 
 use super::bins::Binner;
 use super::group::Group;
@@ -10,7 +10,7 @@ use super::simd::{Job, Lanes, Portable, Supported};
 use super::split_bits::SplitBits;
 use scoredata_model::Forest;
 
-/// Rows of a batch whose additions overlap.
+/// The number of rows that are summed at the same time, so that their additions overlap.
 const ROWS_AT_ONCE: usize = 4;
 
 /// Everything that was compiled for a forest.
@@ -111,7 +111,7 @@ impl Job for AddLeaves<'_, false> {
 }
 
 impl Job for AddLeaves<'_, true> {
-    /// All rows pass one group before the next is touched, so that its tables stay in cache.
+    /// Finishes one group for all rows before it starts the next, so that its tables stay in cache.
     #[inline(always)]
     fn run(self, lanes: impl Lanes) {
         let Self { tables, forest, slots, keys, sums } = self;

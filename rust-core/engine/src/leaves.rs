@@ -1,4 +1,4 @@
-//! The leaves of one group of trees, and their addition to the trainer's bits.
+//! Stores the leaves of one group of trees, and adds them up exactly as the training library does.
 
 use std::ops::{Add, Range};
 
@@ -7,12 +7,12 @@ use scoredata_model::{Child, Forest, Precision, Tree};
 
 /// The most trees of a group.
 pub const GROUP_TREES: usize = 64;
-/// The additions between two tests of a loop's end.
+/// The number of additions by which a loop is unrolled.
 const TREES_UNROLLED: usize = 8;
 /// The parts into which an exact sum is split.
 const CHAINS: usize = 4;
 
-/// For each tree of a group, the position of an entry.
+/// For each tree of a group, the index of the entry that a row has reached.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub struct Picks(pub [u32; GROUP_TREES]);
@@ -23,7 +23,7 @@ impl Default for Picks {
     }
 }
 
-/// A node that a pick can stand for: a leaf, or an exit from which a walk goes on.
+/// A node that a row can reach: a leaf, or an exit from which a walk continues.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry<'a> {
     pub tree: &'a Tree,
@@ -45,7 +45,7 @@ enum Values {
     /// Every value is a float32, so the table takes half the cache.
     Narrow(Box<[f32]>),
     Wide(Box<[f64]>),
-    /// Leaves are vectors or functions, which the forest's own trees add.
+    /// The leaves are vectors or linear functions, so the forest's original trees add them.
     InForest,
 }
 
@@ -111,8 +111,8 @@ impl Leaves {
         self.trees.iter().copied().zip(leaves)
     }
 
-    /// Adds the picked leaves of `ROWS` rows, whose slots and sums lie end to end. One row's
-    /// additions must wait for each other, but those of several rows overlap.
+    /// Adds the picked leaves for `ROWS` rows, whose slots and sums are stored row after row. The
+    /// additions for one row depend on each other, but those for different rows can overlap.
     #[inline(always)]
     pub fn add<const ROWS: usize>(
         &self,
@@ -161,10 +161,10 @@ impl Leaves {
 }
 
 impl Run {
-    /// Adds in several chains, which do not wait for each other.
+    /// Keeps several independent partial sums, so that the additions can overlap.
     #[inline(always)]
     fn exact_total(&self, picked: Gather<'_, impl Float, GROUP_TREES>) -> f64 {
-        // Only the negative zero leaves the sign of every term as it is.
+        // Start from -0.0, because adding +0.0 would change the sign of a term that is -0.0.
         let mut totals = [-0.0; CHAINS];
         let (mut tree, end) = (self.trees.start.min(GROUP_TREES), self.trees.end.min(GROUP_TREES));
         while tree + TREES_UNROLLED <= end {

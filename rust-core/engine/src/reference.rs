@@ -1,5 +1,5 @@
-//! The naive engine: it walks the forest's own trees, and needs no tables. Every other engine
-//! must give its bits.
+//! The reference engine, which walks the original trees and needs no tables. Every other engine
+//! must give exactly the same results.
 
 use scoredata_model::Forest;
 

@@ -1,17 +1,22 @@
-//! One bit table that answers numeric and category splits alike, so that a walk need not branch
-//! on the kind of split.
+//! One table of bits that evaluates both numeric and categorical splits, so that a walk does not
+//! have to branch on the kind of split.
 //!
-//! A row gets two *cursors* per feature, and a split goes right if the bit at its cursor plus its
-//! own offset is set. For a category the cursor is the level's row of bits, and the offset numbers
-//! the split's condition. Numbers share a run of ones followed by zeros: the cursor stands as many
-//! bits before the first zero as the bin counts, and the offset is the cut. The second cursor
-//! differs only for a missing number, which it sends right.
+//! Each row gets a *cursor* into the table for each feature, and each split has an *offset*. The
+//! row goes right if the bit at cursor + offset is set.
+//!
+//! - For a category, the cursor points to that category's row of bits, and the offset selects the
+//!   split's column in it.
+//! - All numeric features share one run of ones followed by zeros. The cursor is `bin` bits before
+//!   the first zero, and the offset is the split's cut. So the bit is set if `bin > cut`.
+//!
+//! Each feature also has a second cursor, for numeric splits that send missing values right. It
+//! differs from the first only for a missing value.
 
 use foldhash::HashMap;
 
 use super::bins::{Binner, Condition, Right};
 
-/// A question in one word: which key of the row is its cursor, and its offset.
+/// A split packed into one word: the index of its cursor, and its offset.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Probe(u32);
 
@@ -71,7 +76,7 @@ impl SplitBits {
     }
 }
 
-/// Collects the questions that walks ask.
+/// Collects the splits that the walks evaluate.
 pub struct SplitBitsBuilder<'a> {
     binner: &'a Binner,
     offset_bits: u32,

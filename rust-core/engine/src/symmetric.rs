@@ -1,13 +1,13 @@
-//! Trees that ask one question per level, as CatBoost's do. The answers, read as bits, number the
-//! leaf, so one byte of a table stands for a whole tree.
+//! Symmetric trees, such as CatBoost's, which use the same split for all nodes at one depth. The
+//! outcomes of the splits are the bits of the leaf's number, so a tree needs one byte of a table.
 
 use scoredata_model::{Child, Forest, Split, Test, Tree};
 
-/// The most levels whose answers fit a byte.
+/// The greatest depth whose outcomes fit into a byte.
 pub const MOST_LEVELS: usize = u8::BITS as usize;
 
-/// A symmetric tree. A bit is set where a row takes a level's rarer side, so that the likeliest
-/// leaves of neighbouring trees have like numbers, and share cache lines.
+/// A symmetric tree. A bit is set if the row takes the less common side at that depth. That gives
+/// the most likely leaves of neighbouring trees similar numbers, so they share cache lines.
 #[derive(Debug)]
 pub struct Levels<'a> {
     /// One split of each level, from the bottom up.

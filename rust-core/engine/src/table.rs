@@ -1,9 +1,9 @@
-//! Answers all the splits of many trees with one lookup per feature.
+//! Evaluates all splits of many trees with one table lookup per feature.
 //!
-//! Each tree owns some bits, and each split clears some of them, by its answer. What all
-//! splits on one feature clear depends on that feature's bin alone, so it is worked out at load.
-//! Bins that the trees of one cache line cannot tell apart share that line, which keeps the table
-//! small enough for the processor's caches.
+//! Each tree has some bits of the result, and each split clears some of them, depending on its
+//! outcome. The bits that a feature's splits clear depend only on that feature's bin, so they are
+//! precomputed for each bin when the model loads. Identical cache lines are stored once, which
+//! keeps the table small enough for the processor's caches.
 
 use foldhash::HashMap;
 
@@ -121,7 +121,7 @@ impl Lines {
         for (number, bin) in numbers.by_ref().take(if is_ordered { 1 } else { usize::MAX }) {
             *number = self.number_of(line_of(bin))?;
         }
-        // As a number grows, the splits turn from left to right one by one.
+        // As the bin increases, the splits change from left to right one at a time.
         let mut going_left = vec![FULL; effects.len() + 1];
         for (first, effect) in effects.iter().enumerate().rev() {
             going_left[first] = effect.applied_to(going_left[first + 1], false);

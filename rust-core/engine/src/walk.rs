@@ -1,7 +1,7 @@
-//! Takes a row from the exits of the crowns down to the leaves.
+//! Walks a row from the exits of the crowns down to the leaves.
 //!
-//! All unfinished trees of a group advance one level a pass. No branch depends on a split's
-//! answer, so the processor overlaps their cache misses instead of mispredicting.
+//! In each pass, all unfinished trees of a group descend one step. The code never branches on the
+//! outcome of a split, so there are no mispredictions, and the cache misses overlap.
 
 use super::bins::Binner;
 use super::crown::left_share;
@@ -10,11 +10,12 @@ use super::simd::Line;
 use super::split_bits::{Probe, SplitBits, SplitBitsBuilder};
 use scoredata_model::{Child, Forest, Tree};
 
-/// A block reads a tree's nodes in order before it walks them, if they take no more cache lines a
-/// row than this: memory gives lines in order several times as fast as at random.
+/// Before a block walks a tree, it reads the tree's nodes sequentially if they take at most this
+/// many cache lines per row. Sequential reads are several times faster than random ones.
 const STREAMED_LINES_A_ROW: usize = 8;
 
-/// A split. A child is twice a position, plus one if that is among the nodes and not the entries.
+/// A split. A child is stored as twice its index, plus one if that index refers to the nodes and
+/// not to the entries.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Node {
     probe: Probe,

@@ -1,4 +1,5 @@
-//! What a trainer knew but its file cannot store, supplied by its pickle or by the options.
+//! Adds facts to a model that its file cannot store, such as the names of its classes. They come
+//! from the pickle around the file, or from the options.
 
 use std::sync::Arc;
 

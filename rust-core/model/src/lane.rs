@@ -1,13 +1,14 @@
-//! What one row holds of a value. It is always one `f64`, a *lane*, and the value's type says what
-//! that means.
+//! How values are stored. One row's value of a node is always one `f64`, called a *lane*. The
+//! value's type says whether that is a number, a category's position, a time or a string's index.
 
-/// A missing value. Most kernels take every NaN for one.
+/// A missing value. Most kernels treat every NaN as missing.
 pub const NULL: f64 = f64::NAN;
 
-/// A NaN in the user's data, for a trainer that tells it from [`NULL`]. Only its bits differ.
+/// A NaN in the user's data, for a library that distinguishes NaN from [`NULL`]. It is a NaN with
+/// other bits.
 pub const NAN: f64 = f64::from_bits(NULL.to_bits() | 1);
 
-/// The range of the integers that a lane holds without rounding a neighbour onto them.
+/// The range of integers that a lane holds exactly, and to which no other integer rounds.
 pub const EXACT_INTEGERS: [f64; 2] = [-9_007_199_254_740_991.0, 9_007_199_254_740_991.0];
 
 /// What the lanes of a value mean. A value of any type may be [`NULL`].
@@ -75,9 +76,10 @@ impl Precision {
     }
 }
 
-/// The last number from `low` on that `holds`, which numbers do up to some point; NaN if none does.
+/// Finds the largest number from `low` on for which `holds` is true, by binary search. `holds` must
+/// be true up to some point, and false after it. Returns NaN if it is false at `low`.
 pub fn last_where(low: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    // These integers are in the order of the numbers, and the mapping is its own inverse.
+    // Maps a float's bits to an integer with the same order. The mapping is its own inverse.
     let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
     let number = |rank: i64| f64::from_bits(flip(rank) as u64);
     let ends = [low, f64::INFINITY];

@@ -1,9 +1,9 @@
-//! A trained model as one typed graph, whatever its format.
+//! Represents a trained model of any format as one typed graph.
 //!
-//! A [`Model`] has a [`Schema`] of inputs, a [`Graph`] of nodes, and [`Output`]s that name some of its
-//! values. A reader describes it to a [`Builder`], with [`kernels`] for all but forests and linear
-//! functions. What it describes defines the answer, which [`Graph::evaluate`] computes plainly.
-//! [`Model::optimized`] then makes it quick to run.
+//! A [`Model`] has a [`Schema`] of inputs, a [`Graph`] of nodes, and [`Output`]s that name some of
+//! the graph's values. A format's reader describes the model to a [`Builder`], using [`kernels`]
+//! for everything except forests and linear functions. [`Graph::evaluate`] runs that graph in the
+//! simplest way, which defines the correct result. [`Model::optimized`] rewrites it to run faster.
 
 mod amend;
 mod build;

@@ -1,4 +1,4 @@
-//! What a model predicts: values of its graph, each in its role.
+//! A model's outputs: which values of its graph are the margins, the probabilities and the label.
 
 use crate::error::{Error, Result, list, quote};
 use crate::graph::Val;

@@ -1,5 +1,5 @@
-//! Bytes as text, for models, levels files and rows alike: UTF-8, unless a byte-order mark says
-//! UTF-16. The mark is dropped.
+//! Decodes the text of models, levels files and rows. It is UTF-8, unless a byte-order mark says
+//! UTF-16. The mark is removed.
 
 use std::borrow::Cow;
 use std::io::Read;

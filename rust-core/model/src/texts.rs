@@ -1,4 +1,4 @@
-//! The texts that lanes stand for.
+//! Stores the strings of text values. A text value's lane is an index into one of these tables.
 
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ impl TextList {
     }
 }
 
-/// Numbers the distinct texts that one thread meets, so that equal texts have equal lanes.
+/// Interns the strings that one thread sees, so that equal strings have equal lanes.
 #[derive(Clone, Debug, Default)]
 pub struct TextTable {
     texts: Vec<Arc<str>>,

@@ -1,4 +1,4 @@
-//! Runs a block of rows, a column at a time.
+//! Runs a program on a block of rows, one column at a time.
 
 use std::ops::Range;
 

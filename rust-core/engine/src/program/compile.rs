@@ -1,4 +1,5 @@
-//! Chooses the nodes that a request needs, orders them, and gives each value a place.
+//! Compiles a graph to a program: selects the nodes that a request needs, orders them, and assigns
+//! a column to each value.
 
 use std::sync::Arc;
 
@@ -9,18 +10,18 @@ use scoredata_model::{Check, Gap, Graph, Node, Op, SlotKind, Subgraph, Type, Val
 use super::instruction::{Action, Bound, Instruction, Place, Program};
 use crate::engines::Engines;
 
-/// The most rows of a block, and of one that is parted by segment first.
+/// The most rows in an ordinary block, and in one that is first divided by segment.
 const BLOCK_ROWS: usize = 512;
 const PARTED_ROWS: usize = 1 << 15;
-/// Very wide models take fewer rows at a time, so that their columns stay within this many lanes.
+/// The most values in all columns together. Very wide models take fewer rows at a time.
 const BLOCK_LANES: usize = 1 << 21;
-/// And those with many operations on text, so that a block makes no more texts than this.
+/// The most strings that one block may create. Models with many text operations take fewer rows.
 const BLOCK_TEXTS: usize = 1 << 15;
 
 /// What a program is to compute.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    /// The bits that a row gets for failing a check. A check with none is left out.
+    /// The flags that a row gets if it fails a check. A check without flags is left out.
     pub verdict: &'a dyn Fn(&Check) -> u8,
     /// The values of stage 1, those of stage 2, and so on.
     pub stages: &'a [Vec<Val>],
@@ -105,7 +106,7 @@ impl<'a> Compiler<'a> {
         program.starts.push(program.instructions.len());
         let (most, copies) = if program.switches > 0 { (PARTED_ROWS, 2) } else { (BLOCK_ROWS, 1) };
         let lanes = copies * program.inputs + program.columns + most_slots;
-        // The texts that a block makes all stay until its end.
+        // The strings that a block creates are all kept until the block ends.
         let texts =
             program.instructions.iter().filter(|it| matches!(it.action, Action::Text { .. }));
         let most = most.min(BLOCK_TEXTS / texts.count().max(1)).max(1);
@@ -226,7 +227,7 @@ impl<'a> Compiler<'a> {
         first
     }
 
-    /// Counts one reading of a value, and frees its column after the last.
+    /// Counts one use of a value, and frees its column after the last use.
     fn release(&mut self, value: Val) {
         let (uses, place) = (&mut self.uses[value.index()], self.places[value.index()]);
         *uses -= 1;

@@ -1,4 +1,4 @@
-//! What a program is made of.
+//! The instructions of a program, and where their operands are stored.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use scoredata_model::{Linear, Type};
 
 use crate::engine::Engine;
 
-/// Where a value lies. The inputs come first, then the constants, and then the working columns.
+/// Where a value is stored. The inputs come first, then the constants, then the working columns.
 pub type Place = u32;
 
 /// A kernel's loop over a block.

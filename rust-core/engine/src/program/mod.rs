@@ -1,8 +1,10 @@
-//! A graph, compiled to instructions over a few reusable columns.
+//! A graph, compiled to a list of instructions that work on a few reusable columns.
 //!
-//! A program holds only what its [`Request`] needs, in *stages*. The first stage makes the checks,
-//! and each later one runs only when its values are asked for. A block goes through an instruction
-//! at a time; a single row takes a way of its own, on which every operand is a lane of one array.
+//! A program computes only what its [`Request`] needs, and is divided into *stages*. The first
+//! stage checks the rows. Each later stage runs only when its values are requested.
+//!
+//! For a block of rows, each instruction runs on all rows before the next one starts. A single row
+//! has its own code path, in which all operands are elements of one array.
 
 mod block;
 mod compile;
@@ -18,20 +20,20 @@ pub use self::instruction::{Place, Program};
 pub use self::row::Visit;
 pub use self::scratch::Scratch;
 
-/// Some encoded rows.
+/// A block of rows whose values have been converted to numbers.
 #[derive(Clone, Copy, Debug)]
 pub struct Inputs<'a> {
     /// Their number, which is at least 1.
     pub rows: usize,
     /// One column for each input, end to end.
     pub lanes: &'a [f64],
-    /// What the lanes of the inputs of text stand for.
+    /// The strings that the values of text inputs refer to.
     pub texts: &'a TextList,
 }
 
 impl Program {
-    /// Starts on some rows, and makes the checks. Returns, for each row, the bitwise or of the
-    /// verdicts of the checks that it fails; or nothing, if the program has no checks.
+    /// Starts on a block of rows, and checks them. For each row, returns the bitwise OR of the
+    /// flags of the checks that it fails. Returns an empty slice if the program has no checks.
     #[inline]
     pub fn start<'a>(&self, inputs: Inputs<'_>, scratch: &'a mut Scratch) -> &'a [u8] {
         assert_eq!(inputs.lanes.len(), inputs.rows * self.inputs, "the rows' length");
@@ -64,7 +66,7 @@ impl Program {
         }
     }
 
-    /// The lanes of a value that has been computed for so many rows.
+    /// The column of a value that has been computed for `rows` rows.
     #[inline]
     pub fn column<'a>(&self, place: Place, rows: usize, scratch: &'a Scratch) -> &'a [f64] {
         self.result(place, rows, &scratch.state)

@@ -1,4 +1,4 @@
-//! Runs a single row.
+//! Runs a program on a single row.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! The working memory of one thread.
+//! The working memory that one thread needs to run a program.
 
 use scoredata_model::kernels::{Kernel, Params};
 use scoredata_model::{NULL, TextList, TextTable, Type};
@@ -6,12 +6,12 @@ use scoredata_model::{NULL, TextList, TextTable, Type};
 use super::instruction::{Place, Program};
 use crate::engine::EngineScratch;
 
-/// The table of texts starts anew once it takes more than this.
+/// The table of strings is cleared once it takes more bytes than this.
 const MOST_TEXT_BYTES: usize = 4 << 20;
-/// Marks a result that a memo does not have yet. No kernel gives this NaN.
+/// Marks a result that has not been cached yet. No kernel returns this NaN.
 const UNKNOWN: u64 = u64::MAX;
 
-/// The working memory of one thread. It suits only the program that it was first used with.
+/// The working memory of one thread. Use it only with the program that it was first used with.
 #[derive(Debug, Default)]
 pub struct Scratch {
     pub(super) state: State,
@@ -65,7 +65,7 @@ pub(super) struct Memo {
 }
 
 impl Shared {
-    /// Call it only between blocks, where no lane stands for a text.
+    /// Call this only between blocks, when no value refers to a string in the table.
     #[inline]
     pub fn bound_texts(&mut self) {
         if self.texts.bytes() > MOST_TEXT_BYTES {

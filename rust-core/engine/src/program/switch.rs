@@ -1,5 +1,5 @@
-//! Parts a large block by its rows' branches, so that each branch gets blocks of its own that are
-//! full enough for the sliced engine.
+//! Runs a `Switch` node, such as one model per segment. It sorts a large block's rows by branch, so
+//! that each branch gets enough rows at once for the sliced engine.
 
 use scoredata_model::NULL;
 use scoredata_model::kernels::Operand;
@@ -75,7 +75,7 @@ fn part(
             lanes.for_each(|(&row, lane)| places[row as usize] = [lane as u32, block.len() as u32]);
         }
     }
-    // Each column is read once, in order: picking each branch's rows would fetch it once for each.
+    // Reads each column once, in order. Gathering rows branch by branch would fetch it for each.
     inputs.resize(rows * width, 0.0);
     for (column, &operand) in operands[1..].iter().enumerate() {
         let mut put = |&[first, step]: &[u32; 2], lane| {

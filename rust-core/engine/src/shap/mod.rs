@@ -1,7 +1,8 @@
-//! Exact path-dependent TreeSHAP for the sums of a forest.
+//! Exact path-dependent TreeSHAP for the sums of a forest. A *player* is a feature, or a group of
+//! features, that gets one Shapley value.
 //!
-//! The memory budget decides only what is kept between rows. Each tree's values come from the same
-//! arithmetic either way, so the budget never changes a bit of the result.
+//! The memory budget decides only how much is cached between rows. The arithmetic is the same
+//! either way, so the budget never changes a result.
 
 mod kernel;
 mod outline;
@@ -22,7 +23,7 @@ use table::{Questions, ShapleyTable};
 enum Kept {
     ShapleyTable(Box<ShapleyTable>),
     Outline(Box<Outline>),
-    /// The budget is spent, so the tree is outlined anew for each row.
+    /// The budget is used up, so the tree's outline is rebuilt for each row.
     Nothing,
 }
 

@@ -1,4 +1,4 @@
-//! What TreeSHAP needs to know of a tree, whatever the row.
+//! The facts about a tree that TreeSHAP needs, and that are the same for every row.
 
 use foldhash::HashMap;
 

@@ -1,6 +1,7 @@
-//! The Shapley values of a tree for every row, where it asks few different questions.
+//! Precomputes a tree's Shapley values for all possible rows, if it has few distinct splits.
 //!
-//! An oblivious tree asks one question per level, so a table replaces the walk over all its splits.
+//! A symmetric tree has only one distinct split at each depth, so one table lookup replaces a pass
+//! over all its splits. A *question* is one of those distinct splits.
 
 use super::kernel::{Game, Kernel};
 use super::outline::Outline;

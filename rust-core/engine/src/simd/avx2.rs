@@ -1,4 +1,4 @@
-//! The vector operations in AVX2, two registers to a line.
+//! The vector operations in AVX2, where a cache line takes two registers.
 
 #![expect(unsafe_code)]
 

@@ -1,4 +1,4 @@
-//! The vector operations in AVX-512, one register to a line.
+//! The vector operations in AVX-512, where a cache line takes one register.
 
 #![expect(unsafe_code)]
 

@@ -1,10 +1,10 @@
-//! The sliced engine's innermost loop, with its bounds checked once for a whole tree.
+//! The innermost loop of the sliced engine. Its bounds are checked once per tree, when it is built.
 
 #![expect(unsafe_code)]
 
 use super::{Lanes, Line};
 
-/// Some rows: those in the plane `high` that are also in the next one or in `low`.
+/// The bitmask of the rows that pass a split: `planes[high] & (planes[high + 1] | planes[low])`.
 #[derive(Clone, Copy, Debug)]
 pub struct Question {
     pub high: usize,
@@ -31,7 +31,8 @@ struct Fork {
     low: u32,
 }
 
-/// A tree's splits. All rows start at exit 0, and each fork moves some from an exit to a new one.
+/// A tree's splits, as operations on bitmasks of rows. All rows start at exit 0. Each *fork* is a
+/// split that divides one exit's bitmask in two, and moves one part to a new exit.
 #[derive(Debug)]
 pub struct Forks {
     forks: Box<[Fork]>,
@@ -62,7 +63,7 @@ impl Forks {
         size_of_val(&*self.forks)
     }
 
-    /// Sets the first lines of `reach` to the rows at each exit.
+    /// Fills the first lines of `reach` with the bitmask of the rows at each exit.
     #[inline(always)]
     pub fn follow(&self, lanes: impl Lanes, planes: &[Line], reach: &mut [Line]) {
         let (planes, reach) = (&planes[..self.end_plane], &mut reach[..self.exit_count()]);

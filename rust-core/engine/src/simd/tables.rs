@@ -1,7 +1,7 @@
-//! Tables that a whole line of positions is looked up in at once.
+//! Looks up sixteen indexes in a table at once.
 //!
-//! No gather instruction is used. Many processors, above all Intel's since their microcode was
-//! patched against Downfall, run one several times slower than plain loads.
+//! This avoids gather instructions. On many processors they are several times slower than plain
+//! loads, especially on Intel's since the microcode patch against Downfall.
 
 #![expect(unsafe_code)]
 
@@ -49,7 +49,7 @@ fn pick_all<const SIZE: usize>(
     }
 }
 
-/// Never inlined, or the compiler might gather.
+/// Never inlined, because the compiler might then use a gather instruction.
 #[inline(never)]
 fn load_all(table: &[u32], positions: &[Line], found: &mut [Line]) {
     for (found, positions) in found.iter_mut().zip(positions) {

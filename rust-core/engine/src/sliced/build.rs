@@ -18,15 +18,15 @@ use crate::symmetric::Levels;
 use crate::walk::{Node, Walk};
 use scoredata_model::{Child, Forest, SlotKind, Split, Test, Tree};
 
-/// What a split on a category costs a block, in splits on numbers.
+/// The cost of a categorical split, as a multiple of the cost of a numeric one.
 const CATEGORY_COST: usize = 4;
-/// A tree that costs no more is sliced whole, which spares the rows the keys that a walk needs.
+/// A tree up to this cost is sliced completely, which saves computing the bins that a walk needs.
 const WHOLE_TREE_COST: usize = MOST_EXITS - 1;
-// So the leaves of a tree that is walked are never few.
+// This ensures that a tree which is walked has more leaves than a byte can index.
 const _: () = assert!(WHOLE_TREE_COST / CATEGORY_COST > BYTE_LEAVES);
-/// In a larger tree, a split on a number is sliced if this share of the rows meets it.
+/// In a larger tree, a numeric split is sliced if at least this share of the rows reaches it.
 const LEAST_SHARE: f64 = 1.0 / 512.0;
-/// A stage ends once the answers of its categories take this many planes.
+/// A stage ends once its categorical splits take this many planes.
 const STAGE_PLANES: usize = 2048;
 /// The most planes and sums, which bound a thread's working memory to some tens of megabytes.
 const MOST_PLANES: usize = 1 << 18;

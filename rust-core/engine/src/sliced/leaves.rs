@@ -1,4 +1,4 @@
-//! The values of one tree's leaves, and the fastest way to fetch them for a block.
+//! Stores the values of one tree's leaves, and fetches them for a block of rows.
 
 use super::planes::{BITS, Bytes, Numbers};
 use super::totals::{BYTE_LEAVES, Queue, Totals, add_picked};
@@ -6,7 +6,7 @@ use crate::leaves::Entry;
 use crate::simd::{Doubles, Lanes, Line, WORDS, table_of};
 use scoredata_model::{Forest, Precision};
 
-/// A table of leaves that a byte numbers.
+/// A table of leaves that is small enough to be indexed by a byte.
 #[derive(Debug)]
 pub enum Few {
     Singles(Box<[Line]>),

@@ -1,11 +1,11 @@
-//! Answers the splits on a category, 32 at a time: each row looks up a word of its level's
-//! answers, and a transposition makes a plane of each.
+//! Evaluates 32 splits on a categorical slot at a time. Each row looks up one word, which holds the
+//! outcomes of all 32 for its category. Transposing those words gives one bitmask per split.
 
 use super::planes::{self, BITS, Numbers};
 use crate::simd::{Lanes, Line, look_up, table_lines, table_of};
 use scoredata_model::LevelSet;
 
-/// A slot of levels.
+/// A categorical slot.
 #[derive(Clone, Copy, Debug)]
 pub struct Category {
     pub slot: usize,

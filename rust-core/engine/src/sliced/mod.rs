@@ -1,10 +1,11 @@
-//! Scores a block of 512 rows at once, with one bit a row.
+//! The sliced engine, which scores a block of 512 rows at once by working on bitmasks of rows.
 //!
-//! A *plane* is a line that holds one yes or no for each row. Row `r` is bit `r / 16` of word
-//! `r % 16`, so that planes and numbers turn into each other with no word leaving its lane.
+//! A *plane* is such a bitmask: one cache line, with one bit for each row. Row `r` is bit `r / 16`
+//! of word `r % 16`. With that layout, converting between planes and per-row numbers never moves
+//! data between vector lanes.
 //!
-//! The columns first become planes ([`numbers`], [`levels`]). Each [`tree`] then sends all rows
-//! through all its splits, and adds its [`leaves`] to the rows' sums.
+//! First the input columns are converted to planes ([`numbers`], [`levels`]). Then each [`tree`]
+//! applies all its splits to all rows, and adds its [`leaves`] to the rows' sums.
 
 mod build;
 mod leaves;
@@ -26,8 +27,8 @@ use super::kernel::Tables;
 use super::simd::{Job, Lanes, Line, Supported, WORDS};
 use scoredata_model::Forest;
 
-/// Neighbouring trees, with the questions that they put to categories. Each stage overwrites the
-/// answers of the last, so that they stay in cache.
+/// A run of consecutive trees, with their categorical splits. Each stage overwrites the previous
+/// stage's planes for those splits, so that the planes stay in cache.
 #[derive(Debug)]
 struct Stage {
     questions: Box<[Questions]>,
@@ -50,11 +51,11 @@ pub struct Sliced {
 /// The working memory of one thread.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    /// What the splits read. The first is all ones.
+    /// The bitmasks that the splits read. The first has all bits set.
     planes: Vec<Line>,
     /// Each category's bins.
     bins: Vec<Numbers>,
-    /// The rows at each exit of a tree.
+    /// The bitmask of the rows at each exit of a tree.
     reach: Vec<Line>,
     /// Each row's keys, for walks.
     keys: Vec<u32>,
@@ -68,7 +69,7 @@ struct Work {
     queues: Queues,
 }
 
-/// At most [`BLOCK_ROWS`] rows of slots that lie by column.
+/// At most [`BLOCK_ROWS`] rows, stored as one column per slot.
 #[derive(Clone, Copy)]
 struct Block<'a> {
     /// From the block's first row on.
@@ -83,7 +84,7 @@ impl<'a> Block<'a> {
         &self.slots[slot * self.stride..][..self.rows]
     }
 
-    /// The lines that one number a row takes.
+    /// The number of cache lines that one 32-bit number per row takes.
     #[inline(always)]
     fn lines(self) -> usize {
         self.rows.div_ceil(WORDS)
@@ -95,7 +96,7 @@ impl Sliced {
         self.bytes
     }
 
-    /// Sets the columns of `sums` to the totals of the rows in the columns of `slots`.
+    /// Scores a batch. `slots` holds one column per slot, and `sums` receives one column per sum.
     pub fn sum_rows(
         &self,
         instructions: Supported,

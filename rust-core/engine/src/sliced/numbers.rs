@@ -1,13 +1,16 @@
-//! Turns a column of numbers into the planes from which any split on it is answered.
+//! Converts a numeric column into bitmasks of rows, from which any split on it can be evaluated.
 //!
-//! A row's *rank* is the count of thresholds below its value, and 0 if that is missing. A plane for
-//! each threshold would outgrow the cache. So the rank is cut into a high and a low digit, and each
-//! digit gets a plane for each of its values, which holds the rows with at least that value.
+//! A row's *rank* is the number of thresholds below its value, or 0 if the value is missing. One
+//! bitmask per threshold would not fit in cache. So we write the rank as two digits, high and low,
+//! and keep a bitmask of the rows with "digit >= d" for each value d of each digit.
+//!
+//! For example, in base 16, rank >= 0x25 means high >= 2 and either high >= 3 or low >= 5. That
+//! takes three bitmasks.
 
 use super::planes::{self, BITS, Numbers, ONES};
 use crate::simd::{Lanes, Line, Question, WORDS, look_up, table_of};
 
-/// The first steps of a search, which choose among at most eight keys.
+/// The number of initial search steps that choose among at most eight thresholds.
 const SHORT_STEPS: usize = 4;
 
 /// The thresholds of one slot.
@@ -69,7 +72,7 @@ impl Ladder {
         (1 << self.low_bits()) + self.high_planes() * (1 + usize::from(self.lifts_missing))
     }
 
-    /// Which rows are above one of the thresholds.
+    /// The bitmasks that select the rows above one of the thresholds.
     pub fn above(&self, threshold: f64, with_missing: bool) -> Question {
         let rank = self.rank(threshold) + 1;
         let copy = if with_missing { self.high_planes() } else { 0 };
@@ -82,7 +85,7 @@ impl Ladder {
         self.thresholds.partition_point(|&threshold| threshold < value)
     }
 
-    /// Writes its planes, and meanwhile fetches the column `ahead`.
+    /// Writes this column's planes, and meanwhile prefetches the column `ahead`.
     #[inline(always)]
     pub fn write_planes<L: Lanes>(
         &self,
@@ -119,7 +122,8 @@ impl Ladder {
         }
     }
 
-    /// Ranks the keys among the rounded thresholds. With `TIES`, tells which rows equal one.
+    /// Ranks the keys among the float32 thresholds. With `TIES`, also finds the keys that equal
+    /// one.
     #[inline(always)]
     fn search<const TIES: bool>(
         &self,
@@ -165,7 +169,7 @@ impl Ladder {
         ties
     }
 
-    /// Ranks again, in float64, the rows that float32 could not place.
+    /// Ranks the rows again in float64 whose float32 value equals a threshold.
     #[inline(always)]
     fn break_ties(&self, Ties { mut lines, mut rows }: Ties, column: &[f64], ranks: &mut [u32]) {
         while lines != 0 {
@@ -201,7 +205,7 @@ fn narrow<L: Lanes>(lanes: L, column: &[f64], keys: &mut [Line]) -> L::Words {
     }
     let mut missing = lanes.splat(0);
     for key in keys.iter().rev() {
-        // Only a magnitude above infinity's carries into the top bit.
+        // The addition carries into the top bit only for a NaN, whose bits exceed infinity's.
         let magnitude = lanes.and(lanes.load(*key), lanes.splat(u32::MAX >> 1));
         let is_nan = lanes.shift_right(lanes.add(magnitude, lanes.splat((1 << 23) - 1)), 31);
         missing = lanes.or(lanes.add(missing, missing), is_nan);
@@ -226,7 +230,8 @@ fn turn<const TIES: bool, L: Lanes>(
     lanes.count_less(lanes.add(path, path), met, key)
 }
 
-/// Sets each plane to the rows whose digit is at least its position. `bits` are the digit's.
+/// Sets plane `d` to the rows whose digit is at least `d`. `bits` has one plane per bit of the
+/// digit.
 #[inline(always)]
 fn at_least<L: Lanes>(lanes: L, bits: &[L::Words], planes: &mut [Line]) {
     planes[0] = ONES;

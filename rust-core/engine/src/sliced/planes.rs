@@ -1,4 +1,4 @@
-//! Turns a number a row into planes of its bits, and back.
+//! Transposes between one number per row and one bitmask of rows per bit of those numbers.
 
 use crate::simd::{Lanes, Line, WORDS};
 

@@ -1,7 +1,8 @@
-//! The sums of a block's rows. Each row has its own lane, so the order and the precision of the
-//! additions are the trainer's, and none waits for another.
+//! The running sums for a block of rows. Each row is summed in its own vector lane, so the
+//! additions keep the training library's order and precision, and still run in parallel.
 //!
-//! The loops here load leaves one by one. They are never inlined, or the compiler might gather.
+//! The loops here load leaves one at a time. They are never inlined, because the compiler might
+//! then use gather instructions.
 
 use super::planes::{BITS, BLOCK_ROWS, Bytes, Numbers};
 use crate::simd::{Doubles, Line};

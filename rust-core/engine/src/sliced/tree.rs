@@ -1,4 +1,4 @@
-//! Takes all rows of a block through one tree, with no branch on any answer.
+//! Passes all rows of a block through one tree, without branching on the outcome of any split.
 
 use super::leaves::Leaves;
 use super::planes::{self, BLOCK_ROWS, Bytes};
@@ -6,7 +6,7 @@ use crate::kernel::Tables;
 use crate::simd::{Forks, Lanes, Line, Question};
 use crate::walk::{Waiting, Walk};
 
-/// The exits whose planes are numbered in one step.
+/// The number of exits whose bitmasks are combined in one step.
 pub const OCTET: usize = 8;
 /// The most exits of a tree.
 pub const MOST_EXITS: usize = OCTET.pow(4);
@@ -15,7 +15,7 @@ pub const MOST_EXITS: usize = OCTET.pow(4);
 #[derive(Debug)]
 pub enum Top {
     Forks(Forks),
-    /// The tree is symmetric, so these are the bits of the exit's number, from the lowest.
+    /// The tree is symmetric, so each split gives one bit of the exit's number, lowest first.
     Bits(Box<[Question]>),
 }
 
@@ -58,8 +58,8 @@ impl SlicedTree {
         size_of::<Self>() + top + below + self.leaves.bytes()
     }
 
-    /// The low byte of each row's exit, and the planes of its four other bits. `reach` is scratch,
-    /// with an octet to spare.
+    /// Finds each row's exit. Returns the low byte of its number, and one plane for each of the
+    /// four higher bits. `reach` is working memory, and must have eight spare lines.
     #[inline(always)]
     pub fn find_exits<L: Lanes>(
         &self,
@@ -90,8 +90,9 @@ impl SlicedTree {
     }
 }
 
-/// The planes of the last three bits of the position at which each row is, among the first `count`
-/// of `reach`. Each octet of those is then merged into one.
+/// Each row is in one of the first `count` bitmasks of `reach`. Returns the lowest three bits of
+/// that bitmask's index, as planes. Then merges every eight bitmasks into one, so that the next
+/// call returns the next three bits.
 #[inline(always)]
 fn last_digit<L: Lanes>(lanes: L, reach: &mut [Line], count: &mut usize) -> [L::Words; 3] {
     let mut bits = [lanes.splat(0); 3];

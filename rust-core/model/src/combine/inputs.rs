@@ -1,4 +1,5 @@
-//! The inputs that several models share, and how each model gets its own from them.
+//! Merges the inputs of several models into one schema, and converts each merged input back to the
+//! form that each model expects.
 
 use foldhash::HashMap;
 

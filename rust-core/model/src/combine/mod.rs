@@ -1,4 +1,5 @@
-//! One model made of several: their mean, or one for each value of a column.
+//! Combines several models into one, by averaging them or by choosing one for each value of a
+//! column.
 
 mod inputs;
 

@@ -1,9 +1,9 @@
-//! A forest: trees that add their leaves to running totals. A trainer's quirks are data here, never
-//! branches in an engine.
+//! A forest: a list of trees that add their leaves to running sums. The differences between
+//! training libraries are stored here as data, so that the engines need no special cases.
 //!
-//! It reads one lane per *slot*, which is one of its node's operands. Several rows lie by column:
-//! all lanes of one slot, then those of the next. Each [`Tree`] adds a leaf to a [`Sum`], in the
-//! trees' order and in the sum's precision.
+//! A forest's inputs are called *slots*, and each is one operand of its node. A batch is stored as
+//! one column per slot. Each [`Tree`] adds a leaf to a [`Sum`], in the order of the trees and in
+//! the precision of the sum.
 
 mod level_set;
 mod reshape;
@@ -42,11 +42,11 @@ impl From<Type> for SlotKind {
     }
 }
 
-/// A column as the trainer's trees saw it.
+/// A column as the trees saw it in training.
 ///
-/// Trainers that encode a category as several columns attribute SHAP values to each of them. Their
-/// splits become level sets over the category's one slot, so that scoring needs no encoding step,
-/// and each column stays a player of its own.
+/// A library that encodes a category as several columns computes a SHAP value for each of them. We
+/// convert their splits to sets of levels on the category's one slot, so that scoring needs no
+/// encoding step. Each column is kept, so that it still gets its own SHAP value.
 #[derive(Clone, Copy, Debug)]
 pub struct TreeColumn {
     /// The slot that splits on this column read.

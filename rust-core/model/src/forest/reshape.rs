@@ -1,4 +1,4 @@
-//! Takes parts out of a forest, and joins forests. What remains gives the same bits.
+//! Removes parts of a forest, and joins forests. The results of the remaining parts do not change.
 
 use std::ops::Range;
 
@@ -100,7 +100,7 @@ impl Forest {
     }
 }
 
-/// For each flag the number of those before it that are set, and then the number of all that are.
+/// For each flag, the number of set flags before it, followed by the total number of set flags.
 fn ranks(flags: impl IntoIterator<Item = bool>) -> Vec<usize> {
     let mut ranks = vec![0];
     flags.into_iter().for_each(|is_set| ranks.push(ranks[ranks.len() - 1] + usize::from(is_set)));

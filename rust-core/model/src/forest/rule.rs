@@ -1,4 +1,5 @@
-//! Restates each trainer's comparison as the one that engines know: at most, in float64.
+//! Converts each library's comparison to the only one that the engines use: `x <= threshold` in
+//! float64.
 
 use super::level_set::LevelSet;
 use crate::lane::Precision;

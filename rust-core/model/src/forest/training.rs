@@ -1,8 +1,8 @@
-//! What a forest's file tells of how it was trained.
+//! What a forest's file says about how the forest was trained.
 
 use crate::lane::Precision;
 
-/// What the trainer's own prediction makes of a best round.
+/// How the training library's own prediction treats the best round of early stopping.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Stopping {
     /// It stops there.

@@ -1,4 +1,4 @@
-//! One decision tree, and the plain walk that defines what it means.
+//! One decision tree, and the simple walk that defines its result.
 
 use super::level_set::LevelSet;
 

@@ -1,21 +1,22 @@
-//! The rows for which a pipeline raises an error, instead of predicting.
+//! Checks that make a row fail if the original pipeline would raise an error on it.
 
 use std::sync::Arc;
 
-/// What a step makes of a missing value.
+/// What a step does with a missing value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
-    /// It takes one.
+    /// It accepts it.
     Taken,
-    /// It raises an error, but the option `null=missing` leads to an answer: a tree has a branch.
+    /// It raises an error, but `null=missing` can still score the row, because the trees have a
+    /// branch for missing values.
     Optional,
-    /// It raises an error, and nothing could be computed.
+    /// It raises an error, and no score can be computed.
     Refused,
-    /// It drops the row, whose result is then NULL whatever else is wrong with it.
+    /// It drops the row. The result is then NULL, whatever else is wrong with the row.
     Dropped,
 }
 
-/// Which option says what becomes of a row that fails a check.
+/// Which option decides what happens to a row that fails a check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Concern {
     /// `invalid`. It can make the result NULL, but cannot let the row go on.

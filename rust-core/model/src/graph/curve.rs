@@ -1,10 +1,11 @@
-//! A part of a graph that is a function of one value, taken out so that it can be run on any number.
+//! Extracts a part of a graph that depends on only one value, such as a scaler followed by a
+//! logarithm, so that it can be evaluated for any number.
 
 use super::{Graph, Op, Val};
 use crate::kernels::{Body, Shape};
 use crate::lane::{Type, last_where};
 
-/// The most nodes of a curve, which bounds the work for one threshold.
+/// The most nodes in a curve. This bounds the work needed to move one threshold.
 const MOST_LINKS: usize = 24;
 
 /// Where an operand comes from.
@@ -22,7 +23,7 @@ struct Link {
     shape: Shape,
 }
 
-/// A value as a function of an earlier one, its *root*.
+/// A value as a function of an earlier value, called its *root*. The nodes between are its *links*.
 #[derive(Clone, Debug)]
 pub struct Curve {
     /// The root.
@@ -36,7 +37,8 @@ impl Curve {
         self.through(x, |_| true)
     }
 
-    /// The same, where each link that does not count passes on its first operand.
+    /// Like [`Self::of`], but skips each link for which `counts` is false, by passing on its first
+    /// operand.
     fn through(&self, x: f64, counts: impl Fn(Shape) -> bool) -> f64 {
         let mut lanes = [x; MOST_LINKS + 1];
         for (position, link) in self.links.iter().enumerate() {
@@ -67,8 +69,8 @@ impl Curve {
         self.links.iter().all(|link| link.shape == Shape::Masking)
     }
 
-    /// The last root whose value is at most `threshold`, if the curve rises wherever it gives a
-    /// number. The values that a link makes NULL count as they would without it.
+    /// The largest root whose value is at most `threshold`, if the curve increases wherever it
+    /// gives a number. Links that only turn some values into NULL are ignored.
     pub fn root_at(&self, threshold: f64) -> Option<f64> {
         let rises = |link: &Link| {
             let varying = link.operands.iter().filter(|it| matches!(it, Source::Lane(_))).count();
@@ -87,7 +89,7 @@ impl Curve {
 }
 
 impl Graph {
-    /// The one operand that a value is a plain function of, if it has such a one.
+    /// The one operand that is not constant, if the value is an element-wise function of it.
     pub(crate) fn link(&self, value: Val) -> Option<Val> {
         let node = self.node_of(value);
         let mut varying = node.operands.iter().copied().filter(|&it| self.constant(it).is_none());

@@ -1,4 +1,5 @@
-//! The graph: nodes in the order in which they depend on each other, and the values that they give.
+//! The graph: a list of nodes, each after the nodes that it reads, and the values that they
+//! produce.
 
 mod affine;
 mod check;

@@ -1,4 +1,5 @@
-//! The plain run of one row, which defines what a graph means. Passes and engines must give its bits.
+//! Evaluates a graph for one row in the simplest way. This defines the correct result, which the
+//! optimization passes and the engines must reproduce exactly.
 
 use super::{Check, Graph, Op, Val};
 use crate::lane::NULL;

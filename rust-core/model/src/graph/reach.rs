@@ -1,4 +1,4 @@
-//! What depends on what: the nodes that a value needs, and the raw columns behind it.
+//! Finds the nodes and the raw columns that a value depends on.
 
 use std::rc::Rc;
 

@@ -1,4 +1,5 @@
-//! Restates each check as one on the value that it comes from, and makes one of those on a value.
+//! Moves checks towards the inputs. For example, a check that a scaled value is finite becomes a
+//! check on the range of the raw value. Checks on the same value are then merged.
 
 use foldhash::HashMap;
 

@@ -1,5 +1,5 @@
-//! Replaces the terms that a linear function has for one category's indicators by one table. At most
-//! one of them is not zero, so the total keeps its bits.
+//! Replaces the one-hot terms of one category in a linear function by one table lookup. At most one
+//! of those terms is not zero, so the sum is exactly the same.
 
 use crate::build::Builder;
 use crate::error::Result;

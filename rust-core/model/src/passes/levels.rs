@@ -1,4 +1,4 @@
-//! A function of one category, as the number that each of its levels gives.
+//! Tabulates a value that depends on only one category, by computing it for each level.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use crate::lane::{NULL, Type};
 /// The most levels that are worked through for one graph. Past it, nodes stay as they are.
 const MOST_WORK: usize = 1 << 23;
 
-/// What a value is at each level of its `root`.
+/// A value's result for each level of the category `root`.
 pub(super) struct Spread {
     pub root: Val,
     pub count: usize,

@@ -1,5 +1,5 @@
-//! Makes one forest of those that stand side by side, so that a row is binned once for all, and
-//! numbers its slots so that the engines can read the inputs where they lie.
+//! Merges forests that do not depend on each other into one, so that a row's bins are computed only
+//! once. It also numbers the slots so that the engines can read the inputs without copying them.
 
 use std::sync::Arc;
 

@@ -1,5 +1,5 @@
-//! The passes that make a graph quick to run. Each copies it into a new builder, and none changes a
-//! bit of any answer: property tests hold them to the plain run.
+//! The optimization passes. Each copies the graph into a new builder. None changes any result,
+//! which property tests check against the unoptimized graph.
 
 mod checks;
 mod indicators;
@@ -31,8 +31,8 @@ pub const PASSES: [(&str, Pass); 5] = [
 ];
 
 impl Model {
-    /// The same model as the engines want it. That comes last, since it hides from a reader what
-    /// the thresholds show of training.
+    /// The model, optimized for the engines. Call this last, because it moves the thresholds, from
+    /// which readers infer facts about training.
     pub fn optimized(self) -> Result<Self> {
         let model =
             self.amended(|g, all| all.iter_mut().try_for_each(|it| g.complete_margins(it)))?;
@@ -44,8 +44,8 @@ impl Model {
         self.after(prune::prune)
     }
 
-    /// The model with its checks as near to the inputs as they go. A feature refuses NULL itself if
-    /// that would fail one.
+    /// The model with its checks moved as close to the inputs as possible. If NULL in a feature
+    /// would fail a check, the feature itself is marked as refusing NULL.
     pub(crate) fn with_checks_folded(self) -> Result<Self> {
         let mut refusing = Vec::new();
         let mut model = self.after(|part| checks::fold(part, &mut refusing))?;

@@ -1,4 +1,4 @@
-//! Drops what neither the results nor the checks need: nodes, a forest's sums, a branch's results.
+//! Removes the nodes, sums of forests and results of branches that no output or check needs.
 
 use std::iter::repeat_n;
 use std::sync::Arc;

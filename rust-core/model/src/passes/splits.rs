@@ -1,5 +1,8 @@
-//! Restates a forest's splits as ones on the values that its slots come from. A split on a chain that
-//! keeps order gets its threshold by bisection, and one on an encoded category becomes a set of levels.
+//! Folds preprocessing into a forest's splits.
+//!
+//! If a feature is only scaled, or goes through other steps that keep its order, we move the tree's
+//! threshold instead of transforming each value. The new threshold is found by binary search. A
+//! split on an encoded category becomes a split on a set of levels.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,8 +17,8 @@ use crate::graph::{Curve, Graph, Op, Val};
 use crate::kernels::Shape;
 use crate::lane::{NULL, last_where};
 
-/// The bytes that larger sets of levels may take: those of one graph, and those of one slot. Where
-/// that is too little, the engines do better with the slot's numbers anyway.
+/// The most bytes that large sets of levels may take, for one graph and for one slot. Beyond that,
+/// the engines are faster on the encoded numbers anyway.
 pub(super) const ROOM: usize = 64 << 20;
 const SLOT_ROOM: usize = 2 << 20;
 /// A set of this size takes no more than its split does.
@@ -87,7 +90,7 @@ fn choose(
     (kind == SlotKind::Number && !curve.is_identity()).then_some(Way::Threshold(curve))
 }
 
-/// What the thresholds so far have become, by slot, bits and the side for NULL.
+/// Caches the converted splits by their slot, their threshold's bits and their side for NULL.
 #[derive(Default)]
 struct Known {
     thresholds: HashMap<(usize, u64, bool), f64>,

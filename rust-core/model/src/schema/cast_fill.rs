@@ -1,11 +1,11 @@
-//! What Spark's `Imputer` fills a gap with, which depends on the column's type.
+//! The value with which Spark's `Imputer` replaces a missing one. It depends on the column's type.
 
-/// A number that is cast to its column's type before it fills a gap.
+/// A number that is cast to its column's type before it replaces a missing value.
 #[derive(Clone, Copy, Debug)]
 pub struct CastFill {
     /// The number, as a DOUBLE column gets it.
     pub value: f64,
-    /// What else counts as a gap, or NaN.
+    /// Another number that counts as missing, or NaN.
     pub marker: f64,
     /// The lowest and the highest number that the model scores as it does `value`.
     pub alike: [f64; 2],

@@ -5,7 +5,7 @@ use super::number_type::NumberType;
 use crate::forest::Zeros;
 use crate::lane::{NULL, Type};
 
-/// What a gap becomes when a column of categories is turned into text.
+/// The text that a missing value becomes when a categorical column is converted to strings.
 pub const GAP: &str = "nan";
 
 /// One input of a model.
@@ -22,11 +22,12 @@ pub struct Feature {
     pub takes_unseen: bool,
     /// Whether its levels were numbers or booleans, so that any spelling of one is that level.
     pub has_typed_levels: bool,
-    /// Why the trainer has no answer for NULL, if it has none.
+    /// Why the training library cannot score NULL, if it cannot.
     pub refuses_null: Option<&'static str>,
-    /// What fills its gaps, where that depends on the column's type.
+    /// What replaces its missing values, if that depends on the column's type.
     pub cast_fills: Vec<CastFill>,
-    /// Whether NULL is apart from NaN, which is then encoded as [`NAN`](crate::NAN), and from `nan`.
+    /// Whether NULL differs from NaN and from the level `nan`. If so, NaN is encoded as
+    /// [`NAN`](crate::NAN).
     pub tells_nan: bool,
     /// Set if the kind is the reader's inference, which a levels file overrules.
     pub inferred: Option<Inferred>,
@@ -36,9 +37,9 @@ pub struct Feature {
     pub zeros: Zeros,
     /// Whether it was float32 in training, so that text spells a float32.
     pub was_single: bool,
-    /// Which types of column the model must be read again for.
+    /// The column types for which the model must be read again, because they change its arithmetic.
     pub minds: Minds,
-    /// Sorted values that float32 and float64 arithmetic send different ways, where nothing shows
+    /// The sorted values that take different branches in float32 and in float64, if it is unknown
     /// which of the two training used.
     pub doubtful_values: Vec<f64>,
 }

@@ -1,4 +1,4 @@
-//! The inputs of a model, as its user knows them.
+//! A model's inputs: the raw columns that the user passes.
 
 mod cast_fill;
 mod feature;

@@ -1,4 +1,4 @@
-//! One input that serves several models, each of which encodes the column in its own way.
+//! Finds one input that can serve several models, each of which encodes the column differently.
 
 use foldhash::HashSet;
 
