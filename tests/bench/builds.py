@@ -5,6 +5,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -16,11 +17,13 @@ PACKAGE = ROOT / "target/bench/python"
 
 @cache
 def executables() -> dict[str, Path]:
-    """Build the programs and the JNI library in one go, which compiles the core only once."""
-    packages = ["-pscoredata", "-pscoredata-core", "-pscoredata-jni"]
+    """Build the programs and both libraries in one go, which compiles the core only once."""
+    packages = ["-pscoredata", "-pscoredata-core", "-pscoredata-jni", "-pscoredata-python"]
+    packages += ["--features=scoredata-python/extension"]
     command = ["cargo", "build", "--release", "--locked", *packages, "--lib", "--bins"]
     command += ["--bench=kernel", "--message-format=json-render-diagnostics"]
     environment = os.environ | {"CARGO_INCREMENTAL": "0"}
+    environment |= {"PYO3_BUILD_EXTENSION_MODULE": "1", "PYO3_NO_PYTHON": "1"}
     output = subprocess.check_output(command, cwd=ROOT, env=environment)
     built = [json.loads(line) for line in output.splitlines()]
     return {it["target"]["name"]: Path(it["executable"]) for it in built if it.get("executable")}
@@ -44,8 +47,11 @@ def install(folder: Path, *packages: str | Path) -> None:
 
 @cache
 def python_package() -> Path:
-    """Build the wheel, and return the folder into which it is unpacked."""
-    install(PACKAGE, ROOT / "rust-core/python")
+    """A folder from which the Python package can be imported."""
+    library = command_line_tool().with_name("libscoredata_python.so")
+    shutil.rmtree(PACKAGE, ignore_errors=True)
+    shutil.copytree(ROOT / "rust-core/python/scoredata", PACKAGE / "scoredata")
+    shutil.copy(library, PACKAGE / "scoredata/_native.abi3.so")
     return PACKAGE
 
 

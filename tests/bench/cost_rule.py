@@ -11,7 +11,6 @@ import builds
 import numpy as np
 import page
 import xgboost
-from record import hardware
 
 WIDTHS = [16, 64, 128, 256, 384, 512, 1024]
 ROWS = 10_000
@@ -60,15 +59,11 @@ def cells(point: Point) -> list[str]:
 
 def main() -> None:
     """Print the table."""
-    parser = argparse.ArgumentParser("tests/bench/run cost_rule", description=__doc__)
-    parser.add_argument("--publish", action="store_true", help="write into docs/benchmarks.md")
-    arguments = parser.parse_args()
+    argparse.ArgumentParser("tests/bench/run cost_rule", description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         lines = [cells(measure(width, Path(scratch))) for width in WIDTHS]
     header = ["Features a group", "Steps saved a feature", "`mask`, ns", "`walk`, ns", "Chosen"]
-    print(table := page.table(header, lines), end="")
-    if arguments.publish:
-        page.publish("cost-rule", f"{table}\n`tests/bench/run cost_rule`, on {hardware()}.")
+    print(page.table(header, lines), end="")
 
 
 if __name__ == "__main__":

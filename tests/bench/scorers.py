@@ -22,6 +22,8 @@ SAVED = OUTPUT / "results"
 SECONDS = 1.0
 QUERY_ROWS = 5_000_000
 JOB_ROWS = 10_000_000
+# The other parts serve for tuning, and are only printed.
+PUBLISHED = ["scorers", "query", "spark", "java", "parquet", "shap"]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -29,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("tests/bench/run", description=__doc__)
     add = parser.add_argument
     add("--folder", type=Path, default=OUTPUT / "workloads", help="for models and compiled peers")
-    add("--part", nargs="+", choices=PARTS, default=list(PARTS), help="default: all")
+    add("--part", nargs="+", choices=PARTS, default=PUBLISHED, help="default: the published ones")
     add("--workload", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), help="default: all")
     add("--engine", help="force one of scoredata's engines in the kernel")
     add("--instructions", help="cap the kernel's vector instructions: portable or avx2")
@@ -43,6 +45,8 @@ def parse_arguments() -> argparse.Namespace:
     small |= arguments.seconds < SECONDS or arguments.job_rows < JOB_ROWS
     if arguments.publish and (small or arguments.engine or arguments.instructions):
         parser.error("--publish needs a run of full size, with nothing forced")
+    if arguments.publish and not set(arguments.part) <= set(PUBLISHED):
+        parser.error(f"--publish takes only the parts {', '.join(PUBLISHED)}")
     return arguments
 
 
