@@ -28,8 +28,6 @@ impl Predictor {
         let options = &options.over_stored(model.schema())?;
         if let Some(name) = &options.target {
             model = model.with_only_output(name)?;
-        } else if model.outputs().iter().any(|it| it.is_on_request) {
-            model = model.with_only_output("0")?;
         }
         let optional_outputs = model.drop_optional_outputs();
         if let Some(name) = &options.offset {

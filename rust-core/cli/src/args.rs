@@ -16,7 +16,7 @@ Examples:
 Data goes to stdout; progress and messages go to stderr.
 Exit status: 0 done, 1 bad data or model, 2 bad usage.";
 
-/// Scores files and Hive TRANSFORM streams with exported tree models.
+/// Scores files and Hive TRANSFORM streams with trained models.
 #[derive(Debug, Parser)]
 #[command(name = "scoredata", version, propagate_version = true, after_help = EXAMPLES)]
 pub struct Cli {

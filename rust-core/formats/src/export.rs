@@ -1,7 +1,7 @@
 //! The file that `scoredata.export` writes: a zip of a manifest, which holds the traced steps, and a
 //! pickle of the fitted objects that those call. docs/export.md describes it.
 
-use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::error::{Error, Result};
 use scoredata_model::{Model, limits};
 use serde::Deserialize;
 
@@ -19,44 +19,6 @@ struct Head {
     version: u64,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Manifest {
-    #[serde(rename = "version")]
-    _version: u64,
-    /// The class of what was exported.
-    pub algorithm: String,
-    /// The raw columns, each with NumPy's name for its type, or `text`, `time` or `unused`.
-    pub columns: Vec<(String, String)>,
-    options: Vec<(String, String)>,
-    /// The last one holds the outputs.
-    pub nodes: Vec<Node>,
-}
-
-/// One operation, on the results of earlier ones.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Node {
-    pub op: String,
-    #[serde(default)]
-    pub of: Vec<usize>,
-    /// As text, since JSON has neither NaN nor infinity.
-    #[serde(default)]
-    numbers: Vec<String>,
-    #[serde(default)]
-    pub texts: Vec<String>,
-}
-
-impl Node {
-    pub fn numbers(&self) -> Result<Vec<f64>> {
-        self.numbers.iter().map(|it| it.parse().map_err(|_| self.misfit())).collect()
-    }
-
-    pub fn misfit(&self) -> Error {
-        Error::malformed(format!("{} does not suit what it is given", quote(&self.op)))
-    }
-}
-
 pub(super) fn read(mut folder: Folder<'_>) -> Result<Model> {
     limits::EXPORT_BYTES.check(folder.size(MANIFEST))?;
     let text = folder.text(MANIFEST)?;
@@ -66,7 +28,7 @@ pub(super) fn read(mut folder: Folder<'_>) -> Result<Model> {
         let what = format_args!("version {version} of the format of scoredata.export");
         return Err(Error::unsupported(what, "upgrade scoredata, or export with this release"));
     }
-    let manifest: Manifest = document.parse()?;
+    let manifest: sklearn::Manifest = document.parse()?;
     limits::TRACED_NODES.check(manifest.nodes.len())?;
     let parts = folder.take(PARTS)?;
     let mut model = pickle::load(&parts)?.read(|parts| sklearn::read_traced(&manifest, parts))?;

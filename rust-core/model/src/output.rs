@@ -76,8 +76,6 @@ pub struct Output {
     pub threshold: Option<f64>,
     /// The calibrated probability of each of two classes, if the file holds a calibration.
     pub calibrated: Vec<Val>,
-    /// Whether it is left out unless the option `target` names it, as a scorecard's points are.
-    pub is_on_request: bool,
 }
 
 impl Output {

@@ -228,8 +228,9 @@ def _guess(check: Check, trial: Trial) -> str:
     is_few = len(trial.wrong) < len(trial.differences) / 10
     if is_few and pa.float32() in trial.model._bind(check.rows).schema.types:
         return (
-            "No option makes them agree. Some columns are float32, in which scikit-learn's steps "
-            "then compute, while scoredata's use float64: try the columns as float64."
+            "No option makes them agree. Some columns are float32, and the last bits of a "
+            "logarithm or a matrix product in float32 depend on the processor. Fit the pipeline "
+            "on float64 columns."
         )
     return (
         "No option makes them agree. The file may be of another fit, or lack a step that the "

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
+from sklearn import impute
 from sklearn.decomposition import TruncatedSVD
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OrdinalEncoder, StandardScaler
 
 from .frames import fit_most, visitors
 from .maker import Maker, recipe
@@ -74,3 +75,54 @@ def sparse_gaps(it: Maker) -> None:
     parts = (one_hot(sparse=True, handle_unknown="ignore"), ["city"]), (codes, ["plan"])
     model = make_pipeline(by_column(*parts, sparse_threshold=1), regressor("RandomForest"))
     it.fit(model, ["city", "plan"], "real")
+
+
+@recipe("1.10 joblib xgboost 3.4")
+def rounded_midpoints(it: Maker) -> None:
+    """XGBoost's exact method rounds each midpoint to float32, which is no sign of float32 steps."""
+    rng = np.random.default_rng(2)
+    table = pd.DataFrame({f"count{at}": rng.integers(0, 150, 400) for at in range(6)})
+    booster = regressor("XGB", n_estimators=20, max_depth=6, tree_method="exact")
+    model = make_pipeline(StandardScaler(), booster)
+    fit_most(it, model, table, np.sin(table / 9).sum(axis=1), tolerance=1e-5)
+
+
+@recipe("1.10 joblib")
+def float32_widened(it: Maker) -> None:
+    """All steps compute in float64, and only a few thresholds show that a column was float32."""
+    rows = visitors(rating=np.float32)
+    trees = regressor("HistGradientBoosting", max_iter=12, max_depth=6, max_bins=4)
+    model = make_pipeline(SimpleImputer(), FunctionTransformer(np.cbrt), StandardScaler(), trees)
+    printed = rows[["rating", "age"]].astype({"rating": str}).astype({"rating": float})
+
+    def stored(own: pd.DataFrame) -> pd.DataFrame:
+        return own.astype({"rating": np.float32})
+
+    fit_most(it, model, printed, rows.real, prepare=stored)
+
+
+@recipe("1.10 joblib xgboost 3.4")
+def float32_imputed_by_regression(it: Maker) -> None:
+    """The values that a regression fills in are repeated, so thresholds lie on them."""
+    rows = visitors()
+    table = pd.DataFrame({"age": rows.age, "score": rows.rating - rows.age * 0.37 + 20})
+    table = table.assign(score=table.score.mask(rows.shop % 2 == 0)).astype(np.float32)
+    booster = regressor("XGB", n_estimators=12, max_depth=6, colsample_bytree=0.5)
+    model = make_pipeline(impute.IterativeImputer(max_iter=2), booster)
+    fit_most(it, model, table, rows.real + 3 * table.score.isna(), tolerance=1e-5)
+
+
+@recipe("1.10 joblib")
+def equal_sines(it: Maker) -> None:
+    """Two hours have the same sine but for its last bit, and a threshold lies between them."""
+    hours = visitors().shop % 24
+    table = pd.DataFrame({"angle": 2 * np.pi * hours / 24})
+    fit_most(
+        it,
+        make_pipeline(
+            FunctionTransformer(np.sin),
+            regressor("HistGradientBoosting", max_iter=12, min_samples_leaf=2),
+        ),
+        table,
+        hours,
+    )

@@ -73,7 +73,7 @@ fn build(mut file: File<'_>, format: Format) -> Result<Model> {
     let schema = Schema::new(features, Precision::Single);
     let schema = Schema { has_names, ..schema };
     let mut builder = ForestBuilder::new(origin, schema)?;
-    builder.training_mut().cuts = Cuts::Midpoints;
+    builder.training_mut().cuts = Cuts::AboveMidpoints;
     for _ in 0..objective.sums {
         builder.add_sum(0.0, Precision::Double)?;
     }

@@ -1,7 +1,7 @@
 //! A view of an array, of one of its rows or cells, or of one field of its records.
 
-use super::graph::{Graph, Id};
-use super::numpy::{Array, Dtype};
+use super::dtype::Dtype;
+use super::graph::{Array, Graph, Id};
 use super::values::Scalar;
 
 #[derive(Clone, Copy)]

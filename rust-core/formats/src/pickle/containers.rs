@@ -3,8 +3,8 @@
 use scoredata_model::error::Result;
 use scoredata_model::limits;
 
+use super::dtype::Dtype;
 use super::graph::{Id, Node};
-use super::numpy::Dtype;
 use super::object::{Object, Place};
 use super::values::Scalar;
 

@@ -7,8 +7,7 @@ use std::fmt;
 use scoredata_model::error::{Error, Result, shorten};
 use scoredata_model::limits;
 
-use super::numpy::{Array, Layout};
-use super::object::Object;
+use super::dtype::Dtype;
 
 /// A small file may be read as often as one of this size.
 const LEAST_BYTES: usize = 1 << 17;
@@ -83,6 +82,31 @@ impl fmt::Display for Name<'_> {
     }
 }
 
+pub(super) struct Layout {
+    pub dtype: Dtype,
+    pub has_objects: bool,
+    pub fields: Vec<Field>,
+    /// The nanoseconds of one step of a `datetime64`.
+    pub tick: Option<i64>,
+}
+
+/// One part of each record.
+#[derive(Clone, Copy)]
+pub(super) struct Field {
+    pub name: Id,
+    pub dtype: Dtype,
+    pub offset: usize,
+}
+
+pub(super) struct Array {
+    pub dtype: Dtype,
+    /// Where the fields of its records are described.
+    pub layout: Id,
+    pub shape: Vec<usize>,
+    /// All cells in row-major order: their bytes, or a tuple of objects and texts.
+    pub data: Id,
+}
+
 pub struct Graph<'f> {
     nodes: Vec<Node<'f>>,
     pub(super) root: Id,
@@ -91,7 +115,7 @@ pub struct Graph<'f> {
     objects_read: Cell<usize>,
     values_read: Cell<usize>,
     /// The limit that a reader has met, for those of its questions that cannot fail.
-    exceeded: OnceCell<Error>,
+    pub(super) exceeded: OnceCell<Error>,
     is_from_numpy_1: OnceCell<bool>,
 }
 
@@ -107,13 +131,6 @@ impl<'f> Graph<'f> {
             exceeded: OnceCell::new(),
             is_from_numpy_1: OnceCell::new(),
         }
-    }
-
-    /// Hands the file's object to a reader. The reader may recurse freely: it is stopped once it
-    /// has gone too deep, or has read shared objects too often.
-    pub fn read<'a, T>(&'a self, reader: impl FnOnce(Object<'a>) -> Result<T>) -> Result<T> {
-        let result = reader(Object::root(self));
-        self.exceeded.get().cloned().map_or(result, Err)
     }
 
     /// Accounts for reading some objects, and the cells or bytes in them, at a depth.

@@ -8,6 +8,7 @@ mod array;
 mod arrow;
 mod calls;
 mod containers;
+mod dtype;
 mod graph;
 mod literals;
 mod machine;

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use scoredata_model::error::{Error, Result};
 use serde::Deserialize;
 
-use super::graph::{Graph, Node};
+use super::dtype::Dtype;
+use super::graph::{Field, Graph, Layout, Node};
 use super::literals::Input;
-use super::numpy::{Dtype, Field, Layout};
 
 const MOST_HEADER_BYTES: usize = 1 << 14;
 

@@ -3,63 +3,10 @@
 use scoredata_model::error::{Error, Result};
 use scoredata_model::limits;
 
-use super::graph::{Graph, Id, Node};
+use super::dtype::Dtype;
+use super::graph::{Array, Field, Graph, Id, Layout, Node};
 
 pub(super) const MOST_DIMENSIONS: usize = 32;
-
-/// The type of an array's cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dtype {
-    /// NumPy's letter: `b` for truth, `i`, `u`, `f`, `U` and `S` for text, `O` for objects, `V` for
-    /// records, and so on.
-    pub kind: char,
-    /// The bytes of one cell.
-    pub width: usize,
-    pub(super) is_big_endian: bool,
-}
-
-impl Dtype {
-    pub(super) const OBJECT: Self = Self { kind: 'O', width: 8, is_big_endian: false };
-
-    /// Reads a code such as `f8` or `<U12`.
-    pub(super) fn parse(code: &str) -> Option<Self> {
-        let mut letters = code.trim_start_matches(['<', '>', '|', '=']).chars();
-        let kind = letters.next()?;
-        let digits = letters.as_str().split('[').next()?;
-        let count: usize = if kind == 'O' { 8 } else { digits.parse().ok()? };
-        let width = count.checked_mul(if kind == 'U' { 4 } else { 1 })?;
-        Some(Self { kind, width, is_big_endian: code.starts_with('>') })
-    }
-
-    pub fn is_float32(self) -> bool {
-        (self.kind, self.width) == ('f', 4)
-    }
-}
-
-pub(super) struct Layout {
-    pub dtype: Dtype,
-    pub has_objects: bool,
-    pub fields: Vec<Field>,
-    /// The nanoseconds of one step of a `datetime64`.
-    pub tick: Option<i64>,
-}
-
-/// One part of each record.
-#[derive(Clone, Copy)]
-pub(super) struct Field {
-    pub name: Id,
-    pub dtype: Dtype,
-    pub offset: usize,
-}
-
-pub(super) struct Array {
-    pub dtype: Dtype,
-    /// Where the fields of its records are described.
-    pub layout: Id,
-    pub shape: Vec<usize>,
-    /// All cells in row-major order: their bytes, or a tuple of objects and texts.
-    pub data: Id,
-}
 
 fn misfit() -> Error {
     Error::malformed("an array's content does not fit its shape")

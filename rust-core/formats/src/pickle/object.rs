@@ -7,6 +7,15 @@ use scoredata_model::error::{Error, Result, quote};
 use super::array::Cells;
 use super::graph::{Graph, Id, Instance, Name, Node};
 
+impl Graph<'_> {
+    /// Hands the file's object to a reader. The reader may recurse freely: it is stopped once it
+    /// has gone too deep, or has read shared objects too often.
+    pub fn read<'a, T>(&'a self, reader: impl FnOnce(Object<'a>) -> Result<T>) -> Result<T> {
+        let result = reader(Object::root(self));
+        self.exceeded.get().cloned().map_or(result, Err)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Object<'a> {
     pub(super) graph: &'a Graph<'a>,

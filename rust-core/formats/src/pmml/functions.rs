@@ -3,9 +3,11 @@
 
 use scoredata_model::error::Result;
 use scoredata_model::kernels::pmml::{
-    BELOW, EITHER, JOIN, LENGTH, MOST_JOINED_BYTES, SAME, SUBSTRING, TRIM, UPPER,
+    BELOW, EITHER, JOIN, LENGTH, MOST_JOINED_BYTES, SAME, SUBSTRING, TRIM,
 };
-use scoredata_model::kernels::{FLOOR, LOWER, MICROSECONDS_BETWEEN, PARSE_TIME, TO_F32, Unary};
+use scoredata_model::kernels::{
+    FLOOR, LOWER, MICROSECONDS_BETWEEN, PARSE_TIME, TO_F32, UPPER, Unary,
+};
 use scoredata_model::{Type, Val};
 
 use super::context::Context;

@@ -3,12 +3,11 @@
 use std::f64::consts::TAU;
 
 use scoredata_model::error::Result;
-use scoredata_model::kernels::pmml::{
-    ACOS, ASIN, ATAN, ATAN2, BELOW, COSH, ERF, HYPOT, ROUND_HALF_UP, SINH, TAN,
-};
+use scoredata_model::kernels::pmml::{BELOW, ROUND_HALF_UP};
 use scoredata_model::kernels::{
-    ABS, ADD, COS, DIVIDE, EXP, EXPM1, FLOOR, Kernel, LOG, LOG1P, LOG10, MULTIPLY, NORMAL_QUANTILE,
-    NORMAL_SHARE, POWER, ROUND, SIN, SQRT, SQUARE, SUBTRACT, TANH, TO_F32, Unary,
+    ABS, ACOS, ADD, ASIN, ATAN, ATAN2, COS, COSH, DIVIDE, ERF, EXP, EXPM1, FLOOR, HYPOT, Kernel,
+    LOG, LOG1P, LOG10, MULTIPLY, NORMAL_QUANTILE, NORMAL_SHARE, POWER, ROUND, SIN, SINH, SQRT,
+    SQUARE, SUBTRACT, TAN, TANH, TO_F32, Unary,
 };
 use scoredata_model::{NULL, Val};
 

@@ -5,8 +5,10 @@ use std::f64::consts::PI;
 use foldhash::HashMap;
 use scoredata_model::Val;
 use scoredata_model::error::Result;
-use scoredata_model::kernels::pmml::{ATAN, BELOW};
-use scoredata_model::kernels::{ABS, COS, EXP, RECIPROCAL, SIGMOID, SIN, SQUARE, TANH, Unary};
+use scoredata_model::kernels::pmml::BELOW;
+use scoredata_model::kernels::{
+    ABS, ATAN, COS, EXP, RECIPROCAL, SIGMOID, SIN, SQUARE, TANH, Unary,
+};
 
 use super::context::Context;
 use super::mapping::points;

@@ -4,9 +4,8 @@ use std::f64::consts::PI;
 use std::rc::Rc;
 
 use scoredata_model::error::{Error, Result, quote};
-use scoredata_model::kernels::pmml::ATAN;
 use scoredata_model::kernels::{
-    EXP, NORMAL_SHARE, SIGMOID, SIGMOID_F32, SOFTMAX, SOFTMAX_F32, Unary,
+    ATAN, EXP, NORMAL_SHARE, SIGMOID, SIGMOID_F32, SOFTMAX, SOFTMAX_F32, Unary,
 };
 use scoredata_model::{NULL, Precision, Unit, Val};
 

@@ -4,7 +4,7 @@ use scoredata_model::error::list;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::{Model, Task};
 
-use super::parts::contents;
+use super::containers::contents;
 use crate::pickle::{Object, Scalar};
 
 /// Words of a key under which anything only describes the model or its training.

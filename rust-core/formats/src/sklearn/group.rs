@@ -6,8 +6,9 @@ use scoredata_model::limits;
 use scoredata_model::{GAP, Model, NumberType, Size};
 
 use super::beside::Beside;
+use super::containers::contents;
 use super::estimators::labels;
-use super::parts::{self, contents, may_be_fitted};
+use super::parts::{self, may_be_fitted};
 use super::typing::Declared;
 use super::{Part, read_parts, wrappers};
 use crate::pickle::{Object, Scalar};

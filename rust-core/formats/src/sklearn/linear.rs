@@ -3,7 +3,7 @@
 use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::{NORMALIZE, Unary};
 use scoredata_model::limits;
-use scoredata_model::{Builder, Gap, Task, Unit, Val};
+use scoredata_model::{Builder, Gap, NumberType, Task, Unit, Val};
 
 use super::estimators::{Release, class_labels};
 use super::frame::{Input, Reader, unknown_setting, word};
@@ -70,6 +70,29 @@ impl Linear {
     fn width(&self) -> usize {
         self.rows[0].len() - 1
     }
+}
+
+/// A regression that is a weighted sum and nothing more.
+pub(super) struct Weights {
+    pub by: Vec<f64>,
+    pub intercept: f64,
+    /// The type of the coefficients.
+    pub number_type: NumberType,
+}
+
+/// The weights of an estimator, if it is such a regression.
+pub(super) fn plain_regression<'a>(
+    it: &mut Reader<'a>,
+    estimator: Object<'a>,
+) -> Result<Option<Weights>> {
+    if !knows(estimator) || has_log_link(estimator, estimator.class_name())? {
+        return Ok(None);
+    }
+    it.begin(estimator, ATTRIBUTES)?;
+    let Linear { rows, labels, .. } = Linear::of(estimator)?;
+    let ([row], true) = (&rows[..], labels.is_empty()) else { return Ok(None) };
+    let number_type = it.fitted_type(estimator, &["coef_"]).unwrap_or(NumberType::DOUBLE);
+    Ok(row.split_last().map(|(&intercept, by)| Weights { by: by.into(), intercept, number_type }))
 }
 
 fn has_log_link(estimator: Object<'_>, name: &str) -> Result<bool> {

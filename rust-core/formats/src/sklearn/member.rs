@@ -55,7 +55,7 @@ impl Predicted {
 
     /// The one thing that it predicts.
     pub fn only(mut self) -> Result<Output> {
-        self.outputs.retain(|output| !output.is_on_request);
+        self.outputs.retain(|output| !output.is_optional);
         let several =
             |_| Error::unsupported("a member with several outputs", "fit a model for each");
         <[Output; 1]>::try_from(self.outputs).map(|[only]| only).map_err(several)

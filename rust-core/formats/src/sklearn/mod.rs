@@ -4,6 +4,7 @@ mod bayes;
 mod beside;
 mod category;
 mod clusters;
+mod containers;
 mod dummies;
 mod estimators;
 mod frame;
@@ -35,7 +36,7 @@ use self::typing::Typing;
 use super::pickle::Object;
 
 pub(super) use self::group::{Grouping, Read};
-pub(super) use self::traced::read as read_traced;
+pub(super) use self::traced::{Manifest, read as read_traced};
 pub(super) use self::typing::{Declared, named_type};
 
 const ADVICE: &str =

@@ -9,6 +9,7 @@ use super::table::LACKS_COLUMNS;
 use super::typing::Typing;
 use super::{Part, libraries, parts, steps, wrappers};
 use crate::pickle::{Object, Scalar};
+use crate::sklearn::containers::{named_steps, place};
 
 /// The obstacles that are looked for, and those that a message spells out.
 const MOST_FOUND: usize = 1000;
@@ -122,8 +123,8 @@ fn members(step: Object<'_>) -> Result<Option<Vec<Part<'_>>>> {
         return Ok(None);
     }
     Ok(Some(match step.class_name() {
-        "Pipeline" => steps::named_steps(step.attribute("steps")?)?,
-        "FeatureUnion" => steps::named_steps(step.attribute("transformer_list")?)?,
+        "Pipeline" => named_steps(step.attribute("steps")?)?,
+        "FeatureUnion" => named_steps(step.attribute("transformer_list")?)?,
         "ColumnTransformer" => {
             let mut fitted = Vec::new();
             for entry in step.attribute("transformers_")?.items()? {
@@ -132,7 +133,7 @@ fn members(step: Object<'_>) -> Result<Option<Vec<Part<'_>>>> {
                 let is_unused = columns.items().is_ok_and(|all| {
                     all.iter().all(|it| it.as_scalar() == Some(Scalar::Bool(false)))
                 });
-                fitted.extend((!is_unused).then_some((steps::place(name.text()?), inner)));
+                fitted.extend((!is_unused).then_some((place(name.text()?), inner)));
             }
             fitted
         }

@@ -4,8 +4,9 @@ use scoredata_model::error::list;
 use scoredata_model::error::{Error, Result, quote};
 
 use super::beside::Beside;
+use super::containers::contents;
 use super::{Part, steps, wrappers};
-use crate::pickle::{Object, Scalar};
+use crate::pickle::Object;
 
 /// Whether an object is a dict with a `LabelEncoder` for each of some columns.
 pub(super) fn is_dict_of_encoders(object: Object<'_>) -> bool {
@@ -15,22 +16,6 @@ pub(super) fn is_dict_of_encoders(object: Object<'_>) -> bool {
 
 pub(super) fn is_label_encoder(object: Object<'_>) -> bool {
     object.class().is_some_and(|class| class.parts() == ("sklearn", "LabelEncoder"))
-}
-
-/// The parts of a dict by their keys, or those of a list or tuple by their positions.
-pub(super) fn contents(container: Object<'_>) -> Result<Option<Vec<(String, Object<'_>)>>> {
-    let name = |key: Object<'_>| match key.as_scalar() {
-        Some(Scalar::Text(text)) => text.to_owned(),
-        _ => key.describe(),
-    };
-    Ok(if container.is_dict() {
-        Some(container.entries()?.into_iter().map(|(key, value)| (name(key), value)).collect())
-    } else if container.is_sequence() && container.class().is_none() && container.dtype().is_none()
-    {
-        Some((0_usize..).map(|position| position.to_string()).zip(container.items()?).collect())
-    } else {
-        None
-    })
 }
 
 /// Whether a part may be, or hold, something that was fitted. Names, numbers and tables are not.

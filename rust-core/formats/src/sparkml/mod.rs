@@ -9,6 +9,7 @@ mod frame;
 mod linalg;
 mod linear;
 mod parquet;
+mod refusal;
 mod stage;
 mod transformer;
 mod trees;

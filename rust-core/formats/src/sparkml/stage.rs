@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::parquet::{Spent, Table};
+use super::refusal::unknown_layout;
 use crate::folder::{Folder, several_models};
 use crate::json::{self, Document};
 
@@ -189,9 +190,4 @@ pub fn bad_param(name: &str) -> Error {
 
 pub fn absent_param(name: &str) -> Error {
     unknown_layout(format_args!("a stage without the parameter {name}"))
-}
-
-/// The error for a sound file that is not laid out as those of the known releases are.
-pub fn unknown_layout(what: impl std::fmt::Display) -> Error {
-    Error::unsupported(what, "upgrade scoredata, or save the model with Spark 2.4 to 4.3")
 }

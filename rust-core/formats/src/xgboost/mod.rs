@@ -127,7 +127,8 @@ fn build(File { mut learner, version }: File<'_>, format: Format) -> Result<Mode
     };
     let mut builder = ForestBuilder::new(origin, schema)?;
     // From 2.0 on the default method is `hist`. Before, it is `exact` on all but huge data.
-    builder.training_mut().cuts = if version[0] >= 2 { Cuts::BelowValues } else { Cuts::Midpoints };
+    builder.training_mut().cuts =
+        if version[0] >= 2 { Cuts::BelowValues } else { Cuts::BelowMidpoints };
     for start in objective.starts(&learner.learner_model_param.base_score, sums)? {
         builder.add_sum(start.into(), Precision::Single)?;
     }

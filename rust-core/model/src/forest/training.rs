@@ -51,6 +51,10 @@ pub enum Cuts {
     AboveValues,
     /// Halfway between two training values.
     Midpoints,
+    /// On the float32 nearest to such a midpoint, which goes right.
+    BelowMidpoints,
+    /// On the float32 nearest to such a midpoint, which goes left.
+    AboveMidpoints,
 }
 
 /// What a feature's splits show of its zeros, to a trainer that takes absent entries for missing.

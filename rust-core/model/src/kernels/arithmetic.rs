@@ -19,6 +19,12 @@ kernels! { ARITHMETIC:
         [None, Some(by)] => Shape::Affine { scales: [by.recip(), 0.0], shift: 0.0 },
         _ => Shape::Other,
     });
+    /// The remainder of `a / b`, with the sign of `b`.
+    MODULO = each!(|a, b| match a % b {
+        0.0 => 0_f64.copysign(b),
+        rest if (rest < 0.0) != (b < 0.0) => rest + b,
+        rest => rest,
+    });
     /// `1 / x`.
     RECIPROCAL = each!(|x| 1.0 / x);
     /// `x * x`.

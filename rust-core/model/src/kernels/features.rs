@@ -20,10 +20,6 @@ kernels! { FEATURES:
     HASH_OF_DIGITS = each!(hash: TextHash, |x| hash.of_digits(x));
     /// The height of a spline. Its outer pieces go on beyond its ends.
     B_SPLINE = each!(spline: Spline, |x| if x.is_nan() { x } else { spline.height(x) });
-    /// The angle with this sine.
-    ARC_SINE = each!(|x| libm::asin(x)).inexact().increasing();
-    /// The inverse of the hyperbolic sine.
-    AREA_SINE = each!(|x| libm::asinh(x)).inexact().increasing();
     /// Yeo and Johnson's power transform with a float64 exponent, as SciPy computes it for a float32:
     /// only the logarithm is rounded.
     MIXED_YEO_JOHNSON = each!(|x, power| {
@@ -32,11 +28,6 @@ kernels! { FEATURES:
     })
     .inexact()
     .increasing();
-    /// The remainder of a division, with the sign of the divisor.
-    FLOORED_REMAINDER = each!(|a, b| match libm::fmod(a, b) {
-        rest if rest != 0.0 && (rest < 0.0) != (b < 0.0) => rest + b,
-        rest => rest,
-    });
 }
 
 /// What [`CALENDAR_FIELD`] takes from a time.

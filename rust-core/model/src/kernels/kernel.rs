@@ -277,6 +277,6 @@ macro_rules! kernels {
     ($family:ident: $($(#[$doc:meta])+ $name:ident = $kernel:expr;)+) => {
         $($(#[$doc])+ pub static $name: $crate::kernels::kernel::Kernel =
             $kernel.named(stringify!($name));)+
-        pub(super) static $family: &[&$crate::kernels::kernel::Kernel] = &[$(&$name),+];
+        pub(in crate::kernels) static $family: &[&$crate::kernels::kernel::Kernel] = &[$(&$name),+];
     };
 }

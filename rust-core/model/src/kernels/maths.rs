@@ -34,6 +34,26 @@ kernels! { MATHS:
     SIN = each!(|x| libm::sin(x)).inexact();
     /// The cosine.
     COS = each!(|x| libm::cos(x)).inexact();
+    /// The tangent.
+    TAN = each!(|x| libm::tan(x)).inexact();
+    /// The inverse of the sine.
+    ASIN = each!(|x| libm::asin(x)).inexact().increasing();
+    /// The inverse of the cosine.
+    ACOS = each!(|x| libm::acos(x)).inexact();
+    /// The inverse of the tangent.
+    ATAN = each!(|x| libm::atan(x)).inexact();
+    /// The angle of a point, given its height first.
+    ATAN2 = each!(|y, x| libm::atan2(y, x)).inexact();
+    /// The distance of a point from the origin.
+    HYPOT = each!(|x, y| libm::hypot(x, y)).inexact();
+    /// The hyperbolic sine.
+    SINH = each!(|x| libm::sinh(x)).inexact();
+    /// The hyperbolic cosine.
+    COSH = each!(|x| libm::cosh(x)).inexact();
+    /// The inverse of the hyperbolic sine.
+    ASINH = each!(|x| libm::asinh(x)).inexact().increasing();
+    /// The error function.
+    ERF = each!(|x| libm::erf(x)).inexact();
     /// `1 / (1 + exp(-x))`.
     SIGMOID = each!(|x| 1.0 / (1.0 + libm::exp(-x))).inexact().increasing();
     /// [`SIGMOID`], with each operation rounded to float32.

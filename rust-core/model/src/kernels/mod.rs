@@ -38,11 +38,25 @@ pub use self::{tables::*, text::*, tie_break::*, time::*};
 
 /// Every kernel.
 pub fn all() -> impl Iterator<Item = &'static Kernel> {
-    let families = [ARITHMETIC, COUNTING, CURVES, LOGIC, MATHS, ROWS, TABLES, TEXTS, TIES, TIMES];
-    families
-        .into_iter()
-        .chain([FEATURES, WAVES, STAND_INS, pmml::PMML])
-        .flatten()
-        .copied()
-        .chain(python::all())
+    let families = [
+        ARITHMETIC,
+        COUNTING,
+        CURVES,
+        FEATURES,
+        LOGIC,
+        MATHS,
+        ROWS,
+        STAND_INS,
+        TABLES,
+        TEXTS,
+        TIES,
+        TIMES,
+        WAVES,
+        pmml::PMML,
+        python::DATES,
+        python::NUMBERS,
+        python::PATTERNS,
+        python::STRINGS,
+    ];
+    families.into_iter().flatten().copied()
 }

@@ -25,28 +25,8 @@ kernels! { PMML:
     BELOW = each!(|a, b| known(a < b, a, b));
     /// `a == b`, or unknown.
     SAME = each!(|a, b| known(a == b, a, b)).takes(|it| it[0].with(it[1]).is_some());
-    /// The tangent.
-    TAN = each!(|x| libm::tan(x)).inexact();
-    /// The inverse of the sine.
-    ASIN = each!(|x| libm::asin(x)).inexact();
-    /// The inverse of the cosine.
-    ACOS = each!(|x| libm::acos(x)).inexact();
-    /// The inverse of the tangent.
-    ATAN = each!(|x| libm::atan(x)).inexact();
-    /// The angle of a point, given its height first.
-    ATAN2 = each!(|y, x| libm::atan2(y, x)).inexact();
-    /// The hyperbolic sine.
-    SINH = each!(|x| libm::sinh(x)).inexact();
-    /// The hyperbolic cosine.
-    COSH = each!(|x| libm::cosh(x)).inexact();
-    /// The error function.
-    ERF = each!(|x| libm::erf(x)).inexact();
-    /// The length of a vector of two.
-    HYPOT = each!(|a, b| libm::hypot(a, b)).inexact();
     /// The nearest whole number; of two, the larger.
     ROUND_HALF_UP = each!(|x| x.floor() + f64::from(x - x.floor() >= 0.5));
-    /// In upper case.
-    UPPER = of_text!(|it| text(it.to_uppercase())).gives(gives_text);
     /// Without outer white space.
     TRIM = of_text!(|it| text(it.trim().to_owned())).gives(gives_text);
     /// The number of UTF-16 units.

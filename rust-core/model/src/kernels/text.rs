@@ -31,6 +31,8 @@ kernels! { TEXTS:
     .gives(|_| Some(Type::Text));
     /// In lower case, as by Python's `str.lower`.
     LOWER = of_text!(|it| text(it.to_lowercase())).gives(|_| Some(Type::Text));
+    /// In upper case.
+    UPPER = of_text!(|it| text(it.to_uppercase())).gives(|_| Some(Type::Text));
     /// Without outer white space, as by Python's `str.strip`.
     STRIP = of_text!(|it| text(it.trim_matches(is_space).to_owned())).gives(|_| Some(Type::Text));
     /// The number that a text spells between white space, or NULL if it spells none.

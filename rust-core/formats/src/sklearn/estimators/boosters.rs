@@ -74,7 +74,7 @@ pub(super) fn read_xgboost_estimator(estimator: Object<'_>) -> Result<Model> {
     let method = estimator.optional("tree_method").and_then(Object::as_text);
     match (method, model.lone_forest_mut().map(|forest| &mut forest.training.cuts)) {
         (Some("hist" | "gpu_hist" | "approx"), Some(cuts)) => *cuts = Cuts::BelowValues,
-        (Some("exact"), Some(cuts)) => *cuts = Cuts::Midpoints,
+        (Some("exact"), Some(cuts)) => *cuts = Cuts::BelowMidpoints,
         _ => {}
     }
     classify(estimator, model)

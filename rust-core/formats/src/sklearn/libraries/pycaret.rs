@@ -8,11 +8,11 @@ use scoredata_model::limits;
 
 use super::named::{Named, by_name, names, names_in};
 use crate::pickle::{Object, Scalar};
+use crate::sklearn::containers::named_steps;
 use crate::sklearn::estimators::labels;
 use crate::sklearn::frame::{Column, Frame, Input, Reader, Transform, flag, unknown_setting, word};
 use crate::sklearn::member::Predicted;
 use crate::sklearn::parts::is_label_encoder;
-use crate::sklearn::steps::named_steps;
 
 /// The pattern of the letters that `CleanColumnNames` removes, and those letters.
 const UNCLEAN: (&str, [char; 7]) = (r#"[\]\[\,\{\}\"\:]+"#, [']', '[', ',', '{', '}', '"', ':']);

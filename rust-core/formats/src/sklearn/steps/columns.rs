@@ -2,10 +2,11 @@
 
 use foldhash::HashMap;
 use scoredata_model::NumberType;
-use scoredata_model::error::{Error, Result, quote};
+use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::Unary;
 
 use crate::pickle::{Object, Scalar};
+use crate::sklearn::containers::{named_steps, place};
 use crate::sklearn::frame::{COLUMN_NUMBERS, Frame, Input, Reader, absent_column};
 use crate::sklearn::table::column_names;
 
@@ -18,16 +19,6 @@ pub fn is_idle(step: Object<'_>) -> bool {
             || class.parts() == ("imblearn", "FunctionSampler")
     });
     step.is_none() || step.as_text() == Some("passthrough") || is_sampler
-}
-
-/// The pairs of a name and a step in a list, each name as a place in a message.
-pub fn named_steps(list: Object<'_>) -> Result<Vec<(String, Object<'_>)>> {
-    let pairs = list.items()?.into_iter().map(Object::tuple);
-    pairs.map(|pair| pair.and_then(|[name, step]| Ok((place(name.text()?), step)))).collect()
-}
-
-pub fn place(name: &str) -> String {
-    format!("step {}", quote(name))
 }
 
 impl<'a> Reader<'a> {

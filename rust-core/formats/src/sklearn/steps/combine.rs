@@ -67,7 +67,12 @@ fn usual_sizes(components: &[f64], explained: &[f64], means: &[f64], width: usiz
 }
 
 /// A dot product as BLAS computes it in this type: in order, with one rounding for each term.
-fn dot(it: &mut Reader<'_>, vals: &[Val], by: &[f64], floating: NumberType) -> Result<Val> {
+pub(super) fn dot(
+    it: &mut Reader<'_>,
+    vals: &[Val],
+    by: &[f64],
+    floating: NumberType,
+) -> Result<Val> {
     let (g, terms) = (&mut it.graph, (vals.to_vec(), by.to_vec()));
     match floating {
         NumberType::DOUBLE => g.linear_in(Precision::Double, terms, 0.0),

@@ -3,7 +3,7 @@
 use scoredata_model::NULL;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{
-    ABS, AREA_SINE, CBRT, COS, EXP, EXPM1, FLOOR, LOG, LOG1P, LOG2, LOG10, ROUND, SIN, TANH, Unary,
+    ABS, ASINH, CBRT, EXP, EXPM1, FLOOR, LOG, LOG1P, LOG2, LOG10, ROUND, ROUNDED_WAVE, TANH, Unary,
 };
 
 use crate::pickle::Object;
@@ -65,9 +65,9 @@ fn elementwise(name: &str) -> Option<Unary> {
         "absolute" | "fabs" => ABS.alone(),
         "negative" => Unary::times(-1.0),
         "tanh" => TANH.alone(),
-        "arcsinh" => AREA_SINE.alone(),
-        "sin" => SIN.alone(),
-        "cos" => COS.alone(),
+        "arcsinh" => ASINH.alone(),
+        "sin" => ROUNDED_WAVE.with([0.0]),
+        "cos" => ROUNDED_WAVE.with([1.0]),
         "floor" => FLOOR.alone(),
         "rint" => ROUND.alone(),
         _ => return None,

@@ -5,11 +5,14 @@ use scoredata_model::kernels::{INDICATOR, IS_MISSING, Unary};
 use scoredata_model::limits;
 use scoredata_model::{FeatureKind, Gap, NULL, NumberType, Precision, Val};
 
+use super::combine::dot;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, absent_column, as_number, flag, is_null, unknown_setting,
     word,
 };
+use crate::sklearn::linear::{self, Weights};
+use crate::sklearn::typing::Slack;
 
 /// What a step takes for a gap. pandas' `NA` stands for every kind of gap, and so does `None` here.
 fn marker(step: Object<'_>) -> Result<Scalar<'_>> {
@@ -51,8 +54,10 @@ pub fn simple<'a>(
     for (mut column, fill) in given.columns.iter().cloned().zip(fills) {
         let Some(mut fill) = fill else { continue };
         if let (Scalar::Float(number), NumberType::Float(_)) = (&mut fill, common) {
-            if strategy == "most_frequent" {
-                it.note_values(&column, &[*number]);
+            match strategy {
+                "most_frequent" => it.note_values(&column, &[*number]),
+                "median" => it.note_median(&column, *number),
+                _ => {}
             }
             *number = common.round(*number);
         }
@@ -154,8 +159,8 @@ pub fn iterative<'a>(
     let (given, floating) = it.floats(given, gap, it.fitted_type(first, &["_fit_dtype"]))?;
     let keeps_empty = flag(step, "keep_empty_features", false)?;
     let empty = step.optional("_is_empty_feature").filter(|_| keeps_empty).map(Object::integers);
-    let (empty, mut stated, mut frame) =
-        (empty.transpose()?.unwrap_or_default(), Vec::new(), Frame::default());
+    let empty = empty.transpose()?.unwrap_or_default();
+    let (mut stated, mut starts, mut frame) = (Vec::new(), Vec::new(), Frame::default());
     for (position, (column, fill)) in given.columns.iter().zip(fills).enumerate() {
         let Some(fill) = fill.and_then(as_number) else { continue };
         let gaps =
@@ -164,7 +169,9 @@ pub fn iterative<'a>(
         let filled = it.mapped(&gaps, [Unary::fill(floating.round(fill))])?;
         stated.push(if is_fixed { filled.val } else { gaps.val });
         frame.columns.push(filled);
+        starts.push(fill);
     }
+    let mut slacks = vec![Slack::default(); starts.len()];
     let (lows, highs) = (step.optional("_min_value"), step.optional("_max_value"));
     let bounds = |it: Option<Object<'_>>| it.map_or(Ok(Vec::new()), Object::numbers);
     let (lows, highs) = (bounds(lows)?, bounds(highs)?);
@@ -176,16 +183,44 @@ pub fn iterative<'a>(
         };
         let filled = filled.size()?;
         let &stated = stated.get(filled).ok_or_else(absent_column)?;
-        let others = frame.pick(others.integers()?.into_iter().map(|it| it as usize))?;
-        let output = it.quietly(|it| it.predict(estimator, Some(&others)))?.only()?;
-        let [predicted] = output.values[..] else {
-            return Err(Error::unsupported("imputing with a classifier", "use a regressor"));
+        let positions = Vec::from_iter(others.integers()?.into_iter().map(|it| it as usize));
+        let others = frame.pick(positions.iter().copied())?;
+        let sizes = Vec::from_iter(positions.iter().map(|&it| starts[it]));
+        let (predicted, slack) = match linear::plain_regression(it, estimator)? {
+            Some(weights) => weighted(it, &others, &sizes, weights)?,
+            None => (predicted(it, estimator, &others)?, Slack::default()),
         };
         let bound = |all: &[f64]| all.get(filled).or(all.first()).copied().unwrap_or(f64::NAN);
         let clamp = Unary::clamp(bound(&lows), bound(&highs));
         let predicted = it.graph.map(predicted, [clamp].into_iter().chain(floating.cast()))?;
-        frame.columns[filled].is_pristine = false;
-        frame.columns[filled].val = it.graph.coalesce(stated, predicted)?;
+        let column = &mut frame.columns[filled];
+        (column.is_pristine, slacks[filled]) = (false, slack);
+        column.val = it.graph.coalesce(stated, predicted)?;
     }
+    frame.columns.iter_mut().zip(slacks).for_each(|(it, slack)| it.slack = it.slack.plus(slack));
     with_marks(it, step, &given, frame)
+}
+
+fn predicted<'a>(it: &mut Reader<'a>, estimator: Object<'a>, given: &Frame<'a>) -> Result<Val> {
+    match it.quietly(|it| it.predict(estimator, Some(given)))?.only()?.values[..] {
+        [value] => Ok(value),
+        _ => Err(Error::unsupported("imputing with a classifier", "use a regressor")),
+    }
+}
+
+/// A linear regression's prediction with the trainer's roundings, since a later threshold may lie on
+/// it. `sizes` are usual values of the columns.
+fn weighted<'a>(
+    it: &mut Reader<'a>,
+    given: &Frame<'a>,
+    sizes: &[f64],
+    Weights { by, intercept, number_type }: Weights,
+) -> Result<(Val, Slack)> {
+    let given = it.given(Some(given), by.len())?;
+    let given = it.numbers(given, Gap::Refused)?;
+    let floating = given.columns.iter().fold(number_type, |all, it| all.with(it.number_type));
+    let total = dot(it, &given.vals(), &by, floating)?;
+    let terms = by.iter().zip(sizes).map(|(by, size)| (by * size).abs());
+    let slack = Slack::of_sum(terms.sum::<f64>() + intercept.abs(), floating);
+    Ok((it.graph.map(total, [Unary::plus(intercept)])?, slack))
 }

@@ -10,7 +10,7 @@ mod scalers;
 mod selectors;
 mod splines;
 
-pub(super) use self::columns::{is_idle, named_steps, place};
+pub(super) use self::columns::is_idle;
 pub(super) use self::scalers::inverse;
 pub(super) use self::selectors::ATTRIBUTES as SELECTOR_ATTRIBUTES;
 use scoredata_model::error::Result;

@@ -3,13 +3,14 @@
 use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::{
     ABS, ADD, BOX_COX, CLAMP, DIVIDE, EXP, FLOOR, INTERPOLATE, LOG1P, MULTIPLY, NORMAL_QUANTILE,
-    NORMAL_SHARE, Points, ROUND, SHARE_BELOW, SQUARE, Shares, UNDO_YEO_JOHNSON, Unary, YEO_JOHNSON,
-    YeoJohnson,
+    NORMAL_SHARE, NUMPY_WAVE_F32, Points, ROUND, ROUNDED_WAVE, SHARE_BELOW, SQUARE, Shares,
+    UNDO_YEO_JOHNSON, Unary, YEO_JOHNSON, YeoJohnson,
 };
 use scoredata_model::{Check, Gap, NumberType, Precision};
 
 use super::functions::numpy_function;
 use crate::pickle::Object;
+use crate::sklearn::containers::named_steps;
 use crate::sklearn::estimators::Release;
 use crate::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, flag, numbers_of, unknown_setting, word,
@@ -144,6 +145,9 @@ fn note_statistics<'a>(it: &mut Reader<'a>, step: Object<'a>, frame: &Frame<'a>)
             .zip(values)
             .for_each(|(column, &value)| it.note_values(column, &[value]));
     }
+    for (column, median) in frame.columns.iter().zip(all("center_")?) {
+        it.note_median(column, median);
+    }
     let counts = all("n_samples_seen_")?;
     for ((column, mean), count) in
         frame.columns.iter().zip(all("mean_")?).zip(counts.iter().cycle())
@@ -241,6 +245,7 @@ pub fn function<'a>(
             };
         }
         let Some(map) = maps.first() else { continue };
+        it.note_function(column);
         let has_keywords = maps.len() > 1 || map.is(&CLAMP);
         // These give integers of integers, which may overflow.
         let keeps_type = map.is(&SQUARE) || map.is(&ABS) || map.is(&MULTIPLY);
@@ -258,7 +263,11 @@ pub fn function<'a>(
             column.number_type = column.number_type.least_float();
         }
         let is_pristine = column.is_pristine && !has_keywords;
-        *column = Column { is_pristine, ..it.computed(column, maps.clone())? };
+        let own = match map.is(&ROUNDED_WAVE) && column.number_type != NumberType::DOUBLE {
+            true => vec![NUMPY_WAVE_F32.with([map.constants[0]])],
+            false => maps.clone(),
+        };
+        *column = Column { is_pristine, ..it.computed(column, own)? };
         if column.absent == Absent::Zeros && (has_keywords || map.is(&FLOOR) || map.is(&ROUND)) {
             column.absent = Absent::Unknown;
         }
@@ -274,7 +283,7 @@ pub fn inverse(step: Object<'_>) -> Result<Vec<Unary>> {
             numpy_function(step, "inverse_func", "inv_kw_args")
         }
         Some(("sklearn", "Pipeline")) => {
-            let steps = super::named_steps(step.attribute("steps")?)?.into_iter().rev();
+            let steps = named_steps(step.attribute("steps")?)?.into_iter().rev();
             let undone = steps.map(|(place, step)| inverse(step).map_err(|error| error.at(place)));
             Ok(undone.collect::<Result<Vec<_>>>()?.concat())
         }

@@ -1,7 +1,7 @@
 //! `SplineTransformer`, which gives each column's B-splines.
 
 use scoredata_model::error::Result;
-use scoredata_model::kernels::{B_SPLINE, FLOORED_REMAINDER, LESS, Spline, Unary};
+use scoredata_model::kernels::{B_SPLINE, LESS, MODULO, Spline, Unary};
 use scoredata_model::{Builder, Gap, NumberType, Val};
 
 use crate::pickle::Object;
@@ -60,7 +60,7 @@ fn height(
     let ends @ [low, high] = spline.ends();
     let wrapping = match beyond {
         "periodic" if low < high => {
-            vec![Unary::plus(-low), FLOORED_REMAINDER.with([high - low]), Unary::plus(low)]
+            vec![Unary::plus(-low), MODULO.with([high - low]), Unary::plus(low)]
         }
         "periodic" => vec![Unary::times(0.0)],
         _ => Vec::new(),

@@ -3,6 +3,7 @@
 //! The readers of fitted objects take text only from a raw column. So each text that one of them is
 //! given becomes a feature of its own, which is computed from its source in the end.
 
+mod manifest;
 mod operations;
 
 use foldhash::{HashMap, HashSet};
@@ -14,11 +15,13 @@ use scoredata_model::{
     limits,
 };
 
+use self::manifest::Node;
 use super::frame::{Absent, Column, Frame, Hindsight, Input, Reader, absent_column, is_null};
 use super::member::Members;
 use super::typing::{Slack, Typing, named_type};
-use crate::export::{Manifest, Node};
 use crate::pickle::{Object, Scalar};
+
+pub(crate) use self::manifest::Manifest;
 
 /// What a column of a frame is charged, with its copies.
 const COLUMN_NUMBERS: usize = 48;

@@ -6,7 +6,7 @@ use scoredata_model::kernels::python as py;
 use scoredata_model::kernels::{self as k, Kernel, KnownTexts, Unary};
 use scoredata_model::{Builder, Check, Gap, NULL, Precision, Type, Val};
 
-use crate::export::Node;
+use super::manifest::Node;
 
 /// The kernel of an operation that has only operands.
 pub fn plain(name: &str) -> Option<&'static Kernel> {
@@ -16,7 +16,7 @@ pub fn plain(name: &str) -> Option<&'static Kernel> {
         "multiply" => &k::MULTIPLY,
         "divide" => &k::DIVIDE,
         "floor_divide" => &py::FLOOR_DIVIDE,
-        "remainder" => &py::MODULO,
+        "remainder" => &k::MODULO,
         "power" => &k::POWER,
         "maximum" => &k::LARGER,
         "clamp" => &k::CLAMP,
@@ -40,12 +40,12 @@ pub fn plain(name: &str) -> Option<&'static Kernel> {
         "tanh" => &k::TANH,
         "sin" => &k::SIN,
         "cos" => &k::COS,
-        "tan" => &py::TAN,
-        "arcsin" => &py::ARCSIN,
-        "arccos" => &py::ARCCOS,
-        "arcsinh" => &py::ARCSINH,
-        "arctan2" => &py::ARCTAN2,
-        "hypot" => &py::HYPOT,
+        "tan" => &k::TAN,
+        "arcsin" => &k::ASIN,
+        "arccos" => &k::ACOS,
+        "arcsinh" => &k::ASINH,
+        "arctan2" => &k::ATAN2,
+        "hypot" => &k::HYPOT,
         "boxcox" => &k::BOX_COX,
         "less" => &k::LESS,
         "at_most" => &k::AT_MOST,
@@ -56,7 +56,7 @@ pub fn plain(name: &str) -> Option<&'static Kernel> {
         "is_missing" => &k::IS_MISSING,
         "coalesce" => &k::COALESCE,
         "lower" => &k::LOWER,
-        "upper" => &py::UPPER,
+        "upper" => &k::UPPER,
         "title" => &py::TITLE,
         "length" => &py::LENGTH,
         "join" => &py::JOIN,

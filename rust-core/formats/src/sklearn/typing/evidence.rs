@@ -7,7 +7,8 @@
 use scoredata_model::{Curve, Cuts, NumberType, Precision, binary_digits, last_where, unnudged};
 
 use super::decimals::{count_between, decimal, simplest_near};
-use super::{Held, Slack, Use};
+use super::slack::Slack;
+use super::{Held, Use};
 
 /// The cost of a float64 threshold that is too long for the type of its values.
 const IMPOSSIBLE: f64 = 8.0;
@@ -17,6 +18,8 @@ const STRAY: f64 = 1e-3;
 const PLACES: usize = 7;
 /// The cost of a midpoint that the nearest simple values do not give. They often do by chance.
 const MISSED: f64 = 0.5;
+/// The most that a float64 threshold gains by coming from a value of its column's type.
+const EXPLAINED: f64 = 4.0;
 /// A reading must be this much cheaper than another to be preferred.
 const MARGIN: f64 = 3.5;
 /// The raw values that are tried for a midpoint have at most this many digits.
@@ -126,14 +129,18 @@ impl Compared {
     }
 
     /// The cost of a threshold halfway between two training values, in float32.
-    fn cost_of_midpoint(&self, threshold: f64) -> Cost {
+    fn cost_of_midpoint(&self, threshold: f64, cuts: Cuts) -> Cost {
         let (x, last_left) = (self.last_within(threshold), threshold as f32);
         let gives = |steps: [f64; 2], places| {
             let [low, high] = steps.map(|it| self.of(decimal(it, places)));
             let middle = low.midpoint(high);
             let nearest = middle as f32;
-            let floor = if f64::from(nearest) > middle { nearest.next_down() } else { nearest };
-            low < high && floor == last_left
+            let goes_right = match cuts {
+                Cuts::BelowMidpoints => true,
+                Cuts::AboveMidpoints => false,
+                _ => f64::from(nearest) > middle,
+            };
+            low < high && last_left == if goes_right { nearest.next_down() } else { nearest }
         };
         let is_given = |places: i32| {
             let steps = x * 10_f64.powi(places);
@@ -164,20 +171,25 @@ impl Compared {
             _ => 0.15 * spare.clamp(0.0, 30.0),
         };
         if made == NumberType::DOUBLE && binary_digits(threshold) > 40 {
-            // Float64 arithmetic on a float32 column: the value itself, or a midpoint, is float32's.
-            let is_exact =
-                |x: f64| (self.of(x) - threshold).abs() <= 1e-14 * threshold.abs().max(1.0);
-            let [below, above] = [x as f32, x.next_up() as f32].map(f64::from);
-            let is_near = |x| {
-                is_exact(x) || (self.of(below).midpoint(self.of(above)) - threshold).abs() <= 1e-14
-            };
-            let is_given = match held.stored {
-                NumberType::SINGLE => is_near(below) || is_near(above),
-                _ => simplest_near(x, 1e-13 * x.abs().max(1.0)).is_some_and(|it| it.digits <= 9),
-            };
-            digits += if is_given { 0.0 } else { 1.0 };
+            let chance = self.chance_of_source(threshold, x, held).unwrap_or(1.0);
+            digits += (EXPLAINED + chance.log10()).clamp(0.0, EXPLAINED);
         }
         Cost { digits, is_noisy: false }
+    }
+
+    /// If float64 arithmetic gives a threshold from a value of the column's type near `x`, or from
+    /// the midpoint of two, how often that would happen by chance.
+    fn chance_of_source(&self, threshold: f64, x: f64, held: Held) -> Option<f64> {
+        if held.stored != NumberType::SINGLE {
+            let distance = 1e-13 * x.abs().max(1.0);
+            let simple = simplest_near(x, distance).filter(|it| it.digits <= 9)?;
+            return Some(2.0 * distance * 10_f64.powi(simple.places));
+        }
+        let distance = 1e-14 * threshold.abs().max(1.0);
+        let [below, above] = [x as f32, (x as f32).next_up()].map(|it| self.of(it.into()));
+        let is_given = |result: f64| (result - threshold).abs() <= distance;
+        let is_given = [below, above, below.midpoint(above)].into_iter().any(is_given);
+        is_given.then(|| 4.0 * distance / (above - below).max(distance))
     }
 
     /// The costs of a forest's thresholds on this column.
@@ -186,7 +198,7 @@ impl Compared {
         match (self.precision, column.forest.training.cuts) {
             (Precision::Double, _) => each.map(|&it| self.cost_of_length(it, held)).collect(),
             (_, Cuts::BelowValues) => vec![self.cost_of_values(thresholds, column.slack)],
-            _ => each.map(|&it| self.cost_of_midpoint(it)).collect(),
+            (_, cuts) => each.map(|&it| self.cost_of_midpoint(it, cuts)).collect(),
         }
     }
 }

@@ -9,6 +9,7 @@ mod decimals;
 mod evidence;
 mod search;
 mod slack;
+mod snap;
 
 use std::sync::Arc;
 
@@ -24,7 +25,8 @@ use super::frame::{Column, Frame, Reader};
 use crate::pickle::Object;
 
 pub(super) use self::search::settle;
-pub(super) use self::slack::{Slack, snap};
+pub(super) use self::slack::Slack;
+pub(super) use self::snap::snap;
 
 /// What is said of the raw columns' types outside the pickle.
 #[derive(Clone, Debug, Default)]
@@ -115,9 +117,18 @@ pub(super) struct Survey {
     narrow: HashSet<Val>,
     /// The narrowest type that a column's statistics fit, where they are too odd to fit by chance.
     hints: HashMap<Val, NumberType>,
+    /// The columns that pass through a function, whose results may be wider than they are.
+    transformed: HashSet<Val>,
     /// The values of columns that fall in another bin once they are rounded to float32.
     on_edges: Vec<(Val, f64)>,
     pub uses: Vec<Use>,
+}
+
+impl Survey {
+    /// Whether a column held values that only float64 can.
+    fn needs_double(&self, val: Val) -> bool {
+        self.hints.get(&val) == Some(&NumberType::DOUBLE) && !self.transformed.contains(&val)
+    }
 }
 
 /// The type of an array, or the type that a setting such as `dtype` names.
@@ -207,6 +218,11 @@ impl<'a> Reader<'a> {
         Ok((frame, floating))
     }
 
+    /// Notes that later statistics of a column are those of a function of it.
+    pub fn note_function(&mut self, column: &Column<'a>) {
+        self.survey.transformed.insert(column.origin);
+    }
+
     /// Notes that a NumPy function is applied to a column in that column's own type.
     pub fn note_elementwise(&mut self, column: &Column<'a>) {
         if column.is_open && !self.survey.group_of.contains_key(&column.origin) {
@@ -257,6 +273,19 @@ impl<'a> Reader<'a> {
                 _ => continue,
             };
             self.note_hint(column, kind);
+        }
+    }
+
+    /// Notes a column's median. That may be a midpoint or a filled gap, so its length shows less.
+    pub fn note_median(&mut self, column: &Column<'a>, median: f64) {
+        let is_decimal = || {
+            let simple = decimals::simplest_near(median, 4e-16 * median.abs());
+            binary_digits(median) > 40 && simple.is_some_and(|it| it.digits <= 9)
+        };
+        if looks_single(median) {
+            self.note_hint(column, NumberType::SINGLE);
+        } else if is_decimal() {
+            self.note_hint(column, NumberType::DOUBLE);
         }
     }
 

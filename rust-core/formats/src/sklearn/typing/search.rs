@@ -146,9 +146,12 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
         let mut undecided = Vec::new();
         for group in groups {
             let (mut best, mut is_narrow_out) = ((0.0, None), false);
-            // Only a NumPy function tells a small integer from a float32.
-            let may_be =
-                |val, held: Held| held.stored != SMALL || self.survey.elementwise.contains(val);
+            // Only a NumPy function tells a small integer from a float32, and no narrow type holds
+            // the values of a column whose statistics need float64.
+            let may_be = |val: &Val, held: Held| {
+                (held.stored != SMALL || self.survey.elementwise.contains(val))
+                    && (held.stored == NumberType::DOUBLE || !self.survey.needs_double(*val))
+            };
             for each in tried.iter().filter(|it| group.iter().all(|val| may_be(val, it[0].0))) {
                 let (mut lead, mut chosen) = (Lead::default(), Vec::new());
                 for val in group {

@@ -4,10 +4,10 @@ use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::{Builder, NumberType, Output, Val};
 
 use crate::pickle::Object;
+use crate::sklearn::containers::named_steps;
 use crate::sklearn::estimators::{class_labels, labels, numpy_sum};
 use crate::sklearn::frame::{Frame, Input, Reader, flag, unknown_setting, word};
 use crate::sklearn::member::{Methods, Predicted, telling_values};
-use crate::sklearn::steps::named_steps;
 
 /// The name and the fitted estimator of each member that was not dropped.
 fn members(ensemble: Object<'_>) -> Result<Vec<(String, Object<'_>)>> {

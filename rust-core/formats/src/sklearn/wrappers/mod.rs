@@ -10,6 +10,7 @@ use super::frame::{Input, Predict, Reader};
 use super::member::Predicted;
 use super::{bayes, clusters, estimators, libraries, linear, network, steps};
 use crate::pickle::Object;
+use crate::sklearn::containers::named_steps;
 
 const SEARCH: &str = "best_estimator_ best_index_ best_params_ best_score_ cv_results_ scorer_ \
     multimetric_ n_splits_ refit_time_ n_candidates_ n_resources_ max_resources_ min_resources_ \
@@ -118,7 +119,7 @@ fn pipeline<'a>(
     estimator: Object<'a>,
     input: Input<'_, 'a>,
 ) -> Result<Predicted> {
-    let mut steps = steps::named_steps(estimator.attribute("steps")?)?;
+    let mut steps = named_steps(estimator.attribute("steps")?)?;
     let (place, last) = steps.pop().ok_or_else(|| Error::malformed("its pipeline has no steps"))?;
     let frame = it.chain(&steps, input)?;
     it.predict(last, frame.as_ref()).map_err(|error| error.at(place))

@@ -14,7 +14,7 @@ use scoredata_model::limits;
 
 use self::pages::{Entries, Item};
 use self::thrift::Value;
-use super::stage::unknown_layout;
+use super::refusal::unknown_layout;
 use crate::bytes::Bytes;
 
 const MARK: &[u8] = b"PAR1";

@@ -10,7 +10,7 @@ use scoredata_model::limits;
 use super::thrift::{Value, varint};
 use super::{Leaf, Spent, damaged};
 use crate::bytes::Bytes;
-use crate::sparkml::stage::unknown_layout;
+use crate::sparkml::refusal::unknown_layout;
 
 const BOOLEAN: usize = 0;
 const INT32: usize = 1;

@@ -8,8 +8,3 @@ mod tests;
 mod texts;
 
 pub use self::{dates::*, numbers::*, patterns::*, texts::*};
-use super::Kernel;
-
-pub(super) fn all() -> impl Iterator<Item = &'static Kernel> {
-    [DATES, NUMBERS, PATTERNS, STRINGS].into_iter().flatten().copied()
-}

@@ -1,4 +1,4 @@
-//! Logic, Python's division, and more of the maths library.
+//! Logic, and Python's division and rounding.
 
 use crate::kernels::Site;
 use crate::lane::{EXACT_INTEGERS, NULL, Type};
@@ -12,29 +12,11 @@ kernels! { NUMBERS:
     NOT = each!(|x| f64::from(x != 1.0)).gives(truth);
     /// `a // b`.
     FLOOR_DIVIDE = each!(|a, b| floor_divide(a, b));
-    /// `a % b`, which has the sign of `b`.
-    MODULO = each!(|a, b| match a % b {
-        0.0 => 0_f64.copysign(b),
-        rest if (rest < 0.0) != (b < 0.0) => rest + b,
-        rest => rest,
-    });
     /// Python's `round` to some decimal places, which goes by the exact value, unlike NumPy's.
     ROUND_DECIMAL = each!(|x, places| match x.abs() < 1e17 {
         true => format!("{x:.*}", (places as usize).min(400)).parse().unwrap_or(x),
         false => x,
     });
-    /// The tangent.
-    TAN = each!(|x| libm::tan(x)).inexact();
-    /// The inverse of the sine.
-    ARCSIN = each!(|x| libm::asin(x)).inexact();
-    /// The inverse of the cosine.
-    ARCCOS = each!(|x| libm::acos(x)).inexact();
-    /// The inverse of the hyperbolic sine.
-    ARCSINH = each!(|x| libm::asinh(x)).inexact();
-    /// The angle of the point `(x, y)`.
-    ARCTAN2 = each!(|y, x| libm::atan2(y, x)).inexact();
-    /// Its distance from the origin.
-    HYPOT = each!(|x, y| libm::hypot(x, y)).inexact();
 }
 
 pub(super) fn truth(_: Site<'_>) -> Option<Type> {

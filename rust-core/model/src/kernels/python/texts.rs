@@ -35,8 +35,6 @@ macro_rules! of_number {
 }
 
 kernels! { STRINGS:
-    /// `str.upper`.
-    UPPER = of_text!(|it| text(it.to_uppercase())).gives(a_text);
     /// `str.title`, for letters whose title case is their upper case.
     TITLE = of_text!(|it| text(title(it))).gives(a_text);
     /// `str.lstrip` with some letters.

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{
-    ADD, DIVIDE, EQUAL, FLOORED_REMAINDER, IS_MISSING, Kernel, LARGER, MULTIPLY, NUMPY_WAVE_F32,
-    POWER, ROUND, ROUNDED_WAVE, SORT, SQRT, SQUARE, SUBTRACT, Unary,
+    ADD, DIVIDE, EQUAL, IS_MISSING, Kernel, LARGER, MODULO, MULTIPLY, NUMPY_WAVE_F32, POWER, ROUND,
+    ROUNDED_WAVE, SORT, SQRT, SQUARE, SUBTRACT, Unary,
 };
 use scoredata_model::{Builder, EXACT_INTEGERS, Gap, NULL, NumberType, Val};
 
@@ -156,7 +156,7 @@ fn combined<'a>(
         "mul" => (&MULTIPLY, common),
         "pow" => (&POWER, common),
         "div" | "truediv" => (&DIVIDE, common.floating()),
-        "mod" | "floordiv" => (&FLOORED_REMAINDER, common),
+        "mod" | "floordiv" => (&MODULO, common),
         _ => return Err(unknown_function(function)),
     };
     let mut val = g.binary(kernel, first.val, second.val)?;

@@ -2,8 +2,7 @@
 
 use scoredata_model::error::Result;
 use scoredata_model::kernels::{
-    ARC_SINE, AREA_SINE, BOX_COX, LESS, LOG, LOG10, MIXED_YEO_JOHNSON, Unary, YEO_JOHNSON,
-    YeoJohnson,
+    ASIN, ASINH, BOX_COX, LESS, LOG, LOG10, MIXED_YEO_JOHNSON, Unary, YEO_JOHNSON, YeoJohnson,
 };
 use scoredata_model::{Check, Gap, NULL, NumberType, Precision};
 
@@ -93,12 +92,12 @@ pub fn transform<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'a
             "ArcSinhTransformer" => {
                 let (center, scale) =
                     (Unary::plus(-setting("loc")?), Unary::over(setting("scale")?));
-                (NumberType::DOUBLE, vec![center, scale, AREA_SINE.alone()])
+                (NumberType::DOUBLE, vec![center, scale, ASINH.alone()])
             }
             "ArcsinTransformer" => {
                 it.require(column.val, [0.0, 1.0], Gap::Taken)?;
                 it.note_integers(&column);
-                (own, vec![Unary::power(0.5), ARC_SINE.alone()])
+                (own, vec![Unary::power(0.5), ASIN.alone()])
             }
             "MeanNormalizationScaler" => {
                 let (mean, range) = (mean?.number()?, range?.number()?);

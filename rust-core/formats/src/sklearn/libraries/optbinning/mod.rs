@@ -139,5 +139,5 @@ fn points<'a>(it: &mut Reader<'a>, card: Object<'a>, frame: &Frame<'a>) -> Resul
         terms.push((binning.apply(it, &column, numbers)?.val, 1.0));
     }
     let total = it.graph.linear(terms, card.attribute("intercept_")?.number()?)?;
-    Ok(Some(Output { name: "points".into(), is_on_request: true, ..Output::regression(total) }))
+    Ok(Some(Output { name: "points".into(), is_optional: true, ..Output::regression(total) }))
 }

@@ -1,0 +1,57 @@
+//! Moves the thresholds that depend on the last bits of a computed value.
+//!
+//! Where a threshold is a training value after a step such as `log`, every row with that value
+//! lies exactly on it. Our `log` may be a bit off the trainer's, so the threshold gives way.
+
+use foldhash::HashMap;
+use scoredata_model::{Curve, Cuts, Model, Precision, Rule, Training};
+
+use super::decimals::simplest;
+use super::evidence::Compared;
+use super::slack::Slack;
+
+/// Moves a forest's thresholds that are training values, so that such a value takes the trainer's
+/// branch. `column` gives a feature's slack and, if it has one, the function of a raw column that
+/// it is.
+pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>)) {
+    let columns: Vec<_> = (0..model.schema().features.len()).map(column).collect();
+    if columns.iter().all(|it| it.0 == Slack::default()) {
+        return;
+    }
+    let moved = |&Training { cuts, precision, .. }: &Training, feature: usize, threshold: f64| {
+        let (slack, function) = &columns[feature];
+        let curve = function.clone().map(|function| Compared::new(function, precision));
+        let is_below = cuts == Cuts::BelowValues;
+        let value = precision.round(if is_below { threshold.next_up() } else { threshold });
+        let distance = slack.at(value);
+        if !value.is_finite() || precision == Precision::Single && distance <= 1e-9 * value.abs() {
+            return threshold;
+        }
+        // A raw value far simpler than chance would put there is most likely the one that training
+        // had. In case it is not, the usual error is allowed for too. The largest possible error
+        // would catch more neighbours.
+        let own = curve.as_ref().and_then(|curve| {
+            let [low, high] = curve.sources(value, distance);
+            let simple = simplest(low, high)?;
+            (10_f64.powi(-simple.places) > 30.0 * (high - low)).then(|| curve.of(simple.value))
+        });
+        let usual = if distance > 1e-9 * value.abs() { distance / 3.0 } else { distance };
+        // However small the error is, it may carry a value across a rounding to float32.
+        let lowest = (value - usual).min((value as f32).next_down().into());
+        match is_below {
+            true => match Rule::below_f32(own.unwrap_or(lowest).min(lowest) as f32) {
+                Rule::AtMost(threshold) => threshold,
+                Rule::Levels(_) => threshold,
+            },
+            false => own.unwrap_or(value).max(value + usual),
+        }
+    };
+    let mut known = HashMap::default();
+    model.move_thresholds(|training, feature, threshold| match training.cuts {
+        Cuts::BelowValues | Cuts::AboveValues => {
+            let key = (std::ptr::from_ref(training), feature, threshold.to_bits());
+            *known.entry(key).or_insert_with(|| moved(training, feature, threshold))
+        }
+        _ => threshold,
+    });
+}
