@@ -14,6 +14,8 @@ pub struct Predictor {
     model: Model,
     /// The names of the other outputs that the option `target` could have chosen.
     pub(crate) optional_outputs: Vec<String>,
+    /// Whether the option `threshold` has replaced the model's own rule for its class.
+    pub(crate) has_chosen_threshold: bool,
     engines: Engines,
     /// Takes a row to each forest, and computes nothing else.
     tracer: Program,
@@ -36,6 +38,9 @@ impl Predictor {
             model = model.with_offset(name)?;
         }
         options.labels.iter().try_for_each(|labels| model.set_labels(labels))?;
+        if let Some(cut) = &options.threshold {
+            model = cut.apply(model)?;
+        }
         model.keep_rounds(count_rounds(model.rounds(), options.rounds)?);
         let (model, budget) = (model.optimized()?, options.memory_mb.saturating_mul(1 << 20));
         let engines = Engines::new(model.graph(), options.engine, budget, options.instructions)?;
@@ -45,6 +50,7 @@ impl Predictor {
         Ok(Self {
             model,
             optional_outputs,
+            has_chosen_threshold: options.threshold.is_some(),
             engines,
             tracer,
             credits,

@@ -20,3 +20,4 @@ mod pmml;
 mod r;
 mod refusals;
 mod sparkml;
+mod threshold;

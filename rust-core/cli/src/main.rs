@@ -3,6 +3,7 @@
 mod args;
 mod chart;
 mod commands;
+mod measures;
 mod model;
 mod output;
 mod page;
@@ -10,6 +11,7 @@ mod pipeline;
 mod render;
 mod spare;
 mod summarize;
+mod truths;
 
 use std::env;
 use std::ffi::OsString;

@@ -16,6 +16,7 @@ type Stage = dyn Fn(&mut Builder, &[Val]) -> Result<Vec<Val>>;
 pub(crate) struct Link {
     /// What the values that it takes are measured in.
     unit: Unit,
+    lacks_probabilities: bool,
     stages: Vec<Rc<Stage>>,
 }
 
@@ -51,6 +52,7 @@ impl Link {
     /// Adds another link's stages.
     pub fn and(mut self, later: &Self) -> Self {
         self.stages.extend(later.stages.iter().cloned());
+        self.lacks_probabilities |= later.lacks_probabilities;
         self.of(later.unit)
     }
 
@@ -105,7 +107,12 @@ impl Link {
 
     /// 1 for a positive value, else 0.
     pub fn by_sign(self) -> Self {
-        self.each(|g, value| g.binary(&LESS, 0.0, value)).of(Unit::Decision)
+        self.each(|g, value| g.binary(&LESS, 0.0, value)).of(Unit::Decision).without_probabilities()
+    }
+
+    /// Says that what it gives for each class is no probability.
+    pub fn without_probabilities(self) -> Self {
+        Self { lacks_probabilities: true, ..self }
     }
 
     pub fn times(self, factor: f64) -> Self {
@@ -148,6 +155,7 @@ impl Link {
         margins: Vec<Val>,
     ) -> Result<Output> {
         let values = self.apply(g, &margins)?;
-        Ok(Output { margins, unit: self.unit, ..g.output(labels, values)? })
+        let Self { unit, lacks_probabilities, .. } = *self;
+        Ok(Output { margins, unit, lacks_probabilities, ..g.output(labels, values)? })
     }
 }

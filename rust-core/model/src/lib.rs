@@ -32,7 +32,7 @@ pub use graph::{
 };
 pub use lane::{EXACT_INTEGERS, NAN, NULL, Precision, Type, last_where};
 pub use model::{Format, Model, Origin, fingerprint};
-pub use output::{Output, Task, Unit};
+pub use output::{Output, Scale, Task, Threshold, Unit};
 pub use passes::{PASSES, Pass};
 pub use schema::{
     CastFill, Feature, FeatureKind, GAP, Inferred, Minds, NumberType, Schema, binary_digits,

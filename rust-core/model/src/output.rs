@@ -49,6 +49,46 @@ pub enum Unit {
     Decision,
 }
 
+/// The number of a class that a [`Threshold`] is held against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    /// Its probability.
+    Probability,
+    /// Its calibrated probability.
+    Calibrated,
+    /// Its margin, which scikit-learn calls the decision function.
+    Margin,
+}
+
+impl Scale {
+    /// The name by which users see the scale.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Probability => "probability",
+            Self::Calibrated => "calibrated probability",
+            Self::Margin => "margin",
+        }
+    }
+}
+
+/// One of two classes is predicted where its number is at least this high.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Threshold {
+    /// The least such number.
+    pub value: f64,
+    /// The position of that class.
+    pub class: usize,
+    /// Which of its numbers counts.
+    pub scale: Scale,
+}
+
+impl Threshold {
+    /// One on the probability of the second class.
+    pub fn usual(value: f64) -> Self {
+        Self { value, class: 1, scale: Scale::Probability }
+    }
+}
+
 /// One thing that a model predicts.
 #[derive(Clone, Debug, Default)]
 pub struct Output {
@@ -72,8 +112,12 @@ pub struct Output {
     pub values: Vec<Val>,
     /// The position of the predicted class.
     pub class: Option<Val>,
-    /// The probability from which the class is the positive one, if the file stores one.
-    pub threshold: Option<f64>,
+    /// Whether the values only stand in for probabilities, as 1 for the predicted class does.
+    pub lacks_probabilities: bool,
+    /// The threshold that picks the class, if one does.
+    pub threshold: Option<Threshold>,
+    /// That of each segment's model, where they differ.
+    pub segment_thresholds: Vec<Option<Threshold>>,
     /// The calibrated probability of each of two classes, if the file holds a calibration.
     pub calibrated: Vec<Val>,
     /// Whether it is left out unless the option `target` names it, as a scorecard's points are.
@@ -89,6 +133,18 @@ impl Output {
     /// Picks the class in another way than by a threshold.
     pub fn set_class(&mut self, class: Val) {
         (self.class, self.threshold) = (Some(class), None);
+        self.segment_thresholds.clear();
+    }
+
+    /// Picks the first class whose probability, divided by its divisor, is the largest. Of two
+    /// classes, that amounts to a threshold.
+    pub fn set_class_by_ratio(&mut self, class: Val, divisors: &[f64]) {
+        self.set_class(class);
+        if let &[first, second] = divisors
+            && first != second
+        {
+            self.threshold = Some(Threshold::usual((second / (first + second)).next_up()));
+        }
     }
 
     /// Its values in all roles.

@@ -27,25 +27,37 @@ Files = dict[str, tuple[str, bytes]]
 FIRST_BATCH_ROWS = 2_048
 MOST_BATCH_ROWS = 32_768
 QUICK_SECONDS = 0.05
-LEVELS_IN_MEMORY = "<levels>"
 
 
 def load(path: Path, **options: Any) -> Model:
     """Reads a model's file or folder. Nothing in it is run, not even in a pickle.
 
     The options are those of SQL, such as `unseen="missing"`. The option `class` is `class_`, names
-    come as a list, and `levels` also takes a dict.
+    come as a list, and an option that names a JSON file, such as `levels`, also takes a dict.
     """
-    name, files, settings = os.fspath(path), {}, []
+    return under(path, options)
+
+
+def under(model: Model | Path, options: Mapping[str, Any]) -> Model:
+    """The model of a file, or a loaded one, under these options as well as its own."""
+    if isinstance(model, Model) and not options:
+        return model
+    name, own, held = model._source[:3] if isinstance(model, Model) else (os.fspath(model), [], {})
+    added, files = {}, {}
     for key, value in options.items():
-        if key == "levels" and isinstance(value, Mapping):
-            files[LEVELS_IN_MEMORY] = _held(json.dumps(dict(value), default=_plain).encode())
-            value = LEVELS_IN_MEMORY
+        if isinstance(value, Mapping):
+            files[f"<{key}>"] = _held(json.dumps(dict(value), default=_plain).encode())
+            value = f"<{key}>"
         if value is not None:
-            settings.append(("class" if key == "class_" else key, _text(key, value)))
+            added["class" if key == "class_" else key] = _text(key, value)
+    named = _native.Argument(name, list(added.items())).file_names()[1:]
+    for file in files.keys() - named:
+        raise Error(f"the option {file[1:-1]} takes no dict")
+    settings = list((dict(own) | added).items())
     for file in _native.Argument(name, settings).file_names():
         if file not in files:
-            files[file] = _held(_native.read(file))
+            is_held = file in held and file not in named
+            files[file] = held[file] if is_held else _held(_native.read(file))
     return Model(name, settings, files)
 
 

@@ -2,13 +2,14 @@ from typing import final
 
 import pyarrow as pa
 
-__all__ = ["VERSION", "Argument", "Error", "Scorer", "read"]
+__all__ = ["VERSION", "Argument", "Error", "Review", "Scorer", "find_column", "read"]
 
 VERSION: str
 
 class Error(ValueError): ...
 
 def read(path: str) -> bytes: ...
+def find_column(names: list[str], name: str) -> int: ...
 
 @final
 class Argument:
@@ -31,3 +32,23 @@ class Scorer:
     def run(
         self, batch: pa.RecordBatch, first_row: int | None, probabilities: bool, explain: bool
     ) -> pa.RecordBatch: ...
+
+@final
+class Review:
+    @staticmethod
+    def audit(scorer: Scorer) -> Review: ...
+    @staticmethod
+    def evaluate(
+        scorer: Scorer, names: tuple[str, str | None, str | None], limits: list[str]
+    ) -> Review: ...
+    @staticmethod
+    def compare(
+        old: Scorer,
+        new: Scorer,
+        names: tuple[str, str | None, str | None] | None,
+        limits: list[str],
+    ) -> Review: ...
+    @property
+    def columns(self) -> list[str]: ...
+    def add(self, batch: pa.RecordBatch) -> None: ...
+    def finish(self, has_rows: bool) -> tuple[str, list[str]]: ...

@@ -102,7 +102,9 @@ class Check:
             raise Error(f"the file's results have {shapes}")
         trial.differences = _differences(found, expected)
         is_wrong = trial.differences > self.tolerance
-        if not is_wrong.any() and classes is not None and _has_classes(model):
+        # Under the option threshold, the classes are meant to differ from the estimator's.
+        has_own_classes = _has_classes(model) and model.info.get("threshold_from") != "option"
+        if not is_wrong.any() and classes is not None and has_own_classes:
             places = {label: place for place, label in enumerate(model.labels)}
             chosen = np.array([places.get(label, -1) for label in model.predict_label(self.rows)])
             # Where two classes tie, the last bit decides.

@@ -4,6 +4,7 @@
 #![cfg(feature = "extension")]
 
 mod files;
+mod reviews;
 mod scorer;
 
 use pyo3::exceptions::PyValueError;
@@ -24,6 +25,9 @@ fn raise(error: scoredata_core::Error) -> PyErr {
 mod _native {
     #[pymodule_export]
     use super::{Error, files::read, scorer::Argument, scorer::Scorer};
+
+    #[pymodule_export]
+    use super::reviews::{Review, find_column};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

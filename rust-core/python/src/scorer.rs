@@ -74,7 +74,7 @@ impl Argument {
 
 /// A model under its options. It is immutable, so threads can share it.
 #[pyclass(frozen, module = "scoredata._native")]
-pub struct Scorer(Arc<scoredata_core::Scorer>);
+pub struct Scorer(pub Arc<scoredata_core::Scorer>);
 
 #[pymethods]
 impl Scorer {

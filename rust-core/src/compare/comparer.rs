@@ -78,8 +78,8 @@ impl Comparer {
         self.empty.clone()
     }
 
-    /// Counts a batch of the old model's inputs and then the new one's. No value makes this fail.
-    /// `elsewhere` is the number of earlier rows that were counted into other comparisons.
+    /// Counts a batch of the old model's inputs, the new one's and any others. No value makes this
+    /// fail. `elsewhere` is the number of earlier rows that were counted into other comparisons.
     pub fn add_batch(&mut self, all: &mut Comparison, batch: &Batch<'_>, elsewhere: u64) {
         let (first, mut values, mut sizes) = (elsewhere + all.rows, Vec::new(), Vec::new());
         all.rows += batch.rows as u64;
@@ -115,6 +115,7 @@ impl Comparer {
     fn answers(&mut self, values: &[Value<'_>]) -> [Result<Option<Answer>>; 2] {
         let ([old, new], follows) = (&mut self.sides, self.follows_class);
         let (old_values, new_values) = values.split_at(old.scorer.encoder().input_count());
+        let new_values = &new_values[..new.scorer.input_count()];
         let first = old.answer(old_values, follows.then_some(Some));
         let class = first.iter().flatten().next().and_then(|it| *self.classes.get(it.class)?);
         [first, new.answer(new_values, follows.then_some(|_| class))]

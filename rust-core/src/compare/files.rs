@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::error::{counted, quote};
+use crate::info::ThresholdInfo;
 use crate::input::{Flaw, InputKind, fold_name, list};
 use crate::model::FeatureKind;
 use crate::options::Policy;
@@ -94,6 +95,12 @@ impl Differences {
                 "the classes were {was} and are {is}; check each query that names a class, or takes \
                  its index or the last one's probability"
             ));
+        }
+        let [was, is] = scorers.map(|it| ThresholdInfo::of(it.predictor()));
+        if !was.cuts_as(&is) && old.labels.len() == 2 && new.labels.len() == 2 {
+            let none = || "none, so that the likelier class wins".into();
+            let [was, is] = [was, is].map(|it| it.in_words().unwrap_or_else(none));
+            self.notes.push(format!("the old model's threshold is {was}; the new one's is {is}"));
         }
         if !old.calibrated.is_empty() && new.calibrated.is_empty() {
             self.findings

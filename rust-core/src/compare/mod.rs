@@ -5,10 +5,12 @@
 
 mod comparer;
 mod files;
+mod limit;
 mod report;
 mod side;
 mod state;
 
 pub use comparer::Comparer;
+pub use limit::Limit;
 pub use report::{FeatureChange, Flip, Report};
 pub use state::{Comparison, Mover, Reason};

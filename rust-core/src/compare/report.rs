@@ -1,9 +1,10 @@
-//! The result of a comparison. Its fields are those of the SQL struct, in order.
+//! The result of a comparison. The SQL struct has its first fields, in order.
 
 use serde::Serialize;
 
 use super::state::{Comparison, Facts, Mover};
 use crate::error::counted;
+use crate::metrics::{Contrast, Grouped};
 
 /// What changes when the new model replaces the old. A change is new minus old, and a figure is
 /// `None` without rows that both models score.
@@ -44,6 +45,9 @@ pub struct Report {
     pub old_model: String,
     /// That of the new model's.
     pub new_model: String,
+    /// Both models' measures, where the rows have labels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measures: Option<Grouped<Contrast>>,
     /// Narrow ranges of change in ascending order, each with its number of rows, for a chart.
     #[serde(skip)]
     pub histogram: Vec<([f64; 2], u64)>,
@@ -73,17 +77,6 @@ pub struct FeatureChange {
     pub mean_abs_change: f64,
 }
 
-fn are_few(compared_rows: u64, rows: u64) -> bool {
-    compared_rows < rows.div_ceil(2)
-}
-
-impl Report {
-    /// Whether the figures describe less than half of the rows, and so say little about the rest.
-    pub fn leaves_out_most_rows(&self) -> bool {
-        are_few(self.compared_rows, self.rows)
-    }
-}
-
 impl Facts {
     pub fn has_labels(&self) -> bool {
         self.labels.iter().all(|labels| !labels.is_empty())
@@ -107,7 +100,7 @@ impl Comparison {
         }
         if self.rows > 0 && self.compared_rows == 0 {
             findings.push("no row is scored by both models, so no scores were compared".into());
-        } else if are_few(self.compared_rows, self.rows) {
+        } else if self.compared_rows < self.rows.div_ceil(2) {
             findings.push(format!(
                 "both models score only {} of the {} rows, so the figures leave out most of them",
                 self.compared_rows, self.rows
@@ -153,6 +146,7 @@ impl Comparison {
             movers: self.movers.clone(),
             old_model,
             new_model,
+            measures: None,
             histogram: self.changes.bins().collect(),
         }
     }

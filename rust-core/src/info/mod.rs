@@ -1,9 +1,11 @@
 //! What a model is and needs. The names of these fields are the keys of a public JSON format.
 
 mod importance;
+mod threshold;
 
 use serde::Serialize;
 
+pub use self::threshold::{SegmentThreshold, ThresholdInfo};
 use crate::engine::EngineReport;
 use crate::explain::margins;
 use crate::model::{Feature, FeatureKind, Tree};
@@ -30,8 +32,9 @@ pub struct Info {
     pub optional_outputs: Vec<String>,
     /// The names of the classes.
     pub labels: Vec<String>,
-    /// The probability from which the positive class is predicted, if the file stores one.
-    pub threshold: Option<f64>,
+    /// The threshold in force.
+    #[serde(flatten)]
+    pub threshold: ThresholdInfo,
     /// Whether the file holds a calibration.
     pub calibrated: bool,
     /// The features, in the model's order.
@@ -110,7 +113,7 @@ impl Info {
             outputs: model.outputs().iter().map(|output| output.name.clone()).collect(),
             optional_outputs: predictor.optional_outputs.clone(),
             labels: output.labels.clone(),
-            threshold: output.threshold,
+            threshold: ThresholdInfo::of(predictor),
             calibrated: !output.calibrated.is_empty(),
             features,
             segment: model.schema().segment.as_ref().map(|it| FeatureInfo::of(it, 0, None)),

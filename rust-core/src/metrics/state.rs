@@ -38,7 +38,7 @@ pub(super) struct Numbers {
 }
 
 /// What one row can tell.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Observation {
     /// The label and the score.
     pub numbers: Option<[f64; 2]>,

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use super::threshold::Cut;
 use crate::engine::{EngineChoice, Instructions};
 use crate::formats::Recipe;
 
@@ -30,6 +31,8 @@ pub struct CompileOptions {
     pub target: Option<String>,
     /// The names of the classes.
     pub labels: Option<Vec<String>>,
+    /// The threshold that replaces the model's own rule for its class.
+    pub threshold: Option<Cut>,
     /// How the model is put together from its files.
     pub recipe: Recipe,
     /// The engine to use.
@@ -47,6 +50,7 @@ impl Default for CompileOptions {
             offset: None,
             target: None,
             labels: None,
+            threshold: None,
             recipe: Recipe::default(),
             engine: EngineChoice::Auto,
             memory_mb: 64,

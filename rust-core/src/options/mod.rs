@@ -3,6 +3,7 @@
 mod compile;
 mod stored;
 mod table;
+mod threshold;
 
 use percent_encoding::percent_decode_str;
 
@@ -192,7 +193,7 @@ impl Options {
             return Err(Error::Option(format!("unknown option {key}; the options are {names}")));
         };
         self.given |= 1 << position;
-        (OPTIONS[position].set)(self, Setting { key, value })
+        (OPTIONS[position].set)(self, Setting { key, value }).map(|()| self.aim_threshold())
     }
 }
 

@@ -5,8 +5,18 @@ use crate::error::{Error, Result, quote};
 use crate::model::Schema;
 
 /// The options that a file may hold. The others say how to read a file, or how to run it.
-const STORABLE: [&str; 10] = [
-    "null", "unseen", "invalid", "output", "class", "target", "labels", "trees", "top", "findings",
+const STORABLE: &[&str] = &[
+    "null",
+    "unseen",
+    "invalid",
+    "output",
+    "class",
+    "target",
+    "labels",
+    "trees",
+    "top",
+    "findings",
+    "threshold",
 ];
 
 impl Options {
@@ -30,11 +40,14 @@ impl Options {
 impl CompileOptions {
     /// These options, with those of a model's file that they leave open.
     pub(crate) fn over_stored(&self, schema: &Schema) -> Result<Self> {
-        let (own, stored) = (self.clone(), Options::default().over_stored(schema)?.compile);
+        let (own, stored) = (self.clone(), Options::default().over_stored(schema)?);
+        let threshold = own.threshold.map(|own| own.or_aimed_as(&stored));
+        let stored = stored.compile;
         Ok(Self {
             rounds: if own.rounds == RoundChoice::Auto { stored.rounds } else { own.rounds },
             target: own.target.or(stored.target),
             labels: own.labels.or(stored.labels),
+            threshold: threshold.or(stored.threshold),
             ..own
         })
     }

@@ -1,6 +1,7 @@
 //! Every option, declared once: its name, its help, and how its text is read.
 
 use super::compile::RoundChoice;
+use super::threshold::Cut;
 use super::{Bind, LevelSource, Matching, Options, OutputKind, Policy};
 use crate::engine::EngineChoice;
 use crate::error::{Error, Result, quote};
@@ -52,6 +53,8 @@ pub const OPTIONS: &[Declaration] = &[
         "How text fits levels; loose also takes another letter case, outer spaces and 7.0 for 7"),
     option!("output" "KIND", output, one of OUTPUTS, "Which number the score is"),
     option!("class" "LABEL", class, text, "Score, or explain, this class"),
+    option!("threshold" "P", compile.threshold, threshold,
+        "A binary model predicts its positive class from this probability on (default: the model's own rule)"),
     option!("target" "NAME", compile.target, name,
         "Score this output of a model that has several, by its name or its index from 0"),
     option!("labels" "NAME,...", compile.labels, names,
@@ -162,6 +165,11 @@ impl Setting<'_> {
 
     fn marker(self) -> Result<f64> {
         self.word(&[("none", f64::NAN)]).or_else(|_| self.number("a number, such as -999, or none"))
+    }
+
+    fn threshold(self) -> Result<Cut> {
+        let cut = self.value.trim().parse().ok().and_then(Cut::at);
+        cut.ok_or_else(|| self.refusal("a probability from 0 to 1, such as 0.35"))
     }
 
     fn rounds(self) -> Result<RoundChoice> {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use scoredata_core::metrics::{Truths, find_column};
 use scoredata_core::{
-    Bind, ColumnType, Columns, Encoder, Error, InputKind, Options, Result, Scorer, Value,
-    bind_by_name, bind_by_position, fold_name, quote,
+    Bind, ColumnType, Columns, Encoder, InputKind, Options, Result, Scorer, Value, bind_by_name,
+    bind_by_position,
 };
 
 /// A column that is no model's input, such as the label. It is always found by its name.
@@ -14,6 +15,8 @@ pub struct Extra<'a> {
     pub name: &'a str,
     /// The names that it holds; none if it holds numbers.
     pub levels: &'a [String],
+    /// Whether it holds any text instead.
+    pub is_text: bool,
 }
 
 /// What a table is bound to. An *input* is a position among all of these columns.
@@ -29,14 +32,15 @@ pub struct Wanted<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Input<'a> {
     Of(&'a Encoder, usize),
-    Extra(&'a [String]),
+    Extra(Extra<'a>),
 }
 
 impl Input<'_> {
     pub fn kind(self) -> InputKind {
         match self {
             Self::Of(encoder, input) => encoder.kind(input),
-            Self::Extra([]) => InputKind::Number,
+            Self::Extra(Extra { is_text: true, .. }) => InputKind::Text,
+            Self::Extra(Extra { levels: [], .. }) => InputKind::Number,
             Self::Extra(_) => InputKind::Level,
         }
     }
@@ -46,7 +50,7 @@ impl Input<'_> {
     pub fn is_level(self, text: &[u8]) -> bool {
         match self {
             Self::Of(encoder, input) => encoder.is_level(input, text),
-            Self::Extra(levels) => levels.iter().any(|level| level.as_bytes() == text),
+            Self::Extra(extra) => extra.levels.iter().any(|level| level.as_bytes() == text),
         }
     }
 
@@ -91,7 +95,7 @@ impl<'a> Wanted<'a> {
     pub(crate) fn inputs(self) -> impl Iterator<Item = Input<'a>> {
         let encoders = self.scorers.iter().map(|scorer| scorer.encoder());
         let inputs = encoders.flat_map(|it| (0..it.input_count()).map(move |at| Input::Of(it, at)));
-        inputs.chain(self.extras.iter().map(|extra| Input::Extra(extra.levels)))
+        inputs.chain(self.extras.iter().copied().map(Input::Extra))
     }
 
     pub(crate) fn names(self) -> impl Iterator<Item = &'a str> {
@@ -118,6 +122,9 @@ impl<'a> Wanted<'a> {
 
     /// The same for columns that have types, as each model's options say.
     pub(crate) fn typed(self, names: &[String], types: &[ColumnType]) -> Result<Vec<usize>> {
+        for Extra { name, .. } in self.extras {
+            Truths::check_type(name, &types[find_column(names, name)?])?;
+        }
         self.bind_each(names, |scorer, others| {
             let all: Vec<usize> = (0..names.len()).collect();
             let offered = if scorer.options().bind == Bind::Position { others } else { &all };
@@ -136,19 +143,9 @@ impl<'a> Wanted<'a> {
         bind: impl Fn(&Scorer, &[usize]) -> Result<Vec<usize>>,
     ) -> Result<Vec<usize>> {
         let extras =
-            self.extras.iter().map(|it| find(names, it.name)).collect::<Result<Vec<_>>>()?;
+            self.extras.iter().map(|it| find_column(names, it.name)).collect::<Result<Vec<_>>>()?;
         let others: Vec<usize> = (0..names.len()).filter(|it| !extras.contains(it)).collect();
         let columns = self.scorers.iter().map(|scorer| bind(scorer, &others));
         Ok([columns.collect::<Result<Vec<_>>>()?.concat(), extras].concat())
-    }
-}
-
-fn find(names: &[String], name: &str) -> Result<usize> {
-    let folded = fold_name(name);
-    let mut alike = (0..names.len()).filter(|&it| fold_name(&names[it]) == folded);
-    match (alike.next(), alike.next()) {
-        (Some(column), None) => Ok(column),
-        (None, _) => Err(Error::Binding(format!("no column is named {}", quote(name)))),
-        _ => Err(Error::Binding(format!("two columns could be {}; rename one", quote(name)))),
     }
 }

@@ -7,7 +7,7 @@ use scoredata_core::list;
 use scoredata_core::quote;
 
 use crate::chart::{self, Bar};
-use crate::render::{number, percent, table};
+use crate::render::{percent, table};
 use crate::{model, output, spare};
 use scoredata_core::counted;
 use scoredata_shell::{Result, print, report};
@@ -94,7 +94,7 @@ fn facts(info: &Info) -> String {
             "More targets",
             Some(list(info.optional_outputs.iter().map(quote))).filter(|it| !it.is_empty()),
         ),
-        ("Threshold", info.threshold.map(|threshold| number(Some(threshold)))),
+        ("Threshold", info.threshold.in_words()),
         ("Calibrated", info.calibrated.then(|| "yes; see --output calibrated".into())),
         ("Forest", Some(forest)),
         ("Best round", sizes.best_rounds.map(|best| best.to_string())),

@@ -7,6 +7,7 @@ mod conversions;
 mod evaluate;
 mod folders;
 mod inspect;
+mod measures;
 mod orc;
 mod outputs;
 mod packaging;

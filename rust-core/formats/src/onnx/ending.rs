@@ -68,14 +68,14 @@ impl<'a> Graph<'a> {
             return of_task(g, (Task::Regression, link), &margins, Vec::new());
         };
         let mut keeps_order = margins.len() > 1 && !stages.contains(&Stage::OneMinus);
-        if (width, names.len()) == (1, 2)
-            && label.and_then(|it| it.decisive).as_ref() == tensor.cells.first()
-        {
+        let is_raw = label.and_then(|it| it.decisive).as_ref() == tensor.cells.last();
+        if (width, names.len()) == (1, 2) && is_raw {
             (link, keeps_order) = (raw_scores(Link::new()), false);
         } else if width != names.len() {
             return Err(refuse("whose scores are not those of its classes"));
         }
         let mut output = link.output(g, names, margins)?;
+        output.lacks_probabilities |= is_raw;
         if keeps_order {
             output.set_class(g.argmax(&output.margins)?);
         }

@@ -100,7 +100,7 @@ impl<'a> Context<'a> {
     fn output(&mut self, own: &Prediction<'a>) -> Result<Output> {
         let labels = own.classes.as_ref().map_or(Vec::new(), |classes| classes.names.clone());
         let mut output = self.g.output(labels, own.values.clone())?;
-        output.class = own.class;
+        (output.class, output.lacks_probabilities) = (own.class, own.is_certain);
         if let Some((margins, unit)) = &own.margins {
             (output.margins, output.unit) = (margins.clone(), *unit);
         }

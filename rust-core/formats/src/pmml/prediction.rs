@@ -23,6 +23,8 @@ pub struct Prediction<'a> {
     /// The value, or the probability of each class. They are NULL where there is no prediction.
     pub values: Vec<Val>,
     pub class: Option<Val>,
+    /// Whether the model gives only a class.
+    pub is_certain: bool,
     /// 1 for further rows that have none. Their values are left alone, and so stay sums of trees.
     pub absent: Option<Val>,
     /// The values before the link, if there is one.
@@ -66,7 +68,13 @@ impl<'a> Context<'a> {
     pub fn certain(&mut self, classes: &Rc<Levels>, class: Val) -> Result<Prediction<'a>> {
         let values = self.g.one_hot(class, classes.names.len(), NULL)?;
         let classes = Some(Rc::clone(classes));
-        Ok(Prediction { classes, values, class: Some(class), ..Prediction::default() })
+        Ok(Prediction {
+            classes,
+            values,
+            class: Some(class),
+            is_certain: true,
+            ..Prediction::default()
+        })
     }
 
     /// Whether a row has no prediction.
@@ -100,7 +108,8 @@ impl<'a> Context<'a> {
             .or(no.absent)
             .map(|_| self.choose(condition, yes.absent.unwrap_or(none), no.absent.unwrap_or(none)));
         let (classes, absent) = (yes.classes.clone(), absent.transpose()?);
-        Ok(Prediction { classes, values, class, absent, ..Prediction::default() })
+        let is_certain = yes.is_certain && no.is_certain;
+        Ok(Prediction { classes, values, class, is_certain, absent, ..Prediction::default() })
     }
 
     /// The predicted value or class, as a field.

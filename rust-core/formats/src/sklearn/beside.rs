@@ -130,8 +130,11 @@ impl Beside {
             }
         }
         self.thresholds.dedup_by(|a, b| a.1 == b.1);
-        let is_binary = model.outputs().len() == 1 && model.output().task == Task::Binary;
+        let (output, is_alone) = (model.output(), model.outputs().len() == 1);
+        let is_binary = is_alone && output.task == Task::Binary && !output.lacks_probabilities;
         match self.thresholds[..] {
+            // A copy of the model's own threshold does not say which class and scale that is for.
+            [(_, copy)] if is_alone && output.threshold.is_some_and(|it| it.value == copy) => {}
             [(_, threshold @ 0.0..=1.0)] if is_binary => {
                 model = model.amended(|g, outputs| g.set_threshold(&mut outputs[0], threshold))?;
             }

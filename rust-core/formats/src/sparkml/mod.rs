@@ -120,9 +120,13 @@ fn apply_thresholds(stage: &Stage, g: &mut Builder, output: &mut Output) -> Resu
         let scaled = |(&it, by): (&Val, f64)| {
             g.map(it, [Unary::over(by), Unary::fill(0.0), Unary::clamp(0.0, NULL)])
         };
-        let scaled =
-            output.values.iter().zip(thresholds).map(scaled).collect::<Result<Vec<_>>>()?;
-        output.set_class(g.argmax(&scaled)?);
+        let scaled = output
+            .values
+            .iter()
+            .zip(thresholds.iter().copied())
+            .map(scaled)
+            .collect::<Result<Vec<_>>>()?;
+        output.set_class_by_ratio(g.argmax(&scaled)?, &thresholds);
     }
     Ok(())
 }

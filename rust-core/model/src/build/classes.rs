@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::graph::Val;
 use crate::kernels::{ARGMAX, AT_MOST, LESS};
 use crate::limits;
-use crate::output::{Output, Task, Unit};
+use crate::output::{Output, Scale, Task, Threshold, Unit};
 
 impl Builder {
     /// The output of a model with these classes, which may be none, and these values. They are their
@@ -39,10 +39,24 @@ impl Builder {
 
     /// Makes the class of a binary output the positive one from this probability on.
     pub fn set_threshold(&mut self, output: &mut Output, threshold: f64) -> Result<()> {
-        let (Task::Binary, &[_, positive]) = (output.task, &output.values[..]) else {
-            return Err(Output::misfit());
+        self.cut(output, Threshold::usual(threshold))
+    }
+
+    /// Makes a threshold pick one of an output's two classes.
+    pub fn cut(&mut self, output: &mut Output, threshold: Threshold) -> Result<()> {
+        let Threshold { value, class, scale } = threshold;
+        let numbers = match scale {
+            Scale::Probability => &output.values,
+            Scale::Calibrated => &output.calibrated,
+            Scale::Margin => &output.margins,
         };
-        output.set_class(self.binary(&AT_MOST, threshold, positive)?);
+        let number = match (output.labels.len(), &numbers[..], class) {
+            (2, &[own, _], 0) | (2, &[_, own], 1) => own,
+            (2, &[margin], 0 | 1) => self.mul(margin, [-1.0, 1.0][class])?,
+            _ => return Err(Output::misfit()),
+        };
+        let reaches = self.binary(&AT_MOST, value, number)?;
+        output.set_class(if class == 1 { reaches } else { self.sub(1.0, reaches)? });
         output.threshold = Some(threshold);
         Ok(())
     }

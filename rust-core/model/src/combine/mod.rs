@@ -14,7 +14,7 @@ use crate::kernels::Unary;
 use crate::lane::NULL;
 use crate::limits;
 use crate::model::{Model, Origin};
-use crate::output::{Output, Task, Unit};
+use crate::output::{Output, Scale, Task, Threshold, Unit};
 use crate::schema::{Feature, FeatureKind, Schema};
 
 const NO_SEGMENT: &str = "the file has no model for it";
@@ -50,7 +50,9 @@ pub fn mean(members: Vec<Member>) -> Result<Model> {
         let (output, unit) =
             (g.output(shape.labels, values)?, if has_unit { shape.unit } else { Unit::Own });
         let mut output = Output { name: shape.name, task: shape.task, margins, unit, ..output };
-        shape.threshold.iter().try_for_each(|&it| g.set_threshold(&mut output, it))?;
+        output.lacks_probabilities = shape.lacks_probabilities;
+        let threshold = shape.threshold.filter(|it| has_unit || it.scale != Scale::Margin);
+        threshold.iter().try_for_each(|&it| g.cut(&mut output, it))?;
         outputs.push(output);
     }
     g.finish(outputs)
@@ -128,6 +130,8 @@ fn shapes(members: &[Member]) -> Result<Vec<Output>> {
         let all = || members.iter().map(|member| &member.model.outputs()[position]);
         let labels = all_labels(&Vec::from_iter(all().map(|it| &it.labels[..])))?;
         let has_all = all().all(|it| it.labels.len() == labels.len());
+        let thresholds: Vec<_> = all().map(|it| threshold_among(it, &labels)).collect();
+        let are_alike = thresholds.iter().all(|it| *it == thresholds[0]);
         Ok(Output {
             name: first.name.clone(),
             task: if labels.len() > 2 { Task::Multiclass } else { first.task },
@@ -135,14 +139,21 @@ fn shapes(members: &[Member]) -> Result<Vec<Output>> {
                 .find_map(|it| it.lacks_margins)
                 .or((!has_all).then_some(OTHER_CLASSES)),
             unit: if all().all(|it| it.unit == first.unit) { first.unit } else { Unit::Own },
-            threshold: first
-                .threshold
-                .filter(|_| all().all(|it| it.threshold == first.threshold && it.labels == labels)),
+            lacks_probabilities: all().any(|it| it.lacks_probabilities),
+            threshold: thresholds[0].filter(|_| are_alike && has_all),
+            segment_thresholds: if are_alike && has_all { Vec::new() } else { thresholds },
             labels,
             ..Output::default()
         })
     };
     first.model.outputs().iter().enumerate().map(shape).collect()
+}
+
+/// A member's threshold, with its class's position among the `labels` of all members.
+fn threshold_among(own: &Output, labels: &[String]) -> Option<Threshold> {
+    let (threshold, key) = (own.threshold?, |label| Feature::level_key(label, true));
+    let name = key(own.labels.get(threshold.class)?);
+    Some(Threshold { class: labels.iter().position(|it| key(it) == name)?, ..threshold })
 }
 
 /// The classes of all members: in the order of one that has them all, or else sorted.

@@ -72,6 +72,17 @@ class ModelTest {
   }
 
   @Test
+  void aThresholdPicksTheLabel() {
+    try (Model model = churn.load("unseen=missing&threshold=0.7")) {
+      for (int row = 0; row < churn.rows.size(); row++) {
+        String wanted = churn.score(row) >= 0.7 ? "yes" : "no";
+        assertEquals(wanted, model.predict(churn.rows.get(row)).label());
+      }
+      assertTrue(model.info().contains("\"threshold\":0.7,"));
+    }
+  }
+
+  @Test
   void keysBindAsThoseOfAMapInSql() {
     try (Model model = churn.load("unseen=missing")) {
       assertScores(churn, model, it -> with(it, "PLAN ", it.remove("plan")));

@@ -2,9 +2,11 @@
 
 use scoredata_core::compare::{FeatureChange, Flip, Mover, Report};
 use scoredata_core::list;
+use scoredata_core::metrics::Contrast;
 
 use super::Args;
 use crate::chart::{self, Bar};
+use crate::measures::contrasts;
 use crate::page::plot::{Mark, Plot};
 use crate::page::{BLUE, Page};
 use crate::render::{Grid, bullets, figures_line, percent, rounded};
@@ -21,7 +23,11 @@ pub fn text(report: &Report) -> String {
         text += &figures_line("\nRows:  ", &rows(report));
         text += &figures_line("Scores:", &scores(report));
     }
-    for grid in [flips(report), causes(report), movers(report)] {
+    if let Some(measures) = &report.measures {
+        text += &figures_line("Labels:", &labelled(&measures.all));
+    }
+    let measures = report.measures.iter().flat_map(contrasts);
+    for grid in measures.chain([flips(report), causes(report), movers(report)]) {
         if grid.rows.len() > 1 {
             text = text + "\n" + &grid.text();
         }
@@ -43,6 +49,15 @@ pub fn page(report: &Report, args: &Args, breaches: &[String]) -> String {
     page.heading("Findings").findings(&report.findings, NO_FINDINGS).notices(&report.notes);
     if args.inputs.is_empty() {
         return page.note("No rows were given, so only the files were compared.").html();
+    }
+    if let Some((measures, label)) = report.measures.as_ref().zip(args.label.as_ref()) {
+        page.heading("Measures").tiles(&labelled(&measures.all));
+        for grid in contrasts(measures) {
+            page.table(&grid);
+        }
+        let weight = args.truths.weight.as_ref().map(|it| format!(", weighted by {it}"));
+        let weight = weight.unwrap_or_default();
+        page.note(&format!("Both are measured on the same rows, against {label}{weight}."));
     }
     page.heading("How far scores move").tiles(&rows(report)).tiles(&scores(report));
     let inputs = list(args.inputs.iter().map(|path| path.display()));
@@ -82,6 +97,11 @@ fn rows(report: &Report) -> [(&'static str, String); 5] {
         ("scored only by the new", any(report.only_new_rows)),
         ("labels changed", changed.unwrap_or_default()),
     ]
+}
+
+fn labelled(all: &Contrast) -> [(&'static str, String); 2] {
+    let report = &all.old.report;
+    [("evaluated", report.rows.to_string()), ("skipped", report.skipped_rows.to_string())]
 }
 
 fn scores(report: &Report) -> [(&'static str, String); 5] {

@@ -3,22 +3,19 @@
 mod view;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use scoredata_core::metrics::{Evaluator, Metrics};
-use scoredata_core::{Fault, fold_name, quote};
+use scoredata_core::metrics::Limit;
 use scoredata_shell::{Error, Result};
-use scoredata_table::{Chunk, Extra, Wanted};
+use scoredata_table::{Chunk, Wanted};
 
 use crate::summarize;
+use crate::truths::{self, Labelled};
 
 const EXAMPLES: &str = "\
 Examples:
   scoredata evaluate churn.json holdout.parquet --label churned --html churn.html
-  scoredata evaluate churn.json holdout.csv --label churned --json | jq -e '.auc >= 0.8'";
-
-/// A merge passes over all scores so far, so the rows of small files are first gathered to so many.
-const MERGED_ROWS: usize = 1024;
+  scoredata evaluate churn.json holdout.csv --label churned --threshold 0.3 --by region
+  scoredata evaluate churn.json holdout.csv --label churned --limit auc=0.8 --limit log_loss=0.4";
 
 /// The arguments of `scoredata evaluate`.
 #[derive(Debug, clap::Args)]
@@ -32,9 +29,12 @@ pub struct Args {
     /// The column with the true class or value
     #[arg(long, value_name = "COLUMN")]
     label: String,
-    /// The column with each row's weight
-    #[arg(long, value_name = "COLUMN")]
-    weight: Option<String>,
+    #[command(flatten)]
+    truths: truths::Flags,
+    /// Exit with status 1 if a figure is worse than this: a measure such as auc or log_loss, rows,
+    /// or skipped_rows (a number, or a share as 2%)
+    #[arg(long, value_name = "NAME=WORST")]
+    limit: Vec<Limit>,
     #[command(flatten)]
     flags: summarize::Flags,
 }
@@ -43,34 +43,20 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let flags = &args.flags;
     let parts = flags.parts(&args.inputs, &flags.options.files(&args.model)?)?;
-    let scorer = flags.scorer(&flags.options.argument(&args.model)?, &args.inputs)?;
-    let model = scorer.model();
-    if model.schema().input_names().any(|name| fold_name(name) == fold_name(&args.label)) {
-        let label = quote(&args.label);
-        return Err(Error::Usage(format!("the label {label} is one of the model's own inputs")));
-    }
-    let mut extras = vec![Extra { name: &args.label, levels: &model.output().labels }];
-    extras.extend(args.weight.as_deref().map(|name| Extra { name, levels: &[] }));
+    let scorers = [flags.scorer(&flags.options.argument(&args.model)?, &args.inputs)?];
+    let labelled = Labelled::new(&scorers, &args.label, &args.truths)?;
     let new_worker = || {
-        let mut evaluator = Evaluator::new(Arc::clone(&scorer)).map_err(Error::failed)?;
+        let mut evaluator = labelled.evaluator()?;
         Ok(move |rows: &dyn Chunk, _| {
-            let metrics = evaluator.run(rows.batch(&mut Vec::new())?);
-            let blame = |Fault { row, array, error }| rows.blame(row, array, &error);
-            Ok((metrics.map_err(blame)?, rows.rows()))
+            truths::evaluate(&mut evaluator, rows, &rows.batch(&mut Vec::new())?)
         })
     };
-    let (mut total, mut recent, mut recent_rows) = (Metrics::default(), Metrics::default(), 0);
-    let wanted = Wanted { extras: &extras, ..Wanted::of(&scorer) };
-    flags.read(&parts, wanted, new_worker, |(more, rows)| {
-        recent.merge(more);
-        recent_rows += rows;
-        if recent_rows >= MERGED_ROWS {
-            total.merge(std::mem::take(&mut recent));
-            recent_rows = 0;
-        }
-        Ok(())
-    })?;
-    total.merge(recent);
-    let report = total.report();
-    flags.show(serde_json::to_string(&report), view::text(&report), || view::page(&report, args))
+    let (evaluator, extras) = (labelled.evaluator()?, labelled.extras());
+    let (mut total, wanted) = (evaluator.start(), Wanted { scorers: &scorers, extras: &extras });
+    flags.read(&parts, wanted, new_worker, |more| total.merge(more).map_err(Error::failed))?;
+    let quality = evaluator.quality(total);
+    let breaches = quality.breaches(&args.limit);
+    let page = || view::page(&quality, args, &breaches);
+    flags.show(serde_json::to_string(&quality), view::text(&quality), page)?;
+    truths::verdict(&breaches)
 }

@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use scoredata_core::list;
-use scoredata_core::metrics::{Confusion, Decile, Report};
+use scoredata_core::metrics::{Confusion, Decile, Grouped, Measures, Quality, Report};
+use scoredata_shell::visible;
 
 use super::Args;
+use crate::measures::{group_name, shown};
 use crate::page::Page;
 use crate::page::plot::{Mark, Plot};
 use crate::render::{Grid, figures_line, number, percent, rounded};
@@ -14,23 +16,40 @@ use crate::render::{Grid, figures_line, number, percent, rounded};
 const MOST_CLASSES: usize = 12;
 const MOST_CELLS: usize = 30;
 
-pub fn text(report: &Report) -> String {
-    let measures = measures(report).into_iter().filter(|(_, figure)| !figure.is_empty());
+pub fn text(quality: &Quality) -> String {
+    let Grouped { all, .. } = &quality.measures;
+    let (report, facts) = (&all.report, facts(quality).join("\n") + "\n");
+    let measures = measures(all).into_iter().filter(|(_, figure)| !figure.is_empty());
     let measures = measures.map(|(name, figure)| vec![name.into(), figure]);
-    let grids =
-        [Some(Grid::new(["Measure", "Value"], 1..2, measures)), confusion(report), deciles(report)];
+    let grids = [
+        Some(Grid::new(["Measure", "Value"], 1..2, measures)),
+        groups(&quality.measures),
+        confusion(report),
+        deciles(report),
+    ];
     let grids: Vec<_> = grids.iter().flatten().map(Grid::text).collect();
-    figures_line("Rows:", &rows(report)) + "\n" + &grids.join("\n")
+    facts + &figures_line("Rows:", &rows(report)) + "\n" + &grids.join("\n")
 }
 
-pub fn page(report: &Report, args: &Args) -> String {
+pub fn page(quality: &Quality, args: &Args, breaches: &[String]) -> String {
+    let report = &quality.measures.all.report;
     let mut page = Page::new(&format!("Evaluation of {}", args.model.display()));
     page.note(&format!("Model: {}", args.flags.describe(&args.model)));
+    for fact in facts(quality) {
+        page.note(&fact);
+    }
     let inputs = list(args.inputs.iter().map(|path| path.display()));
-    let weight = args.weight.as_ref().map(|it| format!(", weighted by {it}")).unwrap_or_default();
+    let weight =
+        args.truths.weight.as_ref().map(|it| format!(", weighted by {it}")).unwrap_or_default();
     page.note(&format!("Rows: {inputs}, against the column {}{weight}", args.label));
-    page.heading("Measures").tiles(&measures(report)).tiles(&rows(report));
+    if !args.limit.is_empty() {
+        page.heading("Limits").findings(breaches, "Every limit is kept.");
+    }
+    page.heading("Measures").tiles(&measures(&quality.measures.all)).tiles(&rows(report));
     page.note("A row is skipped if its label, its weight or its score is NULL.");
+    if let Some(grid) = groups(&quality.measures) {
+        page.heading("Groups").table(&grid);
+    }
     if let Some(grid) = deciles(report) {
         page.heading("Ranking and calibration").plots(&plots(report)).table(&grid);
         page.note(
@@ -53,23 +72,29 @@ fn rows(report: &Report) -> [(&'static str, String); 3] {
     ]
 }
 
-fn measures(report: &Report) -> [(&'static str, String); 11] {
-    // For a probability, the Brier score says the same.
-    let of_values = |measure: Option<f64>| measure.filter(|_| report.brier.is_none());
-    [
-        ("AUC", report.auc),
-        ("average precision", report.average_precision),
-        ("KS", report.ks),
-        ("log loss", report.log_loss),
-        ("Brier score", report.brier),
-        ("accuracy", report.accuracy),
-        ("RMSE", of_values(report.rmse)),
-        ("MAE", of_values(report.mae)),
-        ("R²", of_values(report.r2)),
-        ("mean label", report.mean_label),
-        ("mean score", report.mean_score),
-    ]
-    .map(|(name, value)| (name, rounded(value)))
+/// Which model was measured, and how it picks a class.
+fn facts(quality: &Quality) -> Vec<String> {
+    let threshold = quality.threshold.in_words().map(|it| format!("Threshold: {}", visible(&it)));
+    [format!("SHA-256: {}", quality.model)].into_iter().chain(threshold).collect()
+}
+
+fn measures(all: &Measures) -> Vec<(&'static str, String)> {
+    let means = [("mean label", all.report.mean_label), ("mean score", all.report.mean_score)];
+    let measures = shown(&[all]).into_iter().map(|it| (it.title, (it.of)(all)));
+    measures.chain(means).map(|(name, value)| (name, rounded(value))).collect()
+}
+
+fn groups(Grouped { all, by, groups, .. }: &Grouped<Measures>) -> Option<Grid> {
+    let (shown, has_means) = (shown(&[all]), all.report.mean_label.is_some());
+    let rows = groups.as_ref()?.iter().map(|it| {
+        let report = &it.own.report;
+        let means = [report.mean_label, report.mean_score].into_iter().filter(|_| has_means);
+        let figures = shown.iter().map(|measure| (measure.of)(&it.own)).chain(means);
+        [group_name(it), report.rows.to_string()].into_iter().chain(figures.map(rounded)).collect()
+    });
+    let means = ["mean label", "mean score"].into_iter().filter(|_| has_means);
+    let titles = shown.iter().map(|it| it.title).chain(means);
+    Some(Grid::new([by.as_deref()?, "rows"].into_iter().chain(titles), 1..usize::MAX, rows))
 }
 
 fn deciles(report: &Report) -> Option<Grid> {

@@ -26,9 +26,11 @@ pub(super) fn read(r: &mut Reader, model: Object<'_>, frame: &mut Frame) -> Resu
         if output.class.is_some() {
             // The class is the one whose votes are largest against its cutoff.
             let cutoffs = forest.field("cutoff")?.numbers()?;
-            let ratios = output.values.iter().zip(0..).map(|(&it, at)| g.div(it, cutoffs.at(at)?));
+            let cutoffs = (0..output.values.len()).map(|at| cutoffs.at(at));
+            let cutoffs = cutoffs.collect::<Result<Vec<_>>>()?;
+            let ratios = output.values.iter().zip(&cutoffs).map(|(&it, &cutoff)| g.div(it, cutoff));
             let ratios = ratios.collect::<Result<Vec<_>>>()?;
-            output.set_class(g.argmax(&ratios)?);
+            output.set_class_by_ratio(g.argmax(&ratios)?, &cutoffs);
         } else if let Some(line) = model.get("coefs").map(Object::numbers).transpose()? {
             // The correction of `corr.bias`.
             let line = [Unary::times(line.at(1)?), Unary::plus(line.at(0)?)];

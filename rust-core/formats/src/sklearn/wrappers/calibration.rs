@@ -1,8 +1,8 @@
 //! Estimators that change a classifier's probabilities, or the threshold for its class.
 
 use scoredata_model::error::{Error, Result};
-use scoredata_model::kernels::{AT_MOST, INTERPOLATE, LOG, LOGIT, Points, SIGMOID, TO_F32, Unary};
-use scoredata_model::{Builder, Output, Task, Type, Val};
+use scoredata_model::kernels::{INTERPOLATE, LOG, LOGIT, Points, SIGMOID, TO_F32, Unary};
+use scoredata_model::{Builder, Output, Scale, Task, Threshold, Type, Val};
 
 use super::ensembles::mean;
 use crate::link::{Link, both_classes};
@@ -135,17 +135,10 @@ pub fn with_threshold<'a>(
         (_, [_, _]) => 1,
         _ => return Err(outer.is_not("a classifier of two classes")),
     };
-    let g = &mut it.graph;
-    let number = match output.margins[..] {
-        _ if !by_margin => output.values[class],
-        [margin] => g.mul(margin, [-1.0, 1.0][class])?,
-        _ => return Err(Output::misfit()),
-    };
-    let reaches = g.binary(&AT_MOST, threshold, number)?;
-    let decided = if class == 1 { reaches } else { g.sub(1.0, reaches)? };
-    output.set_class(decided);
+    let (g, scale) = (&mut it.graph, if by_margin { Scale::Margin } else { Scale::Probability });
+    g.cut(&mut output, Threshold { value: threshold, class, scale })?;
     if methods == Methods::Decision {
-        output.values = both_classes(g, &[decided])?;
+        output.values = both_classes(g, output.class.as_slice())?;
     }
     Ok(Predicted::of(output, methods))
 }

@@ -74,7 +74,8 @@ fn average(
     };
     let members = members.into_iter().map(result).collect::<Result<Vec<_>>>()?;
     let values = mean(g, &members, weights, labels.len().max(1))?;
-    Ok(Predicted::of(g.output(labels, values)?, methods))
+    let output = Output { lacks_probabilities: is_vote, ..g.output(labels, values)? };
+    Ok(Predicted::of(output, methods))
 }
 
 pub fn voting<'a>(

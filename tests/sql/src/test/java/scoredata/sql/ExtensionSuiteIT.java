@@ -43,5 +43,9 @@ class ExtensionSuiteIT {
 
   @Nested
   @WithExtension
+  class Threshold extends ThresholdIT {}
+
+  @Nested
+  @WithExtension
   class Values extends ValuesIT {}
 }

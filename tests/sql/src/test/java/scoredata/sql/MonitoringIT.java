@@ -11,11 +11,15 @@ import static scoredata.sql.Checks.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -40,7 +44,7 @@ class MonitoringIT extends SqlTest {
               + " carrier STRING, origin STRING, delay DOUBLE, late INT, grade INT",
           new BufferedReader(new InputStreamReader(in, UTF_8)).lines().skip(1).collect(toList()));
     }
-    expected = json(new String(Files.readAllBytes(TRIPS.resolve("expected.json")), UTF_8));
+    expected = json(read(TRIPS.resolve("expected.json")));
     star = host.has(Capability.SPARK) ? "struct(*)" : "*";
   }
 
@@ -70,6 +74,30 @@ class MonitoringIT extends SqlTest {
     assertCovers(changes.get("features"), report.get("features"));
     assertCovers(changes.get("mover"), report.at("/movers/0"));
     assertMentions(report.get("findings").toString(), "also needs 'day'");
+  }
+
+  @Test
+  void theManualsQueriesGiveScikitLearnsMeasuresUnderEachThreshold() throws Exception {
+    JsonNode wanted = json(read(TRIPS.resolve("measures.json")));
+    Matcher blocks =
+        Pattern.compile("```sql\n(.*?);\n```", Pattern.DOTALL)
+            .matcher(read(Repository.path("docs/compare.md")));
+    List<List<List<String>>> results = new ArrayList<>();
+    while (blocks.find()) {
+      results.add(host.rows(blocks.group(1).replace(", *)", ", " + star + ")")));
+    }
+    assertEquals(3, results.size());
+    assertEquals(6, results.get(0).size());
+    assertEquals(wanted.get("labels_changed").asText(), results.get(1).get(0).get(0));
+    List<String> paths =
+        asList("/old/auc", "/new/auc", "/change/auc", "/old/accuracy", "/new/accuracy");
+    for (int i = 0; i < paths.size(); i++) {
+      assertCovers(wanted.get("plain").at(paths.get(i)), json(results.get(2).get(0).get(i)));
+    }
+  }
+
+  private static String read(Path file) throws IOException {
+    return new String(Files.readAllBytes(file), UTF_8);
   }
 
   @Test
