@@ -59,6 +59,16 @@ fn a_value_for_which_spark_raises_is_an_error() {
 }
 
 #[test]
+fn the_thresholds_of_two_classes_are_shown_as_one() {
+    let name = "sparkml_gbt_one_hot";
+    let file = edited(name, r#""maxIter":3,"#, r#""maxIter":3,"thresholds":[0.6,0.2],"#);
+    let scorer = Scorer::load(&file, &Options::default(), None).unwrap();
+    // Spark picks the second class where p / 0.2 is more than (1 - p) / 0.6.
+    let shown = scoredata_core::info::Info::of(scorer.predictor()).threshold.threshold;
+    assert!(shown.is_some_and(|it| (it - 0.25).abs() < 1e-15), "{shown:?}");
+}
+
+#[test]
 fn a_row_that_spark_drops_scores_null() {
     assert!(score_with(FOREST, "city", Value::Text(b"Oslo")).unwrap().is_some());
     for value in [Value::Null, Value::Text(b"elsewhere")] {

@@ -9,7 +9,7 @@ use scoredata_tests::{Case, cases, check_each, fixture};
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 /// Their trainers give a class or a margin, and no probability.
-const WITHOUT_PROBABILITIES: [&str; 0] = [];
+const WITHOUT_PROBABILITIES: [&str; 2] = ["sk110_hard_votes", "xgb_hinge"];
 
 fn of_two_classes() -> impl Iterator<Item = Case> {
     cases().into_iter().filter(|case| {
@@ -89,9 +89,10 @@ fn the_threshold_that_is_shown_gives_the_trainers_labels() {
         let shown = Info::of(scorer.predictor()).threshold;
         let class =
             scorer.labels().iter().position(|it| Some(it) == shown.threshold_class.as_ref());
-        if shown.threshold_scale == Some("margin") || !shown.segment_thresholds.is_empty() {
-            return Ok(());
-        } else if WITHOUT_PROBABILITIES.contains(&&*case.name) {
+        if shown.threshold_scale == Some("margin")
+            || !shown.segment_thresholds.is_empty()
+            || WITHOUT_PROBABILITIES.contains(&&*case.name)
+        {
             return Ok(());
         }
         // The test of parity holds these classes to the trainer's.
@@ -114,8 +115,11 @@ fn a_calibrated_score_is_cut_where_it_is_the_one_returned() {
         for query in ["threshold=0.3&output=calibrated", "output=calibrated&threshold=0.3"] {
             check_cut(&case, query, &calibrated, 1, 0.3).unwrap();
         }
-        assert!(check_cut(&case, "threshold=0.3", &calibrated, 1, 0.3).is_err(), "{name}");
+        check_cut(&case, "threshold=0.3", &column(&case, "p1"), 1, 0.3).unwrap();
     }
+    // The two cuts do differ.
+    let case = fixture("h2o_gbm_platt_mojo");
+    assert!(check_cut(&case, "threshold=0.3", &column(&case, "calibrated_p1"), 1, 0.3).is_err());
 }
 
 #[test]

@@ -16,6 +16,7 @@ type Stage = dyn Fn(&mut Builder, &[Val]) -> Result<Vec<Val>>;
 pub(crate) struct Link {
     /// What the values that it takes are measured in.
     unit: Unit,
+    /// Whether it gives only 1 or 0 for each class.
     lacks_probabilities: bool,
     stages: Vec<Rc<Stage>>,
 }
@@ -107,12 +108,8 @@ impl Link {
 
     /// 1 for a positive value, else 0.
     pub fn by_sign(self) -> Self {
-        self.each(|g, value| g.binary(&LESS, 0.0, value)).of(Unit::Decision).without_probabilities()
-    }
-
-    /// Says that what it gives for each class is no probability.
-    pub fn without_probabilities(self) -> Self {
-        Self { lacks_probabilities: true, ..self }
+        let link = self.each(|g, value| g.binary(&LESS, 0.0, value)).of(Unit::Decision);
+        Self { lacks_probabilities: true, ..link }
     }
 
     pub fn times(self, factor: f64) -> Self {

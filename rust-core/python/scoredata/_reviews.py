@@ -6,7 +6,7 @@ import json
 import os
 import pathlib
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Optional, Union
+from typing import Any
 
 import pyarrow as pa
 
@@ -17,7 +17,6 @@ from ._native import Error
 from ._rows import Rows, rows_of
 
 Report = dict[str, Any]
-Limits = Optional[Mapping[str, Union[float, str]]]
 
 # Python sees Ctrl-C between batches. Their size is fixed, since it decides the last digits of a sum.
 BATCH_ROWS = 4_096
@@ -25,6 +24,8 @@ BATCH_ROWS = 4_096
 
 class Breach(Error):
     """A gate has failed. `breaches` says why, and `report` is the whole result."""
+
+    __module__ = "scoredata"
 
     def __init__(self, breaches: Sequence[str], report: Report):
         super().__init__("; ".join(breaches))
@@ -68,7 +69,7 @@ def evaluate(
     *,
     weight: Any = None,
     by: Any = None,
-    limits: Limits = None,
+    limits: Mapping[str, float | str] | None = None,
     **options: Any,
 ) -> Report:
     """Measures a model against the true labels. Other keywords are the options of `load`.
@@ -81,7 +82,10 @@ def evaluate(
     if (names := beside.names) is None:
         raise Error("evaluate needs a label: a column's name, or a value for each row")
     text, breaches = _run(
-        [under(model, options)], rows, beside, lambda it: _native.Review.evaluate(it, names, written)
+        [under(model, options)],
+        rows,
+        beside,
+        lambda it: _native.Review.evaluate(it, names, written),
     )
     return _gated(json.loads(text), breaches)
 
@@ -94,7 +98,7 @@ def compare(
     *,
     weight: Any = None,
     by: Any = None,
-    limits: Limits = None,
+    limits: Mapping[str, float | str] | None = None,
     **options: Any,
 ) -> Report:
     """Says what changes when `new` replaces `old`: in their files, and on the rows if there are any.
@@ -176,12 +180,15 @@ def _run(
     columns += [beside.column(rows, name, count) for name in review.columns]
     if any(len(column) != count for column in columns):
         raise Error("the columns differ in length")
-    for batch in pa.table(columns, names=[""] * len(columns)).to_batches(BATCH_ROWS):
+    table = pa.table(columns, names=[""] * len(columns))
+    # No rows still make one batch, so that the types and the options' files are checked.
+    empty = pa.record_batch([pa.nulls(0, kind) for kind in table.schema.types], table.schema)
+    for batch in table.to_batches(BATCH_ROWS) or [empty]:
         review.add(batch)
     return review.finish(has_rows=True)
 
 
-def _written(limits: Limits) -> list[str]:
+def _written(limits: Mapping[str, float | str] | None) -> list[str]:
     """The limits as the tool's flag takes them."""
     if limits is not None and not isinstance(limits, Mapping):
         raise TypeError('limits takes a dict, such as {"auc": 0.8}')

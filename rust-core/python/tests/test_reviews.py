@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import pickle
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from cases import ROOT, Case
 from sklearn import metrics
 
 TRIPS = ROOT / "tests/samples/trips"
+TOOL = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/scoredata"
+MANUAL = ROOT / "docs/compare.md"
 OLD, NEW = TRIPS / "late.txt", TRIPS / "late_new.txt"
 DAYS = pd.read_csv(TRIPS / "days.tsv.gz", sep="\t", na_values=r"\N")
 FEATURES = ["distance", "load", "heat", "rain", "wind", "carrier", "origin"]
@@ -37,8 +40,7 @@ def assert_covers(found: Any, wanted: Any) -> None:
 
 
 def tool(line: str) -> Any:
-    program = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug/scoredata"
-    return json.loads(subprocess.check_output([program, *line.split(), "--json"], cwd=TRIPS))
+    return json.loads(subprocess.check_output([TOOL, *line.split(), "--json"], cwd=TRIPS))
 
 
 @pytest.mark.parametrize("rows", [DAYS, DAYS.astype({"origin": "category"}), pl.from_pandas(DAYS)])
@@ -139,7 +141,7 @@ def test_a_saved_audit_is_a_baseline(tmp_path: Path) -> None:
         ("more than 500", {"label": "late", "by": np.arange(9000)}),
         ("row 0: the weight -1 is negative", {"label": "late", "weight": -np.ones(9000)}),
         ("the figures are auc", {"label": "late", "limits": {"gini": 0.5}}),
-        ("the option top takes no dict", {"label": "late", "top": {"a": 1}}),
+        ("the option labels takes no dict", {"label": "late", "labels": {"a": 1}}),
         ("unknown option 'treshold'", {"label": "late", "treshold": 0.3}),
     ],
 )
@@ -159,6 +161,15 @@ def test_a_model_that_the_last_release_pickled() -> None:
 
 def test_the_manual(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(TRIPS)
-    page = str(ROOT / "docs/compare.md")
-    results = doctest.testfile(page, module_relative=False, optionflags=doctest.ELLIPSIS)
+    results = doctest.testfile(str(MANUAL), module_relative=False, optionflags=doctest.ELLIPSIS)
     assert results.attempted and not results.failed
+
+
+def test_the_manuals_commands() -> None:
+    blocks = re.findall(r"```console\n\$ scoredata (.*?)\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    assert len(blocks) == 6
+    for line, shown in blocks:
+        ran = subprocess.run([TOOL, *line.split()], cwd=TRIPS, capture_output=True, check=False)
+        printed = (ran.stdout + ran.stderr).decode()
+        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+        assert ran.returncode == ("past the limit" in shown)

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import scoredata
+import skl2onnx
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import VotingClassifier
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.ensemble import GradientBoostingClassifier, VotingClassifier
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.svm import LinearSVC
 
@@ -30,7 +31,9 @@ def load(tmp_path: Path) -> Any:
 
 
 def fixed(threshold: float, label: str = "good", estimator: Any = PLAIN, **more: Any) -> Any:
-    return FixedThresholdClassifier(estimator, threshold=threshold, pos_label=label, **more).fit(X, Y)
+    return FixedThresholdClassifier(estimator, threshold=threshold, pos_label=label, **more).fit(
+        X, Y
+    )
 
 
 def shown(info: dict[str, Any]) -> list[Any]:
@@ -97,6 +100,18 @@ def test_a_model_without_probabilities_is_refused(load: Any, estimator: Any) -> 
         load([estimator] * 2, combine="mean", threshold=0.3)
     with pytest.raises(scoredata.Error, match=r"the file holds 'threshold' \(0.3\)"):
         load({"model": estimator, "threshold": 0.3})
+
+
+@pytest.mark.parametrize(
+    "estimator", [SGDClassifier(), RidgeClassifier(), GradientBoostingClassifier(n_estimators=3)]
+)
+def test_raw_scores_in_onnx_are_refused(tmp_path: Path, estimator: Any) -> None:
+    rows = X.to_numpy(np.float32)
+    options = {"raw_scores": True} if hasattr(estimator, "n_estimators") else None
+    graph = skl2onnx.to_onnx(estimator.fit(rows, Y), rows[:1], options=options)
+    (tmp_path / "model.onnx").write_bytes(graph.SerializeToString())
+    with pytest.raises(scoredata.Error, match="this model gives none"):
+        scoredata.load(tmp_path / "model.onnx", threshold=0.3)
 
 
 def test_an_export_stores_it(tmp_path: Path) -> None:

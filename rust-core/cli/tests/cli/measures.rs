@@ -189,9 +189,12 @@ fn a_limit_bounds_how_much_worse_the_new_model_is() {
         folder.run(&format!("compare {old} {new} days.tsv.gz --top 0 {flags}"))
     };
     let limit = |by: f64| format!("--label late --limit worse_auc={}", change.abs() + by);
-    run(worse, better, "--label late --limit worse_auc=0 --limit worse_log_loss=0").says(0, &[]);
+    run(worse, better, "--label late --limit worse_auc=0").says(0, &[]);
     run(better, worse, &limit(1e-8)).says(0, &[]);
     run(better, worse, &limit(-1e-8)).says(1, &["worse_auc is 0.", "past the limit"]);
-    run(better, worse, "--label late --limit worse_log_loss=0").says(1, &["worse_log_loss is"]);
+    assert!(expected(&folder, "plain")["change"]["log_loss"].as_f64() < Some(0.0));
+    let flags = "--label late --limit worse_log_loss=0";
+    run("late.txt", "late_new.txt", flags).says(0, &[]);
+    run("late_new.txt", "late.txt", flags).says(1, &["worse_log_loss is"]);
     run(worse, better, "--limit worse_auc=1").says(1, &["not measured without a label"]);
 }

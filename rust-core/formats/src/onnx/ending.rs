@@ -31,7 +31,7 @@ impl<'a> Graph<'a> {
         let are_of_one = scores.iter().all(|it| it.0 == scores[0].0) && labels.len() < 2;
         let label = labels.pop();
         // Where a graph also returns raw scores, the finished ones have been through more steps.
-        let outputs = match (scores.into_iter().max_by_key(|it| it.1.len()), &tensors[..]) {
+        let mut outputs = match (scores.into_iter().max_by_key(|it| it.1.len()), &tensors[..]) {
             _ if !are_of_one => return Err(refuse("with the results of several models")),
             (None, []) if is_lone => self.ensembles[0].add(&[], &mut self.cells)?,
             (Some((position, after)), [])
@@ -47,6 +47,10 @@ impl<'a> Graph<'a> {
             (None, []) => return Err(refuse("that returns no score")),
             _ => return Err(refuse("with several outputs of numbers")),
         };
+        // A classifier's scores may be its margin and the negative of that.
+        for output in &mut outputs {
+            output.lacks_probabilities |= self.cells.graph.cannot_add_to_one(&output.values);
+        }
         self.cells.graph.finish(outputs)
     }
 

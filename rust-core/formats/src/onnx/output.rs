@@ -81,7 +81,7 @@ impl Ending {
 
 /// The link of a binary classifier whose scores are `-x` and `x`.
 pub(super) fn raw_scores(link: Link) -> Link {
-    link.both_classes().each_with(&ADD, vec![-1.0, 0.0]).without_probabilities()
+    link.both_classes().each_with(&ADD, vec![-1.0, 0.0])
 }
 
 /// An attribute that the older operators spell out, and `TreeEnsemble` numbers.

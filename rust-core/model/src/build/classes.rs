@@ -61,6 +61,13 @@ impl Builder {
         Ok(())
     }
 
+    /// Whether these are two plain functions of one value, whose sum is not always 1.
+    pub fn cannot_add_to_one(&self, values: &[Val]) -> bool {
+        let &[first, second] = values else { return false };
+        let [first, second] = [first, second].map(|it| self.graph.chain(it, |_| true));
+        first.root == second.root && (first.of(1.0) + second.of(1.0) - 1.0).abs() > 1e-3
+    }
+
     /// Gives a binary output with one margin the negative class's too. A forest's margin is its
     /// share of the votes, and a booster's is symmetric about zero.
     pub(crate) fn complete_margins(&mut self, output: &mut Output) -> Result<()> {
