@@ -44,18 +44,24 @@ class ThresholdIT extends SqlTest {
                 "SELECT "
                     + String.join(
                         ", ",
-                        countOf(call("scoredata", file, "output=class&threshold=0.6") + " = 1"),
-                        countOf(call("scoredata_predict", file, "threshold=0.3") + ".label = 'yes'"),
-                        countOf(call("scoredata_try", file, "threshold=0.6&class=no") + ".label = 'no'"),
+                        countOf(call("scoredata", file, "output=class&threshold=0.45") + " = 1"),
                         countOf(
-                            call("scoredata_predict", "packed.zip", "output=calibrated&threshold=0.3")
+                            call("scoredata_predict", file, "threshold=0.5") + ".label = 'yes'"),
+                        countOf(
+                            call("scoredata_try", file, "threshold=0.5&class=no")
+                                + ".label = 'no'"),
+                        countOf(
+                            call(
+                                    "scoredata_predict",
+                                    "packed.zip",
+                                    "output=calibrated&threshold=0.3")
                                 + ".label = 'yes'"))
                     + " FROM "
                     + churn.name)
             .get(0);
-    assertEquals(reaching("p1", 0.6), counts.get(0));
-    assertEquals(reaching("p1", 0.3), counts.get(1));
-    assertEquals(reaching("p0", 0.6), counts.get(2));
+    assertEquals(reaching("p1", 0.45), counts.get(0));
+    assertEquals(reaching("p1", 0.5), counts.get(1));
+    assertEquals(reaching("p0", 0.5), counts.get(2));
     assertEquals(reaching("calibrated_p1", 0.3), counts.get(3));
   }
 
