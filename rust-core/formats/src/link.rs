@@ -16,6 +16,8 @@ type Stage = dyn Fn(&mut Builder, &[Val]) -> Result<Vec<Val>>;
 pub(crate) struct Link {
     /// What the values that it takes are measured in.
     unit: Unit,
+    /// Whether it gives only 1 or 0 for each class.
+    lacks_probabilities: bool,
     stages: Vec<Rc<Stage>>,
 }
 
@@ -51,6 +53,7 @@ impl Link {
     /// Adds another link's stages.
     pub fn and(mut self, later: &Self) -> Self {
         self.stages.extend(later.stages.iter().cloned());
+        self.lacks_probabilities |= later.lacks_probabilities;
         self.of(later.unit)
     }
 
@@ -105,7 +108,8 @@ impl Link {
 
     /// 1 for a positive value, else 0.
     pub fn by_sign(self) -> Self {
-        self.each(|g, value| g.binary(&LESS, 0.0, value)).of(Unit::Decision)
+        let link = self.each(|g, value| g.binary(&LESS, 0.0, value)).of(Unit::Decision);
+        Self { lacks_probabilities: true, ..link }
     }
 
     pub fn times(self, factor: f64) -> Self {
@@ -148,6 +152,7 @@ impl Link {
         margins: Vec<Val>,
     ) -> Result<Output> {
         let values = self.apply(g, &margins)?;
-        Ok(Output { margins, unit: self.unit, ..g.output(labels, values)? })
+        let Self { unit, lacks_probabilities, .. } = *self;
+        Ok(Output { margins, unit, lacks_probabilities, ..g.output(labels, values)? })
     }
 }

@@ -31,7 +31,7 @@ impl<'a> Graph<'a> {
         let are_of_one = scores.iter().all(|it| it.0 == scores[0].0) && labels.len() < 2;
         let label = labels.pop();
         // Where a graph also returns raw scores, the finished ones have been through more steps.
-        let outputs = match (scores.into_iter().max_by_key(|it| it.1.len()), &tensors[..]) {
+        let mut outputs = match (scores.into_iter().max_by_key(|it| it.1.len()), &tensors[..]) {
             _ if !are_of_one => return Err(refuse("with the results of several models")),
             (None, []) if is_lone => self.ensembles[0].add(&[], &mut self.cells)?,
             (Some((position, after)), [])
@@ -47,6 +47,10 @@ impl<'a> Graph<'a> {
             (None, []) => return Err(refuse("that returns no score")),
             _ => return Err(refuse("with several outputs of numbers")),
         };
+        // A classifier's scores may be its margin and the negative of that.
+        for output in &mut outputs {
+            output.lacks_probabilities |= self.cells.graph.cannot_add_to_one(&output.values);
+        }
         self.cells.graph.finish(outputs)
     }
 
@@ -68,14 +72,14 @@ impl<'a> Graph<'a> {
             return of_task(g, (Task::Regression, link), &margins, Vec::new());
         };
         let mut keeps_order = margins.len() > 1 && !stages.contains(&Stage::OneMinus);
-        if (width, names.len()) == (1, 2)
-            && label.and_then(|it| it.decisive).as_ref() == tensor.cells.first()
-        {
+        let is_raw = label.and_then(|it| it.decisive).as_ref() == tensor.cells.last();
+        if (width, names.len()) == (1, 2) && is_raw {
             (link, keeps_order) = (raw_scores(Link::new()), false);
         } else if width != names.len() {
             return Err(refuse("whose scores are not those of its classes"));
         }
         let mut output = link.output(g, names, margins)?;
+        output.lacks_probabilities |= is_raw;
         if keeps_order {
             output.set_class(g.argmax(&output.margins)?);
         }
