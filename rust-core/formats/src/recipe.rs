@@ -33,6 +33,8 @@ pub struct Recipe {
     pub precision: Option<NumberType>,
     /// The type of the table's column for each feature, where that is known and numeric.
     pub column_types: Vec<Option<NumberType>>,
+    /// Whether the model also gives the columns that its final estimator is fed.
+    pub shows_prepared: bool,
 }
 
 impl Recipe {
@@ -74,7 +76,7 @@ impl Recipe {
             let declared = Declared { signature: declared.signature.clone(), ..own.declared() };
             let mut model = read(&declared)?;
             declared.mark_singles(&mut model);
-            own.apply(model, files)
+            Ok(own.apply(model, files)?.with_prepared(self.shows_prepared))
         };
         let (segment, takes_mean) = (self.segment.as_deref(), self.combine.is_some());
         Grouping { segment, takes_mean, keys: &self.steps, member: &member }

@@ -94,7 +94,8 @@ impl Model {
             let (name, names) = (quote(name), self.output_names());
             return Err(Error::Option(format!("the model has no output {name}; it has {names}")));
         };
-        self.outputs = vec![self.outputs.swap_remove(position)];
+        let prepared = std::mem::take(&mut self.outputs[0].prepared);
+        self.outputs = vec![Output { prepared, ..self.outputs.swap_remove(position) }];
         let only = self.amended(|g, all| match std::mem::take(&mut all[0].is_optional) {
             true => g.require(all[0].values[0], Check::new(Check::ANY, Gap::Dropped, "")),
             false => Ok(()),

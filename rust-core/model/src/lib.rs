@@ -17,6 +17,7 @@ pub mod limits;
 mod model;
 mod output;
 mod passes;
+mod prepared;
 mod schema;
 pub mod text;
 mod texts;
@@ -27,13 +28,13 @@ pub use forest::{
     Sum, Test, Training, Tree, Zeros,
 };
 pub use graph::{
-    Affine, Check, Concern, Curve, Failure, Gap, Graph, Linear, Node, Obstacle, Op, Size, Subgraph,
-    Term, Val,
+    Check, Concern, Curve, Failure, Gap, Graph, Linear, Node, Op, Size, Subgraph, Val,
 };
 pub use lane::{EXACT_INTEGERS, NAN, NULL, Precision, Type, last_where};
 pub use model::{Format, Model, Origin, fingerprint};
 pub use output::{Output, Task, Unit};
 pub use passes::{PASSES, Pass};
+pub use prepared::{Prepared, join_prepared};
 pub use schema::{
     CastFill, Feature, FeatureKind, GAP, Inferred, Minds, NumberType, Schema, binary_digits,
     decimal_digits, looks_single, unnudged,

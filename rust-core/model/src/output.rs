@@ -78,6 +78,8 @@ pub struct Output {
     pub calibrated: Vec<Val>,
     /// Whether it is left out unless the option `target` names it, as a scorecard's points are.
     pub is_on_request: bool,
+    /// The columns that the final estimator is fed, by name. Only a model's first output has them.
+    pub prepared: Vec<(String, Val)>,
 }
 
 impl Output {
@@ -93,8 +95,9 @@ impl Output {
 
     /// Its values in all roles.
     pub(crate) fn all_mut(&mut self) -> impl Iterator<Item = &mut Val> {
-        let Self { margins, values, class, calibrated, .. } = self;
-        margins.iter_mut().chain(values).chain(class).chain(calibrated)
+        let Self { margins, values, class, calibrated, prepared, .. } = self;
+        let prepared = prepared.iter_mut().map(|it| &mut it.1);
+        margins.iter_mut().chain(values).chain(class).chain(calibrated).chain(prepared)
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -24,8 +24,9 @@ struct Part<'a> {
 impl<'a> Context<'a> {
     pub fn scorecard(&mut self, model: Element<'a>) -> Result<Prediction<'a>> {
         let (mut codes, mut parts) = (Levels::new(DataType::Text, [""; 0])?, Vec::new());
+        let common = model.number("baselineScore").ok().flatten();
         for characteristic in model.all_in("Characteristics", "Characteristic") {
-            parts.push(self.characteristic(characteristic, &mut codes)?);
+            parts.push(self.characteristic(characteristic, common, &mut codes)?);
         }
         let terms = parts.iter().map(|part| (part.points, 1.0)).collect();
         let score = self.linear(terms, model.number_or("initialScore", 0.0)?)?;
@@ -46,6 +47,7 @@ impl<'a> Context<'a> {
     fn characteristic(
         &mut self,
         characteristic: Element<'a>,
+        common: Option<f64>,
         codes: &mut Levels,
     ) -> Result<Part<'a>> {
         let (mut attributes, mut own) = (Vec::new(), Vec::new());
@@ -70,6 +72,9 @@ impl<'a> Context<'a> {
         let words = "fits no attribute of a characteristic of the scorecard";
         self.fail(is_unmatched, Concern::Invalid, Some(words.into()))?;
         let points = self.sound(points, characteristic.word("name", "Characteristic"))?.val;
+        // The scorecard states where its own reasons are measured from.
+        let baseline = characteristic.number("baselineScore").ok().flatten();
+        baseline.or(common).into_iter().for_each(|it| self.g.note_mean(points, it));
         own.sort_unstable();
         own.dedup();
         Ok(Part { characteristic, points, code, codes: own })

@@ -44,7 +44,7 @@ pub(super) fn read<'a>(
     let mut frame = it.given(input, width)?;
     let edge = model.optional("binarize").map(Object::number).transpose()?;
     let edge = edge.map(|edge| it.unite(&mut frame, None).floating().round(edge));
-    let mut vals = it.numbers(frame, Gap::Refused)?.vals();
+    let mut vals = it.fed(frame)?;
     if let Some(edge) = edge {
         vals = vals.iter().map(|&val| it.graph.binary(&LESS, edge, val)).collect::<Result<_>>()?;
     }

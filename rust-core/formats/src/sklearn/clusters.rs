@@ -48,7 +48,7 @@ pub(super) fn distances<'a>(
         let val = it.graph.map(square, first.number_type.cast())?;
         // The library expands the square, in float64 and by BLAS.
         let slack = Slack::of_sum(length.sqrt(), NumberType::DOUBLE);
-        made.push(it.computed(&Column { name, slack, ..first.to(val) }, [SQRT.alone()])?);
+        made.push(it.computed(&Column { slack, ..first.to(val).named(name) }, [SQRT.alone()])?);
     }
     Ok(Frame::dense(made))
 }
@@ -58,7 +58,8 @@ pub(super) fn nearest<'a>(
     model: Object<'a>,
     input: Input<'_, 'a>,
 ) -> Result<Predicted> {
-    let (_, squares) = squares(it, model, input, Gap::Refused)?;
+    let (frame, squares) = squares(it, model, input, Gap::Refused)?;
+    it.note_feed(frame.columns.iter().map(|it| (it.full_name(), it.val)).collect())?;
     let g = &mut it.graph;
     let margins = match squares[..] {
         [_] => return Err(model.is_not("a model of two or more clusters")),

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{TO_F32, Unary};
-use scoredata_model::{Builder, Check, FeatureKind, Gap, NumberType, Origin, Val};
+use scoredata_model::{Builder, Check, FeatureKind, Gap, NumberType, Origin, Prepared, Val, join_prepared};
 
 use super::estimators::check_attributes;
 use super::level::Level;
@@ -41,6 +41,8 @@ pub(super) struct Column<'a> {
     pub val: Val,
     /// What scikit-learn would call it, without the prefixes of a `ColumnTransformer`.
     pub name: Rc<str>,
+    /// Those prefixes.
+    pub prefix: Rc<str>,
     /// The value of the raw column that it comes from, or of one of them.
     pub origin: Val,
     /// What imputers replace in a raw column, with the replacement. `None` stands for NULL.
@@ -77,6 +79,7 @@ impl<'a> Column<'a> {
         Self {
             val,
             name,
+            prefix: Rc::default(),
             origin: val,
             fills,
             has_own_fill,
@@ -88,6 +91,16 @@ impl<'a> Column<'a> {
             is_pristine,
             slack,
         }
+    }
+
+    /// What `get_feature_names_out` would call it.
+    pub fn full_name(&self) -> String {
+        format!("{}{}", self.prefix, self.name)
+    }
+
+    /// The same column under a full name.
+    pub fn named(self, name: Rc<str>) -> Self {
+        Self { name, prefix: Rc::default(), ..self }
     }
 
     /// Codes or predictions that a step has made of this column, in a type of the step's own.
@@ -191,6 +204,8 @@ pub(super) struct Reader<'a> {
     pub has_steps: bool,
     /// The frames that the traced steps of an exported file make, by node.
     pub traced: HashMap<usize, Frame<'a>>,
+    /// The columns that each estimator has been fed.
+    pub feeds: Vec<Prepared>,
 }
 
 impl<'a> Reader<'a> {
@@ -212,6 +227,7 @@ impl<'a> Reader<'a> {
             levels,
             has_steps,
             traced: HashMap::default(),
+            feeds: Vec::new(),
         }
     }
 
@@ -277,6 +293,28 @@ impl<'a> Reader<'a> {
             self.require(column.val, Check::FINITE, gap)?;
         }
         Ok(frame)
+    }
+
+    /// The frame as the numbers that an estimator is fed, none of which may be missing.
+    pub fn fed(&mut self, frame: Frame<'a>) -> Result<Vec<Val>> {
+        let frame = self.numbers(frame, Gap::Refused)?;
+        self.note_feed(frame.columns.iter().map(|it| (it.full_name(), it.val)).collect())?;
+        Ok(frame.vals())
+    }
+
+    /// Notes what an estimator is fed, unless it only prepares a feature or repeats the last one.
+    pub fn note_feed(&mut self, columns: Prepared) -> Result<()> {
+        if !self.is_quiet && self.feeds.last() != Some(&columns) {
+            self.graph.spend(columns.iter().map(|it| 4 + it.0.len() / 8).sum())?;
+            self.feeds.push(columns);
+        }
+        Ok(())
+    }
+
+    /// What all estimators have been fed.
+    pub fn take_feeds(&mut self) -> Prepared {
+        let all = std::mem::take(&mut self.feeds).into_iter().enumerate();
+        join_prepared(all.map(|(position, own)| (position.to_string(), own)).collect())
     }
 
     /// Chains functions onto a column.

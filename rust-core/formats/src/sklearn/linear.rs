@@ -3,7 +3,7 @@
 use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::{NORMALIZE, Unary};
 use scoredata_model::limits;
-use scoredata_model::{Builder, Gap, Task, Unit, Val};
+use scoredata_model::{Builder, Task, Unit, Val};
 
 use super::estimators::{Release, class_labels};
 use super::frame::{Input, Reader, unknown_setting, word};
@@ -133,7 +133,7 @@ pub(super) fn read<'a>(
 ) -> Result<Predicted> {
     let linear = Linear::of(estimator)?;
     let frame = it.given(input, linear.width())?;
-    let (vals, g) = (it.numbers(frame, Gap::Refused)?.vals(), &mut it.graph);
+    let (vals, g) = (it.fed(frame)?, &mut it.graph);
     let Linear { rows, labels, link, methods } = linear;
     limits::CLASSES.check(rows.len())?;
     let margin =

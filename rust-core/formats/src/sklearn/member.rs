@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{TO_F32, Unary};
-use scoredata_model::{Check, Feature, FeatureKind, Gap, Model, NULL, Output, Task, Val, Zeros};
+use scoredata_model::{Check, Feature, FeatureKind, Gap, Model, NULL, Output, Task, Type, Val, Zeros};
 
 use super::estimators;
 use super::frame::{Absent, Column, Frame, Input, Reader, is_null};
@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Vec<Output>> {
         let (schema, forests) = (model.schema(), model.forests_with_features());
         let minds_gaps = forests.iter().any(|(forest, _)| forest.training.absent_is_missing);
-        let (mut vals, mut numbers) = (Vec::new(), Vec::new());
+        let (mut vals, mut numbers, mut fed) = (Vec::new(), Vec::new(), Vec::new());
         for (position, (column, feature)) in frame.columns.iter().zip(&schema.features).enumerate()
         {
             let own = match self.pass_as_it_is(column, feature)? {
@@ -188,6 +188,8 @@ impl<'a> Reader<'a> {
                 raw => raw,
             };
             if let Some(val) = own {
+                let is_code = matches!(feature.lane_type(), Type::Code(_));
+                fed.extend(is_code.then(|| (column.full_name(), val)));
                 vals.push(self.graph.encode_code(val, &model)?);
                 numbers.push(None);
                 continue;
@@ -200,6 +202,7 @@ impl<'a> Reader<'a> {
             }
             self.pass_on_evidence(column, feature, schema.missing_marker.is_none());
             numbers.push(Some(val));
+            fed.push((column.full_name(), val));
             if minds_size {
                 self.require(val, Check::SINGLE, Gap::Taken)?;
             }
@@ -240,10 +243,12 @@ impl<'a> Reader<'a> {
         if self.members.is_final {
             self.settle(&mut model, frame, &numbers)?;
         }
-        match holds_sparse {
+        let mut outputs = match holds_sparse {
             true => self.graph.import_sparse(model, &vals, &lacks_zeros),
             false => self.graph.import(model, &vals),
-        }
+        }?;
+        let own = std::mem::take(&mut outputs[0].prepared);
+        self.note_feed(if own.is_empty() { fed } else { own }).map(|()| outputs)
     }
 
     /// Makes the changes to a model's trees, which only the final reading needs.

@@ -35,7 +35,7 @@ pub(super) fn read<'a>(
         return Err(misfit());
     };
     let frame = it.given(input, width)?;
-    let (mut vals, g) = (it.numbers(frame, Gap::Refused)?.vals(), &mut it.graph);
+    let (mut vals, g) = (it.fed(frame)?, &mut it.graph);
     for (depth, (layer, starts)) in layers.iter().zip(starts).enumerate() {
         let (weights, starts) = (layer.numbers()?, starts.numbers()?);
         if layer.shape()? != [vals.len(), starts.len()] {

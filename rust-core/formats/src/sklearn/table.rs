@@ -201,7 +201,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Completes the model, with one feature for each raw column.
-    pub fn finish(self, outputs: Vec<Output>) -> Result<Model> {
+    pub fn finish(mut self, mut outputs: Vec<Output>) -> Result<Model> {
+        // Steps that were saved apart may still come before a bare estimator, and name its columns.
+        if let Some(first) = outputs.first_mut().filter(|_| self.has_steps) {
+            first.prepared = self.take_feeds();
+        }
         let raw: HashMap<Val, usize> =
             self.raw_columns().into_iter().map(|it| it.0).zip(0..).collect();
         let places =

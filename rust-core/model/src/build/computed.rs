@@ -32,6 +32,7 @@ impl Model {
             };
             renaming.set(old, new);
         }
+        renaming.carry_all(&graph.means, &mut g);
         renaming.rename(&mut outputs);
         g.finish(outputs)
     }

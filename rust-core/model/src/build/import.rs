@@ -2,6 +2,8 @@
 
 use std::ops::Index;
 
+use foldhash::HashMap;
+
 use super::Builder;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Node, Op, Subgraph, Val};
@@ -37,6 +39,23 @@ impl Renaming {
 
     pub fn all(&self, old: &[Val]) -> Vec<Val> {
         old.iter().map(|&value| self[value]).collect()
+    }
+
+    /// Gives what some old values have become the means that those had.
+    pub fn carry(
+        &self,
+        means: &HashMap<Val, f64>,
+        old: impl Iterator<Item = Val>,
+        g: &mut Builder,
+    ) {
+        for old in old.filter(|&it| self[it] != UNSET) {
+            means.get(&old).into_iter().for_each(|&mean| g.note_mean(self[old], mean));
+        }
+    }
+
+    /// The same for all values.
+    pub fn carry_all(&self, means: &HashMap<Val, f64>, g: &mut Builder) {
+        self.carry(means, (0..self.0.len() as u32).map(Val), g);
     }
 
     pub fn rename(&self, outputs: &mut [Output]) {
@@ -77,9 +96,12 @@ impl Builder {
         rewrite: &mut Rewrite<'_>,
     ) -> Result<Renaming> {
         let mut renaming = Renaming::new(&graph, inputs)?;
+        renaming.carry(&graph.means, graph.inputs.iter().copied(), self);
         for node in graph.nodes.into_iter().filter(|node| !matches!(node.op, Op::Input(_))) {
             let (old, operands) = (node.results(), renaming.all(&node.operands));
+            let again = node.results();
             renaming.set(old, rewrite(self, node, &operands)?);
+            renaming.carry(&graph.means, again, self);
         }
         Ok(renaming)
     }

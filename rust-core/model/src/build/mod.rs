@@ -135,6 +135,11 @@ impl Builder {
         self.graph.curve(value).filter(|it| it.root == raw && self.type_of(raw) == Type::F64)
     }
 
+    /// Notes a value's mean over the training rows, from which explanations measure it.
+    pub fn note_mean(&mut self, value: Val, mean: f64) {
+        self.graph.note_mean(value, mean);
+    }
+
     /// Charges the budget for memory that a reader holds, in numbers of eight bytes.
     pub fn spend(&mut self, numbers: usize) -> Result<()> {
         self.spend_size(Size { numbers, ..Size::default() })

@@ -15,6 +15,7 @@ use crate::lane::NULL;
 use crate::limits;
 use crate::model::{Model, Origin};
 use crate::output::{Output, Task, Unit};
+use crate::prepared::{Prepared, join_prepared};
 use crate::schema::{Feature, FeatureKind, Schema};
 
 const NO_SEGMENT: &str = "the file has no model for it";
@@ -27,11 +28,12 @@ pub fn mean(members: Vec<Member>) -> Result<Model> {
     let members = members.into_iter().map(Member::prepared).collect::<Result<Vec<_>>>()?;
     let (places, shapes) = (places(&members)?, shapes(&members)?);
     let schema = inputs::schema(&members, &places, true)?;
-    let (shared, mut all) = (schema.features.clone(), Vec::new());
+    let (shared, mut all, mut prepared) = (schema.features.clone(), Vec::new(), Vec::new());
     let mut g = Builder::new(origin(&members, "mean"), schema)?;
     for (member, places) in members.into_iter().zip(&places) {
         let title = member.title("the model");
-        let outputs = inputs::add(&mut g, &shared, (member.model, places), &title)?;
+        let mut outputs = inputs::add(&mut g, &shared, (member.model, places), &title)?;
+        prepared.push((member.name, std::mem::take(&mut outputs[0].prepared)));
         all.push(aligned(&mut g, outputs, &shapes)?);
     }
     let mut outputs = Vec::new();
@@ -53,6 +55,7 @@ pub fn mean(members: Vec<Member>) -> Result<Model> {
         shape.threshold.iter().try_for_each(|&it| g.set_threshold(&mut output, it))?;
         outputs.push(output);
     }
+    outputs[0].prepared = join_prepared(prepared);
     g.finish(outputs)
 }
 
@@ -72,13 +75,14 @@ pub fn segments(column: &str, members: Vec<Member>, are_typed: bool) -> Result<M
     let mut operands = g.inputs().to_vec();
     operands.rotate_right(1);
     let (types, mut branches) = (g.graph.types_of(&operands[1..]), Vec::new());
-    let mut size = g.graph.size();
+    let (mut size, columns) = (g.graph.size(), prepared_names(&members));
     for (member, places) in members.into_iter().zip(&places) {
         let (title, mut branch) =
             (member.title("the model of the segment"), Builder::over(&types)?);
         let outputs =
             inputs::add(&mut branch, &g.schema().features, (member.model, places), &title)?;
         let mut outputs = aligned(&mut branch, outputs, &shapes)?;
+        outputs[0].prepared = padded(&mut branch, &outputs[0].prepared, &columns)?;
         let results = outputs.iter_mut().flat_map(Output::all_mut).map(|it| *it).collect();
         size.add(branch.graph.size())?;
         branches.push(branch.into_subgraph(results));
@@ -86,15 +90,33 @@ pub fn segments(column: &str, members: Vec<Member>, are_typed: bool) -> Result<M
     // A value that the options let through as missing has no model either.
     g.require(operands[0], Check::new(Check::ANY, Gap::Dropped, "segment"))?;
     let mut results = g.push(Op::Switch(Arc::new(branches)), &operands)?.into_iter();
+    let mut columns = columns.into_iter();
     let filled = |shape: Output| {
         let count = shape.labels.len().max(1);
         let margins =
             results.by_ref().take(if shape.lacks_margins.is_some() { 0 } else { count }).collect();
         let values = results.by_ref().take(count).collect();
         let class = shape.task.is_classification().then(|| results.next()).flatten();
-        Output { margins, values, class, ..shape }
+        let prepared = columns.by_ref().zip(results.by_ref()).collect();
+        Output { margins, values, class, prepared, ..shape }
     };
     g.finish(shapes.into_iter().map(filled).collect())
+}
+
+/// The names of the members' prepared columns, each once.
+fn prepared_names(members: &[Member]) -> Vec<String> {
+    let (all, mut met) = (members.iter().flat_map(|it| &it.model.output().prepared), HashSet::default());
+    all.map(|it| &it.0).filter(|&it| met.insert(it)).cloned().collect()
+}
+
+/// A member's prepared columns under all these names. One that it lacks is NULL.
+fn padded(g: &mut Builder, own: &Prepared, names: &[String]) -> Result<Prepared> {
+    let own: HashMap<_, _> = own.iter().map(|(name, value)| (name, *value)).collect();
+    g.spend(names.len())?;
+    let column = |name: &String| {
+        Ok((String::new(), own.get(name).map_or_else(|| g.constant(NULL), |&it| Ok(it))?))
+    };
+    names.iter().map(column).collect()
 }
 
 fn origin(members: &[Member], algorithm: &str) -> Origin {

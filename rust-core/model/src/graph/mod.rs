@@ -1,6 +1,5 @@
 //! The graph: nodes in the order in which they depend on each other, and the values that they give.
 
-mod affine;
 mod check;
 mod curve;
 mod plain;
@@ -8,7 +7,8 @@ mod reach;
 
 use std::sync::Arc;
 
-pub use self::affine::{Affine, Obstacle, Term};
+use foldhash::HashMap;
+
 pub use self::check::{Check, Concern, Gap};
 pub use self::curve::Curve;
 pub use self::plain::Failure;
@@ -88,6 +88,8 @@ pub struct Graph {
     pub(crate) values: Vec<(u32, Type)>,
     pub(crate) inputs: Vec<Val>,
     pub(crate) size: Size,
+    /// The means of some values over the training rows that had them. No score depends on these.
+    pub(crate) means: HashMap<Val, f64>,
 }
 
 /// A graph with the values that are asked of it.
@@ -191,6 +193,18 @@ impl Graph {
     /// The position of the input that a value is, if it is one.
     pub fn input(&self, value: Val) -> Option<usize> {
         if let Op::Input(position) = self.node_of(value).op { Some(position) } else { None }
+    }
+
+    /// A value's mean in training, if the file holds it.
+    pub fn mean(&self, value: Val) -> Option<f64> {
+        self.means.get(&value).copied()
+    }
+
+    /// Notes a value's mean in training, unless it has one.
+    pub(crate) fn note_mean(&mut self, value: Val, mean: f64) {
+        if mean.is_finite() {
+            self.means.entry(value).or_insert(mean);
+        }
     }
 
     /// The shape of a node that calls a kernel.

@@ -26,7 +26,10 @@ pub(super) fn merge(g: &mut Builder, linear: &Linear, operands: &[Val]) -> Resul
                 for (_, weight, found) in run {
                     found.inspect(|&(_, level)| weights[level] += weight);
                 }
-                merged.push((g.apply(code, Unary::take(weights, zero, zero))?, 1.0));
+                let table = g.apply(code, Unary::take(weights, zero, zero))?;
+                let means = run.iter().map(|term| Some(g.graph.mean(term.0)? * term.1));
+                means.sum::<Option<f64>>().into_iter().for_each(|it| g.note_mean(table, it));
+                merged.push((table, 1.0));
             }
             _ => merged.extend(run.iter().map(|term| (term.0, term.1))),
         }

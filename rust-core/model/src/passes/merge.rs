@@ -43,6 +43,7 @@ pub(super) fn merge(part: Subgraph) -> Result<Subgraph> {
             op => renaming.set(results, g.push(op, &operands)?),
         }
     }
+    renaming.carry_all(&part.graph.means, &mut g);
     Ok(g.into_subgraph(renaming.all(&part.results)))
 }
 

@@ -6,6 +6,7 @@ use scoredata_model::{NULL, Val, limits, looks_single};
 
 use super::lookup::{Found, Lookup, Takes};
 use crate::link::Link;
+use crate::numbers::weighted_mean;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::estimators::class_labels;
 use crate::sklearn::frame::{Column, Input, Reader, absent_column, unknown_setting, word};
@@ -89,6 +90,8 @@ pub fn read<'a>(it: &mut Reader<'a>, model: Object<'a>, input: Input<'_, 'a>) ->
     let width = limits::CLASSES.check(intercepts.len())?;
     let mut terms = vec![Vec::new(); width];
     let tables = model.attribute("term_scores_")?.items()?;
+    let weights = model.optional("bin_weights_").map_or(Ok(Vec::new()), Object::items)?;
+    let mut weights = weights.into_iter().map(Object::numbers);
     for (features, table) in model.attribute("term_features_")?.items()?.into_iter().zip(tables) {
         let (features, shape, scores) = (features.integers()?, table.shape()?, table.numbers()?);
         let sides = shape.get(..features.len()).ok_or_else(misfit)?;
@@ -106,9 +109,13 @@ pub fn read<'a>(it: &mut Reader<'a>, model: Object<'a>, input: Input<'_, 'a>) ->
             parts.push((bin(it, column, *level, side)?, stride as f64));
         }
         let cell = if let [(only, _)] = parts[..] { only } else { it.graph.linear(parts, 0.0)? };
+        let weights = weights.next().and_then(Result::ok).unwrap_or_default();
         for (class, terms) in terms.iter_mut().enumerate() {
-            let own = scores.iter().copied().skip(class).step_by(width).collect();
-            terms.push((it.graph.apply(cell, Unary::take(own, NULL, NULL))?, 1.0));
+            let own: Vec<f64> = scores.iter().copied().skip(class).step_by(width).collect();
+            let mean = weighted_mean(&own, &weights);
+            let term = it.graph.apply(cell, Unary::take(own, NULL, NULL))?;
+            it.graph.note_mean(term, mean);
+            terms.push((term, 1.0));
         }
     }
     let g = &mut it.graph;

@@ -109,6 +109,11 @@ fn branch<'a>(
     let mut frame =
         if is_idle(step) { it.given_to(step, input)? } else { it.transform(step, input)? };
     it.graph.spend(COLUMN_NUMBERS * frame.columns.len())?;
+    let own = prefix(outer, name);
+    for run in frame.columns.chunk_by_mut(|a, b| a.prefix == b.prefix) {
+        let prefix = it.name(format!("{own}{}", run[0].prefix))?;
+        run.iter_mut().for_each(|column| column.prefix = prefix.clone());
+    }
     if let Some(weight) = outer.optional("transformer_weights").and_then(|it| it.optional(name)) {
         for column in &mut frame.columns {
             if !column.has_met {
@@ -122,6 +127,16 @@ fn branch<'a>(
         }
     }
     Ok(frame)
+}
+
+/// What `get_feature_names_out` puts before the names of the columns of one of several steps.
+fn prefix(outer: Object<'_>, name: &str) -> String {
+    let setting = outer.optional("verbose_feature_names_out");
+    if setting.is_some_and(|it| matches!(it.as_scalar(), Some(Scalar::Bool(false)))) {
+        return String::new();
+    }
+    let pattern = setting.and_then(Object::as_text).and_then(|it| it.strip_suffix("{feature_name}"));
+    pattern.unwrap_or("{transformer_name}__").replacen("{transformer_name}", name, 1)
 }
 
 /// The columns that names, positions, a mask or a slice choose among `count`.

@@ -36,6 +36,7 @@ pub fn project<'a>(
     let (mut vals, mut made) = (frame.vals(), Vec::new());
     let centers_first = Release::of(step) < Release(1, 5, 0);
     for ((val, column), mean) in vals.iter_mut().zip(&frame.columns).zip(&means) {
+        it.graph.note_mean(*val, *mean);
         *val = it.computed(column, centers_first.then_some(Unary::plus(-mean)))?.val;
     }
     for (position, component) in components.chunks_exact(width).enumerate() {
@@ -44,7 +45,7 @@ pub fn project<'a>(
         let center = (!centers_first && !means.is_empty()).then_some(Unary::plus(-center));
         let scale = variances.get(position).map(|it| floating.round(it.sqrt()).max(f64::EPSILON));
         let name = it.name(format!("{}{position}", it.step.to_lowercase()))?;
-        let made_of = Column { name, ..frame.columns[0].to(dot(it, &vals, component, floating)?) };
+        let made_of = frame.columns[0].to(dot(it, &vals, component, floating)?).named(name);
         // BLAS adds the terms in an order that depends on the processor.
         let terms = component.iter().zip(&sizes).zip(&frame.columns);
         let terms = terms.map(|((&by, &size), column)| (by, size, column.slack));
@@ -97,28 +98,29 @@ pub fn polynomial<'a>(
     let (is_distinct, mut made) = (flag(step, "interaction_only", false)?, Vec::new());
     if flag(step, "include_bias", true)? {
         let one = frame.columns.first().ok_or_else(absent_column)?.to(it.graph.constant(1.0)?);
-        made.push(Column { name: "1".into(), ..one });
+        made.push(one.named("1".into()));
     }
-    // Each term of the last degree, with its first factor. A new one is a factor times such a term.
-    let mut terms: Vec<(usize, Column<'a>)> = frame.columns.iter().cloned().enumerate().collect();
+    // Each term of the last degree, with its first factor, that factor's power, and the rest of its
+    // name. A new one is a factor times such a term.
+    let plain = |(first, column): (usize, &Column<'a>)| (first, 1, String::new(), column.clone());
+    let mut terms: Vec<_> = frame.columns.iter().enumerate().map(plain).collect();
     for degree in 1..=most {
-        made.extend(terms.iter().filter(|_| degree >= least).map(|(_, term)| term.clone()));
+        made.extend(terms.iter().filter(|_| degree >= least).map(|term| term.3.clone()));
         let mut next = Vec::new();
         for (first, factor) in frame.columns.iter().enumerate().filter(|_| degree < most) {
             let later = terms.partition_point(|term| term.0 < first + usize::from(is_distinct));
-            for (_, term) in &terms[later..] {
+            for (own, power, rest, term) in &terms[later..] {
                 let val = it.graph.mul(term.val, factor.val)?;
                 let val = it.graph.map(val, floating.cast())?;
-                let name = match term.name == factor.name {
-                    true => format!("{}^2", term.name),
-                    false => {
-                        scoredata_model::error::shorten(format!("{} {}", factor.name, term.name))
-                    }
+                let (power, rest) = match *own == first {
+                    true => (power + 1, rest.clone()),
+                    false => (1, format!(" {}", term.full_name())),
                 };
+                let raised = if power > 1 { format!("^{power}") } else { String::new() };
                 let absent =
                     if term.absent == factor.absent { term.absent } else { Absent::Unknown };
-                let name = it.name(name)?;
-                next.push((first, Column { name, absent, is_pristine: false, ..factor.to(val) }));
+                let term = factor.to(val).named(it.name(factor.full_name() + &raised + &rest)?);
+                next.push((first, power, rest, Column { absent, is_pristine: false, ..term }));
             }
         }
         limits::FEATURES.check(made.len())?;

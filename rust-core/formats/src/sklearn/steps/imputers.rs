@@ -102,8 +102,8 @@ fn marks<'a>(
     let (is_strict, mut made) = (flag(step, "error_on_new", true)?, Vec::new());
     for (column, position) in given.columns.iter().zip(0..) {
         if marked.contains(&position) {
-            let name = it.name(format!("missingindicator_{}", column.name))?;
-            made.push(Column { name, ..column.coded(mark(it, column, marker)?, NumberType::Bool) });
+            let name = it.name(format!("missingindicator_{}", column.full_name()))?;
+            made.push(column.coded(mark(it, column, marker)?, NumberType::Bool).named(name));
         } else if is_strict {
             let val = mark(it, column, marker)?;
             it.require(val, [0.0, 0.0], Gap::Optional)?;

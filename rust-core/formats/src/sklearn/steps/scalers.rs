@@ -122,11 +122,17 @@ pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) ->
             "make it dense",
         ));
     }
+    let mut means = step.optional("mean_").map_or(Ok(Vec::new()), Object::numbers)?.into_iter();
+    let centers = step.has("lambdas_") && flag(step, "standardize", true)?;
     for (column, maps) in frame.columns.iter_mut().zip(maps) {
+        let mean = means.next().map(|mean| maps.iter().fold(mean, |mean, map| map.of(mean)));
         if maps.first().is_some_and(|it| it.is(&BOX_COX)) {
             it.require(column.val, [0_f64.next_up(), f64::MAX], Gap::Taken)?;
         }
         *column = it.computed(column, maps)?;
+        if let Some(mean) = mean.or(centers.then_some(0.0)) {
+            it.graph.note_mean(column.val, mean);
+        }
     }
     Ok(frame)
 }

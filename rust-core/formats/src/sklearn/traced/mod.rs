@@ -59,10 +59,11 @@ pub fn read(manifest: &Manifest, parts: Object<'_>) -> Result<Model> {
         let made = replay.add(node, manifest.columns.len())?;
         replay.made.push(made);
     }
-    let Replay { it, mut made, sources, .. } = replay;
-    let Some(Made::Outputs(outputs)) = made.pop() else {
+    let Replay { mut it, mut made, sources, .. } = replay;
+    let Some(Made::Outputs(mut outputs)) = made.pop() else {
         return Err(Error::malformed("it predicts nothing"));
     };
+    outputs.iter_mut().take(1).for_each(|first| first.prepared = it.take_feeds());
     let source = |input| sources.get(it.twins.get(input).unwrap_or(input)).copied();
     let computed = it.graph.inputs()[manifest.columns.len()..].iter().map(source);
     let computed: Vec<Val> = computed.collect::<Option<_>>().ok_or_else(absent_column)?;
@@ -117,7 +118,7 @@ impl<'a> Replay<'a> {
                 Made::Column(Column { origin: raw, ..value(val) })
             }
             ("column", [name, of], Some(Made::Column(column))) => {
-                let column = Column { name: self.it.name(name.clone())?, ..column.clone() };
+                let column = column.clone().named(self.it.name(name.clone())?);
                 self.stored.extend(self.stored.contains(&first).then_some(self.made.len()));
                 Made::Column(self.stated(column, of)?)
             }

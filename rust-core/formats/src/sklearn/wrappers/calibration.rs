@@ -17,13 +17,14 @@ const LEAST_PROBABILITY: f64 = 1e-12;
 /// From this release on, a calibrator reads probabilities even where there is a decision function.
 const BY_PROBABILITIES_SINCE: Release = Release(1, 10, 0);
 
+/// The margin is the mean of the folds' own, before their calibration.
 pub fn calibrated<'a>(
     it: &mut Reader<'a>,
     outer: Object<'a>,
     input: Input<'_, 'a>,
 ) -> Result<Predicted> {
     let labels = class_labels(outer.attribute("classes_")?)?;
-    let (classes, mut members) = (labels.len(), Vec::new());
+    let (classes, mut members, mut folds) = (labels.len(), Vec::new(), Vec::new());
     for fold in outer.attribute("calibrated_classifiers_")?.items()? {
         let predicted = it.predict(fold.either("base_estimator", "estimator")?, input)?;
         if predicted.outputs.iter().any(|it| it.labels.len() != classes) {
@@ -32,6 +33,7 @@ pub fn calibrated<'a>(
                 "calibrate with stratified folds",
             ));
         }
+        folds.push(predicted.clone().only()?);
         let calibrators = fold.either("calibrators_", "calibrators")?.items()?;
         let method = word(fold, "method");
         let g = &mut it.graph;
@@ -58,7 +60,14 @@ pub fn calibrated<'a>(
     let (weights, places) = (vec![1.0; members.len()], Vec::from_iter(0..classes));
     let members: Vec<_> = members.into_iter().map(|values| (values, places.clone())).collect();
     let values = mean(&mut it.graph, &members, &weights, classes)?;
-    Ok(Predicted::of(it.graph.output(labels, values)?, Methods::Probabilities))
+    let mut output = it.graph.output(labels, values)?;
+    if let Some(first) = folds.first().filter(|it| it.lacks_margins.is_none()) {
+        let (count, unit) = (first.margins.len(), first.unit);
+        let margins = folds.into_iter().map(|it| (it.margins, Vec::from_iter(0..count)));
+        output.margins = mean(&mut it.graph, &Vec::from_iter(margins), &weights, count)?;
+        output.unit = unit;
+    }
+    Ok(Predicted::of(output, Methods::Probabilities))
 }
 
 /// The functions from one class's response to its calibrated probability.

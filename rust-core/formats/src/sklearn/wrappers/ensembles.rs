@@ -141,7 +141,10 @@ pub fn stacking<'a>(
     let any = given.columns.first().ok_or_else(|| ensemble.is_not("a model with columns"))?;
     let made = members.into_iter().map(|val| any.coded(val, NumberType::DOUBLE));
     let (made, is_sparse) = (Frame::dense(made.collect()), passed.is_sparse);
+    // The stack is the final estimator, so only what its members are fed counts as prepared.
+    let feeds = it.feeds.len();
     let predicted = it.predict(last, Some(&Frame::joined(vec![made, passed], is_sparse)));
+    it.feeds.truncate(feeds);
     let mut predicted = predicted.map_err(|error| error.at(quote("final_estimator")))?;
     if let (Some(classes), [output]) = (ensemble.optional("classes_"), &mut predicted.outputs[..]) {
         output.labels = labels(classes)?;

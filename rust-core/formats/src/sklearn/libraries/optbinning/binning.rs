@@ -4,6 +4,7 @@ use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{EQUAL, Unary};
 use scoredata_model::{NULL, NumberType};
 
+use crate::numbers::weighted_mean;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{Column, Reader, word};
 use crate::sklearn::libraries::lookup::{Found, Lookup, Takes};
@@ -157,12 +158,29 @@ impl<'a> Binning<'a> {
         })
     }
 
+    /// The training rows in each bin, in each group of special values, and with a gap.
+    fn counts(&self) -> Result<Vec<f64>> {
+        let list = |name| self.fitted.attribute(name)?.numbers();
+        if self.fitted.class_name() != "OptimalBinning" {
+            return list("_n_records");
+        }
+        Ok(list("_n_event")?.iter().zip(list("_n_nonevent")?).map(|it| it.0 + it.1).collect())
+    }
+
+    /// The column of each row's number, whose mean in training is noted.
     pub fn apply(
         &self,
         it: &mut Reader<'a>,
         column: &Column<'a>,
         of: Numbers,
     ) -> Result<Column<'a>> {
+        let all = [&of.bins[..], &of.special, &[of.missing]].concat();
+        let made = self.look_up(it, column, of)?;
+        it.graph.note_mean(made.val, weighted_mean(&all, &self.counts().unwrap_or_default()));
+        Ok(made)
+    }
+
+    fn look_up(&self, it: &mut Reader<'a>, column: &Column<'a>, of: Numbers) -> Result<Column<'a>> {
         let special = self.special.iter().zip(&of.special);
         let special = special.flat_map(|(group, &it)| group.iter().map(move |&key| (key, it)));
         let special = special.filter(|it| !it.0.is_gap());

@@ -115,7 +115,7 @@ fn plain_design<'a>(
         it.take(inputs.map(|it| it.1).collect(), true)?;
     }
     let frame = it.given(input, count - usize::from(ones.is_some()))?;
-    let mut vals = it.numbers(frame, Gap::Refused)?.vals();
+    let mut vals = it.fed(frame)?;
     if let Some(place) = ones {
         vals.insert(place, it.graph.constant(1.0)?);
     }
