@@ -15,6 +15,8 @@ CREATE FUNCTION scoredata_outputs AS 'scoredata.hive.OutputsUDF'
   USING JAR '${scoredata_jar}';
 CREATE FUNCTION scoredata_explain AS 'scoredata.hive.ExplainUDF'
   USING JAR '${scoredata_jar}';
+CREATE FUNCTION scoredata_prepared AS 'scoredata.hive.PreparedUDF'
+  USING JAR '${scoredata_jar}';
 CREATE FUNCTION scoredata_leaves AS 'scoredata.hive.LeavesUDF'
   USING JAR '${scoredata_jar}';
 CREATE FUNCTION scoredata_info AS 'scoredata.hive.InfoUDF'

@@ -7,6 +7,7 @@ CREATE TEMPORARY FUNCTION scoredata_predict AS 'scoredata.hive.PredictUDF';
 CREATE TEMPORARY FUNCTION scoredata_try AS 'scoredata.hive.TryUDF';
 CREATE TEMPORARY FUNCTION scoredata_outputs AS 'scoredata.hive.OutputsUDF';
 CREATE TEMPORARY FUNCTION scoredata_explain AS 'scoredata.hive.ExplainUDF';
+CREATE TEMPORARY FUNCTION scoredata_prepared AS 'scoredata.hive.PreparedUDF';
 CREATE TEMPORARY FUNCTION scoredata_leaves AS 'scoredata.hive.LeavesUDF';
 CREATE TEMPORARY FUNCTION scoredata_info AS 'scoredata.hive.InfoUDF';
 CREATE TEMPORARY FUNCTION scoredata_audit AS 'scoredata.hive.AuditUDAF';

@@ -23,6 +23,7 @@
 //! # Ok::<(), scoredata_core::Error>(())
 //! ```
 
+mod additive;
 pub mod audit;
 mod call;
 pub mod compare;
@@ -33,6 +34,7 @@ mod input;
 pub mod metrics;
 mod options;
 mod predictor;
+mod reasons;
 mod scorer;
 mod scoring;
 mod summary;
@@ -56,6 +58,7 @@ pub use input::{
 pub use model::{NumberType, Schema, Task};
 pub use options::{Bind, OPTIONS, Options, Spelling};
 pub use predictor::Predictor;
+pub use reasons::{GroupsFile, Reason};
 pub use scorer::Scorer;
 pub use scoring::{Predicted, Scored, Workspace};
 
@@ -63,7 +66,8 @@ pub use scoring::{Predicted, Scored, Workspace};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::engine::{EngineChoice, Inputs, Instructions};
-    pub use crate::explain::{BIAS, Explainer};
+    pub use crate::explain::Explainer;
+    pub use crate::reasons::BIAS;
     pub use crate::formats::{read_model, read_prepared};
     pub use crate::input::Row;
     pub use crate::model::{Model, TextList, fingerprint};

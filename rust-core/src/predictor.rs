@@ -31,6 +31,7 @@ impl Predictor {
         } else if model.outputs().iter().any(|it| it.is_on_request) {
             model = model.with_only_output("0")?;
         }
+        model = model.with_prepared(options.recipe.shows_prepared);
         let optional_outputs = model.drop_optional_outputs();
         if let Some(name) = &options.offset {
             model = model.with_offset(name)?;

@@ -1,7 +1,8 @@
 //! A predictor under the options of one call: values in, the number that was asked for out.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use crate::additive::Margin;
 use crate::engine::{Program, Request};
 use crate::error::{Error, Result, list, quote};
 use crate::formats::read_prepared;
@@ -9,12 +10,15 @@ use crate::input::{Encoder, Row};
 use crate::model::{Model, Output, Stopping, Task, Val};
 use crate::options::{Options, OutputKind, RoundChoice};
 use crate::predictor::Predictor;
+use crate::reasons::{Reason, reasons};
 use crate::verdicts::verdict;
 
 /// The stage of a scorer's program that has the score of each output.
 pub(crate) const SCORES: usize = 1;
 /// The one that has, for each output in turn, its values and then its class if it has one.
 pub(crate) const DETAILS: usize = 2;
+/// The one that has the prepared columns, if the model was compiled to show them.
+pub(crate) const PREPARED: usize = 3;
 
 /// Scores rows under one set of options. It is immutable, so threads can share it.
 #[derive(Debug)]
@@ -28,6 +32,9 @@ pub struct Scorer {
     pub(crate) program: Program,
     /// For each output, where its values start among the [`DETAILS`].
     pub(crate) details: Vec<usize>,
+    reasons: Vec<Reason>,
+    /// What explanations add up to. The first explainer finds that for all.
+    pub(crate) margins: OnceLock<Result<Arc<[Margin]>>>,
 }
 
 impl Scorer {
@@ -50,7 +57,8 @@ impl Scorer {
         let encoder = Encoder::new(model.schema(), options, levels)?;
         let class = options.class.as_deref().map(|label| find_class(model, label)).transpose()?;
         let scores = model.outputs().iter().map(|output| select(output, options, class));
-        let (mut stages, mut details) = ([scores.collect::<Result<_>>()?, Vec::new()], Vec::new());
+        let prepared = model.output().prepared.iter().map(|it| it.1).collect();
+        let (mut stages, mut details) = ([scores.collect::<Result<_>>()?, Vec::new(), prepared], Vec::new());
         for output in model.outputs() {
             details.push(stages[1].len());
             stages[1].extend(output.values.iter().chain(&output.class));
@@ -59,7 +67,8 @@ impl Scorer {
             Request { verdict: &|check| verdict(check, options), stages: &stages, traces: false };
         let program = Program::new(model.graph(), predictor.engines(), request);
         let (options, files) = (options.clone(), Vec::new());
-        Ok(Self { predictor, options, encoder, class, files, program, details })
+        let (reasons, margins) = (reasons(model.schema(), None)?, OnceLock::new());
+        Ok(Self { predictor, options, encoder, class, files, program, details, reasons, margins })
     }
 
     /// Keeps the content of the file that an option, such as `baseline`, names.
@@ -70,6 +79,17 @@ impl Scorer {
     /// The content of the file that such an option names.
     pub(crate) fn file(&self, option: &str) -> Option<&[u8]> {
         self.files.iter().find(|it| it.0 == option).map(|it| &it.1[..])
+    }
+
+    /// Joins features into reasons, as the file of the option `groups` says.
+    pub(crate) fn read_groups(&mut self) -> Result<()> {
+        self.reasons = reasons(self.model().schema(), self.file("groups"))?;
+        Ok(())
+    }
+
+    /// What an explanation lists: the features, or the groups of them.
+    pub fn reasons(&self) -> &[Reason] {
+        &self.reasons
     }
 
     /// The compiled model.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::engine::{Inputs, Place, Scratch};
 use crate::input::{Batch, Block, Fault, Flaw, Row, RowFlags, Tolerated, Value};
-use crate::scorer::{DETAILS, SCORES, Scorer};
+use crate::scorer::{DETAILS, PREPARED, SCORES, Scorer};
 use crate::verdicts;
 
 /// The working memory of one thread. It suits only the scorer that made it.
@@ -67,6 +67,11 @@ impl Scorer {
     /// The names of the outputs.
     pub fn output_names(&self) -> impl Iterator<Item = &str> {
         self.model().outputs().iter().map(|output| output.name.as_str())
+    }
+
+    /// The names of the prepared columns, if the model was compiled to show them.
+    pub fn prepared_names(&self) -> impl Iterator<Item = &str> {
+        self.model().output().prepared.iter().map(|it| it.0.as_str())
     }
 
     /// The names of the first output's classes.
@@ -195,6 +200,12 @@ impl Scored<'_> {
         let scores = program.column(program.results(SCORES)[output], rows, scratch);
         let classes = own.class.map_or(&[][..], |_| program.column(rest[0], rows, scratch));
         Predicted { scorer, scratch, rows, scores, values, classes }
+    }
+
+    /// One of the columns that the final estimator is fed.
+    pub fn prepared(&mut self, column: usize) -> &[f64] {
+        let (rows, program) = (self.advance(PREPARED), &self.scorer.program);
+        program.column(program.results(PREPARED)[column], rows, self.scratch)
     }
 
     /// Computes a stage, and returns the number of rows.

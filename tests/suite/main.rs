@@ -18,5 +18,6 @@ mod parity;
 mod pitfalls;
 mod pmml;
 mod r;
+mod reasons;
 mod refusals;
 mod sparkml;

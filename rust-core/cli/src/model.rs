@@ -16,14 +16,27 @@ pub struct Extras {
     /// Add the label, and p_<label> for each class; nothing for a regression
     #[arg(long)]
     probabilities: bool,
-    /// Add shap_<feature> for each feature, and shap_bias
+    /// Add shap_<feature> for each feature or group, and shap_bias
     #[arg(long)]
     explain: bool,
+    /// Add prepared_<name> for each column that the final estimator is fed
+    #[arg(long)]
+    prepared: bool,
 }
 
 impl Extras {
     fn wanted(self) -> scoredata_core::Extras {
         scoredata_core::Extras { probabilities: self.probabilities, explain: self.explain }
+    }
+
+    /// The model at a path, under options, as it must be compiled for these columns.
+    pub fn argument(self, flags: &Flags, model: &Path) -> Result<ModelArgument> {
+        Ok(flags.argument(model)?.showing_prepared(self.prepared))
+    }
+
+    /// Loads that model.
+    pub fn scorer(self, flags: &Flags, model: &Path) -> Result<Arc<Scorer>> {
+        self.argument(flags, model)?.scorer(&mut Disk, &Cache::new()).map_err(Error::failed)
     }
 
     /// The names and types of the added columns.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import json
 import os
@@ -27,20 +28,21 @@ Files = dict[str, tuple[str, bytes]]
 FIRST_BATCH_ROWS = 2_048
 MOST_BATCH_ROWS = 32_768
 QUICK_SECONDS = 0.05
-LEVELS_IN_MEMORY = "<levels>"
+IN_MEMORY = ("levels", "groups", "baseline")
+"""The options that take a dict in place of a file."""
 
 
 def load(path: Path, **options: Any) -> Model:
     """Reads a model's file or folder. Nothing in it is run, not even in a pickle.
 
     The options are those of SQL, such as `unseen="missing"`. The option `class` is `class_`, names
-    come as a list, and `levels` also takes a dict.
+    come as a list, and `levels`, `groups` and `baseline` also take a dict.
     """
     name, files, settings = os.fspath(path), {}, []
     for key, value in options.items():
-        if key == "levels" and isinstance(value, Mapping):
-            files[LEVELS_IN_MEMORY] = _held(json.dumps(dict(value), default=_plain).encode())
-            value = LEVELS_IN_MEMORY
+        if key in IN_MEMORY and isinstance(value, Mapping):
+            files[f"<{key}>"] = _held(json.dumps(dict(value), default=_plain).encode())
+            value = f"<{key}>"
         if value is not None:
             settings.append(("class" if key == "class_" else key, _text(key, value)))
     for file in _native.Argument(name, settings).file_names():
@@ -85,6 +87,11 @@ class Model:
         return [feature["name"] for feature in self.info["features"]]
 
     @property
+    def reasons(self) -> list[str]:
+        """What `explain` has a column for: the features, or the `groups` of them."""
+        return self._scorer.reasons()
+
+    @property
     def labels(self) -> list[str]:
         """The classes, in the order of `predict_proba`; none unless the model is a classifier."""
         return list(self.info["labels"])
@@ -108,8 +115,21 @@ class Model:
         return np.concatenate(labels)
 
     def explain(self, rows: Any) -> Numbers:
-        """Exact SHAP values: a column for each of `features`, then the bias."""
+        """SHAP values: a column for each of `reasons`, then the bias.
+
+        A contribution that `top` or `direction` leaves out is NaN.
+        """
         return _matrix(list(self._run(rows, explain=True)), first=len(self.info["outputs"]))
+
+    def prepared(self, rows: Any) -> dict[str, Numbers]:
+        """The columns that the final estimator is fed, by name. `pd.DataFrame` takes the result."""
+        shown = copy.copy(self)
+        shown._argument = self._argument.showing_prepared()
+        with delaying_forks():
+            shown._scorer = shown._argument.load(self._source[2])
+        batches, first = list(shown._run(rows)), len(self.info["outputs"])
+        names = [name.removeprefix("prepared_") for name in batches[0].schema.names[first:]]
+        return dict(zip(names, _matrix(batches, first).T))
 
     def _classify(self, rows: Any) -> list[pa.RecordBatch]:
         self._scorer.check_one_output()

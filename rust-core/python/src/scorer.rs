@@ -36,6 +36,11 @@ impl Argument {
         Ok(Self(ModelArgument { name, options }))
     }
 
+    /// The same, for a model that also gives its prepared columns.
+    fn showing_prepared(&self) -> Self {
+        Self(self.0.clone().showing_prepared(true))
+    }
+
     /// The model's file, then those that options name.
     fn file_names(&self) -> Vec<&str> {
         self.0.file_names().collect()
@@ -81,6 +86,11 @@ impl Scorer {
     /// What `scoredata_info` returns.
     fn info(&self, py: Python<'_>) -> String {
         py.detach(|| Info::of(self.0.predictor()).to_json())
+    }
+
+    /// The features, or the groups of them, that an explanation lists.
+    fn reasons(&self) -> Vec<&str> {
+        self.0.reasons().iter().map(|reason| &*reason.name).collect()
     }
 
     fn check_one_output(&self) -> PyResult<()> {

@@ -54,7 +54,17 @@ impl ModelArgument {
         for (option, name) in self.options.kept_files() {
             scorer.keep_file(option, read(files, name)?);
         }
+        if let Some(name) = &self.options.groups {
+            let title = files.title(name)?;
+            scorer.read_groups().map_err(|error| error.at(title))?;
+        }
         Ok(Arc::new(scorer))
+    }
+
+    /// This argument, for a model that also gives its prepared columns.
+    pub fn showing_prepared(mut self, shows: bool) -> Self {
+        self.options.compile.recipe.shows_prepared = shows;
+        self
     }
 
     /// This argument for columns of these types, one for each input of its `scorer`, if the model

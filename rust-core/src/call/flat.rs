@@ -7,26 +7,28 @@ use super::function::{Rows, Scalar};
 use super::run::{Running, ScalarRun};
 use super::{Call, ResultColumn, Span};
 use crate::error::Result;
-use crate::explain::{BIAS, Explainer};
+use crate::explain::Explainer;
+use crate::reasons::BIAS;
 use crate::input::{ColumnType, Status};
 use crate::scorer::Scorer;
 use crate::scoring::Scored;
 
-/// The fields to give besides the score.
+/// The fields to give besides the score, and besides the prepared columns of a model that shows them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Extras {
     /// The label, and each class's probability; nothing for a regression.
     pub probabilities: bool,
-    /// Each feature's contribution, and the bias.
+    /// Each reason's contribution, and the bias.
     pub explain: bool,
 }
 
 struct Flat {
     outputs: usize,
+    prepared: usize,
     /// Empty unless probabilities are given.
     labels: Vec<Span>,
     explainer: Option<Explainer>,
-    /// One row's contributions. Those that the option `top` leaves out are NULL.
+    /// One row's contributions. Those that the options leave out are NULL.
     contributions: Vec<Option<f64>>,
 }
 
@@ -41,8 +43,9 @@ impl Extras {
         let labels = self.labels(scorer);
         fields.extend(labels.first().map(|_| ("label".to_owned(), ColumnType::Text)));
         fields.extend(labels.iter().map(|label| number(format!("p_{label}"))));
+        fields.extend(scorer.prepared_names().map(|name| number(format!("prepared_{name}"))));
         if self.explain {
-            let names = scorer.feature_names().chain([BIAS]);
+            let names = scorer.reasons().iter().map(|it| &*it.name).chain([BIAS]);
             fields.extend(names.map(|name| number(format!("shap_{name}"))));
         }
         fields
@@ -57,6 +60,7 @@ impl Extras {
         }
         let flat = Flat {
             outputs: scorer.output_names().count(),
+            prepared: scorer.prepared_names().count(),
             labels: self.labels(scorer).iter().map(|it| column.children[1].keep(it)).collect(),
             explainer: self.explain.then(|| Explainer::new(Arc::clone(scorer))).transpose()?,
             contributions: Vec::new(),
@@ -87,6 +91,10 @@ impl Scalar for Flat {
                 next().extend_doubles(rows.flags, |row| probabilities[row]);
             }
         }
+        for column in 0..self.prepared {
+            let values = scored.prepared(column);
+            next().extend(rows.flags, |row, it| it.push(Some(values[row]).filter(|it| !it.is_nan())));
+        }
         let (Some(explainer), fields) = (&mut self.explainer, fields.into_slice()) else { return };
         for (row, flags) in rows.flags.iter().enumerate() {
             self.contributions.clear();
@@ -96,7 +104,7 @@ impl Scalar for Flat {
             {
                 it.ranked
                     .iter()
-                    .for_each(|&at| self.contributions[at] = Some(it.contributions[at]));
+                    .for_each(|&at| self.contributions[at] = Some(it.reasons[at]));
                 self.contributions[fields.len() - 1] = Some(it.bias);
             }
             fields.iter_mut().zip(&self.contributions).for_each(|(field, it)| field.push(it));

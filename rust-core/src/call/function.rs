@@ -19,6 +19,8 @@ pub struct Function {
     pub takes_any_order: bool,
     /// Whether it has a result for a row that cannot be scored, so that no row fails.
     pub reports_failures: bool,
+    /// Whether its model must give the prepared columns.
+    pub(super) shows_prepared: bool,
     pub(super) kind: Kind,
 }
 
@@ -81,7 +83,7 @@ impl Function {
         result_type: fn() -> ColumnType,
         kind: Kind,
     ) -> Self {
-        Self { name, result_type, takes_any_order: false, reports_failures: false, kind }
+        Self { name, result_type, takes_any_order: false, reports_failures: false, shows_prepared: false, kind }
     }
 
     pub(super) const fn in_any_order(self) -> Self {
@@ -90,6 +92,10 @@ impl Function {
 
     pub(super) const fn reporting_failures(self) -> Self {
         Self { reports_failures: true, ..self }
+    }
+
+    pub(super) const fn showing_prepared(self) -> Self {
+        Self { shows_prepared: true, ..self }
     }
 
     /// The number of model arguments that come before the columns.

@@ -42,6 +42,7 @@ impl Plan {
         }
         let mut unpackers = Vec::new();
         for model in models {
+            let model = model.clone().showing_prepared(function.shows_prepared);
             if !matches!(function.kind, Kind::Constant(_)) {
                 let mut scorer = model.scorer(files, cache)?;
                 let types = match Unpacker::new(columns, &scorer)? {

@@ -6,7 +6,7 @@ use super::files::{Differences, Pair, pair_classes, pair_inputs};
 use super::side::{Answer, Side};
 use super::state::{Comparison, Facts, MOST_MOVERS, Mover, Reason, keep_first};
 use crate::error::{Result, shorten};
-use crate::explain::BIAS;
+use crate::reasons::BIAS;
 use crate::input::{Batch, Value};
 use crate::scorer::Scorer;
 

@@ -1,24 +1,21 @@
-//! What each feature adds to a row's margin: exact path-dependent TreeSHAP.
+//! What each feature adds to a row's margin, as SHAP values.
 
-mod margin;
+mod reference;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+use crate::additive::{Margin, Shares, State};
 use crate::engine::{Scratch, Visit};
 use crate::error::Result;
 use crate::input::Row;
 use crate::model::Task;
+use crate::options::Direction;
+use crate::reasons::Reason;
 use crate::scorer::Scorer;
 use crate::scoring::Workspace;
 use crate::shap::ShapScratch;
-use margin::{Margin, Part};
-
-pub(crate) use margin::margins;
-
-/// The name under which hosts list the bias among the features.
-pub const BIAS: &str = "bias";
 
 /// The contributions to one row's margin. With the bias they add up to it, less any offset.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,11 +23,13 @@ pub const BIAS: &str = "bias";
 pub struct Explanation<'a> {
     /// One value per feature, in the model's order.
     pub contributions: &'a [f64],
-    /// The mean margin of the training rows.
+    /// One value per [reason](Scorer::reasons).
+    pub reasons: &'a [f64],
+    /// The margin of the average training row.
     pub bias: f64,
     /// The position of the class that is explained, if the model has classes.
     pub class: Option<usize>,
-    /// The positions of the features, largest magnitude first, and no more than the option `top`.
+    /// The positions of the reasons that `direction` and `top` keep, largest magnitude first.
     pub ranked: &'a [usize],
 }
 
@@ -43,28 +42,33 @@ pub struct Explanation<'a> {
 pub struct Explainer {
     scorer: Arc<Scorer>,
     /// The one margin, or one per class.
-    margins: Vec<Margin>,
+    margins: Arc<[Margin]>,
+    states: Vec<State>,
     workspace: Workspace,
     traced: Scratch,
     shap_scratch: ShapScratch,
     by_player: Vec<f64>,
-    by_feature: Vec<f64>,
+    shares: Shares,
+    by_reason: Vec<f64>,
     ranked: Vec<usize>,
 }
 
 impl Explainer {
-    /// Fails, with the reason, for a model without node weights, with linear leaves, or whose
-    /// margin is not a sum of trees.
+    /// Fails, with the reason, for a model whose margin does not add up, whose trees lack node
+    /// weights, or whose means neither its file nor a baseline holds.
     pub fn new(scorer: Arc<Scorer>) -> Result<Self> {
         scorer.check_one_target()?;
-        let model = scorer.model();
+        let margins = scorer.margins.get_or_init(|| reference::margins(&scorer)).clone()?;
+        let by_feature = vec![0.0; scorer.model().schema().features.len()];
         Ok(Self {
-            margins: margins(scorer.predictor())?,
+            states: margins.iter().map(|_| State::default()).collect(),
+            margins,
             workspace: scorer.workspace(),
             traced: Scratch::default(),
             shap_scratch: ShapScratch::default(),
             by_player: Vec::new(),
-            by_feature: vec![0.0; model.schema().features.len()],
+            shares: Shares { by_feature, trees: Vec::new() },
+            by_reason: Vec::new(),
             ranked: Vec::new(),
             scorer,
         })
@@ -87,41 +91,50 @@ impl Explainer {
             }
             (_, class) => class,
         };
-        let (predictor, margin) = (self.scorer.predictor(), &self.margins[class.unwrap_or(0)]);
-        let (mut bias, mut shift) = (-0.0, margin.shift);
-        self.by_feature.fill(0.0);
-        predictor.trace(
-            row.inputs(),
-            &mut self.traced,
-            |visit @ Visit { position, slots, .. }| {
-                let (forest, shap) = (visit.forest(), &predictor.shap()[position]);
-                self.by_player.resize(forest.player_count(), 0.0);
-                for &Part { sum, scale, shift: own, .. } in margin.parts_of(position) {
-                    shap.attribute(forest, sum, slots, &mut self.shap_scratch, &mut self.by_player);
-                    let mut dealt = 0.0;
-                    if forest.training.deals_out_shift && class == Some(1) && scale < 0.0 {
-                        shift /= forest.player_count() as f64 + 1.0;
-                        dealt = shift;
-                    }
-                    for (features, value) in predictor.credits(position).iter().zip(&self.by_player)
-                    {
-                        let share = (value * scale + dealt) / features.len() as f64;
-                        features.iter().for_each(|&feature| self.by_feature[feature] += share);
-                    }
-                    bias += shap.mean(sum) * scale + own;
+        let (predictor, position) = (self.scorer.predictor(), class.unwrap_or(0));
+        let (margin, state) = (&self.margins[position], &mut self.states[position]);
+        let mut bias = margin.share(row.inputs(), predictor.shap(), state, &mut self.shares);
+        let Shares { by_feature, trees } = &mut self.shares;
+        let each = |visit @ Visit { position, slots, .. }: Visit<'_>| {
+            let (forest, shap) = (visit.forest(), &predictor.shap()[position]);
+            self.by_player.resize(forest.player_count(), 0.0);
+            let later = &trees[trees.partition_point(|it| it.0 < position)..];
+            for &(_, sum, scale) in later.iter().take_while(|it| it.0 == position) {
+                shap.attribute(forest, sum, slots, &mut self.shap_scratch, &mut self.by_player);
+                let mut dealt = 0.0;
+                let deals = forest.training.deals_out_shift && class == Some(1) && scale < 0.0;
+                if let Some(shift) = margin.shift_of_lone_forest().filter(|_| deals) {
+                    dealt = shift / (forest.player_count() as f64 + 1.0);
+                    bias = shap.mean(sum) * scale + dealt;
                 }
-            },
-        );
-        let bias = bias + shift;
+                for (features, value) in predictor.credits(position).iter().zip(&self.by_player) {
+                    let share = (value * scale + dealt) / features.len() as f64;
+                    features.iter().for_each(|&feature| by_feature[feature] += share);
+                }
+            }
+        };
+        if !trees.is_empty() {
+            predictor.trace(row.inputs(), &mut self.traced, each);
+        }
         self.rank();
-        Some(Explanation { contributions: &self.by_feature, bias, class, ranked: &self.ranked })
+        let (contributions, reasons) = (&self.shares.by_feature, &self.by_reason);
+        Some(Explanation { contributions, reasons, bias, class, ranked: &self.ranked })
     }
 
     fn rank(&mut self) {
-        let size = |feature: usize| self.by_feature[feature].abs();
+        let (options, by_feature) = (self.scorer.options(), &self.shares.by_feature);
+        let total = |reason: &Reason| reason.features.iter().map(|&it| by_feature[it]).sum::<f64>();
+        self.by_reason.clear();
+        self.by_reason.extend(self.scorer.reasons().iter().map(total));
+        let is_kept = |&reason: &usize| match options.direction {
+            Direction::Both => true,
+            Direction::Up => self.by_reason[reason] > 0.0,
+            Direction::Down => self.by_reason[reason] < 0.0,
+        };
+        let size = |reason: usize| self.by_reason[reason].abs();
         self.ranked.clear();
-        self.ranked.extend(0..self.by_feature.len());
+        self.ranked.extend((0..self.by_reason.len()).filter(is_kept));
         self.ranked.sort_unstable_by(|&a, &b| size(b).total_cmp(&size(a)).then(a.cmp(&b)));
-        self.ranked.truncate(self.scorer.options().top.unwrap_or(usize::MAX));
+        self.ranked.truncate(options.top.unwrap_or(usize::MAX));
     }
 }

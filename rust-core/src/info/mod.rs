@@ -5,7 +5,7 @@ mod importance;
 use serde::Serialize;
 
 use crate::engine::EngineReport;
-use crate::explain::margins;
+use crate::additive::margins;
 use crate::model::{Feature, FeatureKind, Tree};
 use crate::predictor::Predictor;
 
@@ -46,6 +46,8 @@ pub struct Info {
     pub importance_measure: &'static str,
     /// Whether contributions can be computed.
     pub explainable: bool,
+    /// Whether its explanations need the option `baseline`, since the file lacks some means.
+    pub needs_baseline: bool,
     /// The size of the forest.
     pub sizes: Sizes,
     /// What the model was compiled to.
@@ -100,6 +102,7 @@ impl Info {
         let (origin, output) = (model.origin(), model.output());
         let (features, importance_measure) = describe_features(predictor);
         let (forests, rounds) = (model.graph().forests(), model.rounds());
+        let margins = margins(predictor);
         let trees = || forests.iter().flat_map(|forest| forest.trees());
         Self {
             format: origin.format.name,
@@ -116,7 +119,8 @@ impl Info {
             segment: model.schema().segment.as_ref().map(|it| FeatureInfo::of(it, 0, None)),
             offset: model.schema().offset.as_ref().map(|offset| offset.name.clone()),
             importance_measure,
-            explainable: margins(predictor).is_ok(),
+            explainable: margins.is_ok(),
+            needs_baseline: margins.iter().flatten().any(|it| !it.lacking_means().is_empty()),
             sizes: Sizes {
                 trees: trees().count(),
                 rounds: rounds.count,

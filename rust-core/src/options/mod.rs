@@ -46,6 +46,17 @@ pub enum OutputKind {
     Calibrated,
 }
 
+/// Which contributions an explanation keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// All of them.
+    Both,
+    /// Those that raise the margin.
+    Up,
+    /// Those that lower it.
+    Down,
+}
+
 /// How columns are assigned to features.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bind {
@@ -119,6 +130,10 @@ pub struct Options {
     pub bind: Bind,
     /// How many contributions an explanation keeps.
     pub top: Option<usize>,
+    /// Which of them it keeps.
+    pub direction: Direction,
+    /// The file that joins features into reasons.
+    pub groups: Option<String>,
     /// Whether the findings of an audit hold its notices too.
     pub lists_notices: bool,
     /// The file of an earlier audit's JSON.
@@ -148,6 +163,8 @@ impl Default for Options {
             levels: None,
             bind: Bind::Auto,
             top: None,
+            direction: Direction::Both,
+            groups: None,
             lists_notices: false,
             baseline: None,
             rules: None,
@@ -192,7 +209,7 @@ impl Options {
 
     /// The options whose files a scorer keeps for the functions that read them, each with its file.
     pub fn kept_files(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let all = [("baseline", &self.baseline), ("rules", &self.rules)];
+        let all = [("baseline", &self.baseline), ("rules", &self.rules), ("groups", &self.groups)];
         all.into_iter().filter_map(|(option, name)| Some((option, name.as_deref()?)))
     }
 

@@ -1,7 +1,7 @@
 //! Every option, declared once: its name, its help, and how its text is read.
 
 use super::compile::RoundChoice;
-use super::{Bind, LevelSource, Matching, Options, OutputKind, Policy};
+use super::{Bind, Direction, LevelSource, Matching, Options, OutputKind, Policy};
 use crate::engine::EngineChoice;
 use crate::error::{Error, Result, quote};
 use crate::formats::Combine;
@@ -79,6 +79,10 @@ pub const OPTIONS: &[Declaration] = &[
     option!("bind" "HOW", bind, one of BINDS,
         "How columns become features (default: by name if there are names)"),
     option!("top" "N", top, count, "Explain with the N largest contributions only"),
+    option!("direction" "WHICH", direction, one of DIRECTIONS,
+        "Explain with only the contributions that raise the margin, or that lower it (default: both)"),
+    option!("groups" "FILE", groups, name,
+        "A JSON file that maps a reason's name to its columns, whose contributions are added up"),
     option!("findings" "WHICH", lists_notices, one of FINDINGS,
         "What an audit lists as findings: the faults (default), or all, with the notices"),
     option!("baseline" "FILE", baseline, name,
@@ -111,6 +115,8 @@ const OUTPUTS: Words<OutputKind> = &[
 const PRECISIONS: Words<Option<NumberType>> =
     &[("auto", None), ("float32", Some(NumberType::SINGLE)), ("float64", Some(NumberType::DOUBLE))];
 const COMBINATIONS: Words<Combine> = &[("mean", Combine::Mean)];
+const DIRECTIONS: Words<Direction> =
+    &[("both", Direction::Both), ("up", Direction::Up), ("down", Direction::Down)];
 const FINDINGS: Words<bool> = &[("faults", false), ("all", true)];
 const BINDS: Words<Bind> =
     &[("auto", Bind::Auto), ("name", Bind::Name), ("position", Bind::Position)];

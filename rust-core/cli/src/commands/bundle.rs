@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use scoredata_core::{Disk, LevelsFile, check_model, check_step};
+use scoredata_core::audit::Baseline;
+use scoredata_core::{Disk, GroupsFile, LevelsFile, check_model, check_step};
 use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
@@ -42,11 +43,17 @@ pub struct Args {
     /// Also pack this file of a fitted step, for the option prepare; may be repeated
     #[arg(long, value_name = "FILE")]
     prepare: Vec<PathBuf>,
+    /// Also pack this file of reasons, for the option groups; may be repeated
+    #[arg(long, value_name = "FILE")]
+    groups: Vec<PathBuf>,
+    /// Also pack this JSON of an audit, for the option baseline; may be repeated
+    #[arg(long, value_name = "FILE")]
+    baseline: Vec<PathBuf>,
 }
 
 /// Checks each model and writes the JAR. The same files always give the same bytes.
 pub fn run(args: &Args) -> Result<()> {
-    let files = [&args.models[..], &args.levels, &args.prepare].concat();
+    let files = [&args.models[..], &args.levels, &args.prepare, &args.groups, &args.baseline].concat();
     spare::check(Some(&args.out), &files)?;
     let mut entries = vec![("META-INF/MANIFEST.MF".to_owned(), MANIFEST.into())];
     if args.default {
@@ -58,6 +65,8 @@ pub fn run(args: &Args) -> Result<()> {
         let is_model = position < args.models.len();
         let check: fn(&[u8]) -> _ = match args.prepare.contains(path) {
             _ if is_model => check_model,
+            _ if args.groups.contains(path) => |content| GroupsFile::parse(content).map(drop),
+            _ if args.baseline.contains(path) => |content| Baseline::from_json(content).map(drop),
             true => check_step,
             false => |content| LevelsFile::parse(content).map(drop),
         };

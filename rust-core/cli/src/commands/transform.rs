@@ -51,7 +51,7 @@ pub struct Args {
 
 /// Writes one line for each line of stdin.
 pub fn run(args: &Args) -> Result<()> {
-    let scorer = args.options.scorer(&args.model)?;
+    let scorer = args.extras.scorer(&args.options, &args.model)?;
     let schema = scorer.model().schema();
     let (names, fields) = match (scorer.options().bind, &args.columns[..]) {
         (Bind::Name, []) => {

@@ -2,7 +2,7 @@
 
 use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::{SIGMOID, TANH, Unary};
-use scoredata_model::{Gap, NULL, Task};
+use scoredata_model::{NULL, Task};
 
 use super::estimators::class_labels;
 use super::frame::{Input, Reader, unknown_setting, word};

@@ -68,7 +68,8 @@ impl Frame<'_> {
                 let maps = [above(threshold), Unary::fill((threshold < 0.0).into())];
                 vector(cells.iter().map(|cell| self.map(cell, &maps)).collect())
             }
-            (Action::Scale(each), [Column::Vector(cells)]) => {
+            (Action::Scale(each, means), [Column::Vector(cells)]) => {
+                cells.iter().zip(means).for_each(|(it, &mean)| self.graph.note_mean(it.val, mean));
                 vector(cells.iter().zip(each).map(|(cell, maps)| self.map(cell, maps)).collect())
             }
             (Action::IndexVector(each), [Column::Vector(cells)]) => {

@@ -171,7 +171,7 @@ impl<'a> Frame<'a> {
         self.depth = limits::CHAINED_STAGES.check(self.depth + 1)?;
         let rule = &self.rules[position];
         let width = match &rule.action {
-            Action::Scale(each) => Some(each.len()),
+            Action::Scale(each, _) => Some(each.len()),
             Action::IndexVector(each) => Some(each.len()),
             Action::Project(rows) => rows.first().map(Vec::len),
             Action::Normalize(_) | Action::Binarize { .. } => width,

@@ -29,8 +29,8 @@ pub enum Action {
     Binarize { threshold: f64, major: u32 },
     /// `value` for NULL and for the marker. It is a value of the column, unless it is a mean.
     Impute { marker: f64, value: f64, is_mean: bool },
-    /// Maps of its own for each value of a vector.
-    Scale(Vec<Vec<Unary>>),
+    /// Maps of its own for each value of a vector, and the values' means if they are known.
+    Scale(Vec<Vec<Unary>>, Vec<f64>),
     /// For each value of a vector, the positions of its numbers if it is a category.
     IndexVector(Vec<Option<Vec<(f64, f64)>>>),
     /// All inputs in one vector.
@@ -112,7 +112,8 @@ fn unfitted(stage: &Stage) -> Result<Vec<Action>> {
         }
         "ElementwiseProduct" => match stage.get("scalingVec")? {
             DenseVector { values, indices: None } => {
-                vec![Action::Scale(values.iter().map(|by| vec![Unary::times(by.0)]).collect())]
+                let maps = values.iter().map(|by| vec![Unary::times(by.0)]).collect();
+vec![Action::Scale(maps, Vec::new())]
             }
             _ => return Err(Error::unsupported("a sparse scalingVec", "give a dense one")),
         },
@@ -169,7 +170,8 @@ fn fitted(stage: &Stage, table: &mut Table<'_>) -> Result<Vec<Action>> {
             vec![Action::IndexVector(all)]
         }
         "PCAModel" => vec![Action::Project(matrix(table, "pc", true)?)],
-        _ => vec![Action::Scale(scaler(stage, table)?)],
+        "StandardScalerModel" => vec![Action::Scale(scaler(stage, table)?, vector(table, "mean")?)],
+        _ => vec![Action::Scale(scaler(stage, table)?, Vec::new())],
     })
 }
 

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from .._estimator import last_step
+from .._model import Model
 from .._native import Error
 from .._verify import Agreement
 from . import loops, tables
@@ -94,7 +95,7 @@ class _Session:
             raise self.avoided
         agreement = proof.on_real_rows()
         OddRows(proof).run(MadeUp(self.rows, writer, needed([last, *checks])), Dummies.new_levels)
-        content = writer.content(last, checks, options)
+        content = writer.content(last, checks, options, _means(model, self.rows))
         loaded(content)
         return content, agreement
 
@@ -145,6 +146,23 @@ class _Session:
         if self.methods[0] == "predict_proba" and len(nodes) > 1:
             return node("classes", *nodes, *choice, texts=map(str, labels))
         return node("regression", *nodes)
+
+
+def _means(model: Model, rows: Any) -> dict[str, list[tuple[str, float]]]:
+    """What a model's reasons are measured from, unless its own objects hold that."""
+    if not model.info["needs_baseline"]:
+        return {}
+
+    def finite(frame: Any) -> list[tuple[str, float]]:
+        means = frame.astype(float).mean().items()
+        return [(str(name), float(mean)) for name, mean in means if np.isfinite(mean)]
+
+    kinds = {it["name"]: it["kind"] for it in model.info["features"]}
+    numbers = rows.select_dtypes(["number", "bool"]).rename(columns=str)
+    return {
+        "prepared_means": finite(pd.DataFrame(model.prepared(rows))),
+        "column_means": finite(numbers[[it for it in numbers if kinds[it] == "numeric"]]),
+    }
 
 
 def _is_class_of(called: Node, choice: Node, count: int) -> bool:

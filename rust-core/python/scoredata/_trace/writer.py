@@ -8,7 +8,7 @@ import json
 import pickle
 import types
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -103,7 +103,11 @@ class Writer:
     algorithm: str = ""
 
     def content(
-        self, last: Node, checks: Iterable[Node] = (), options: Sequence[tuple[str, str]] = ()
+        self,
+        last: Node,
+        checks: Iterable[Node] = (),
+        options: Sequence[tuple[str, str]] = (),
+        means: Mapping[str, Sequence[tuple[str, float]]] | None = None,
     ) -> bytes:
         wanted = needed([last, *checks])
         nodes = [*(it for it in State.tape.nodes.values() if it in wanted and it is not last), last]
@@ -129,6 +133,7 @@ class Writer:
             "algorithm": self.algorithm,
             "columns": columns,
             "options": options,
+            **(means or {}),
         }
         manifest = (
             json.dumps(head, ensure_ascii=False)[:-1]

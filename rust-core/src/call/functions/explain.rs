@@ -2,7 +2,8 @@
 
 use crate::call::function::{Function, Kind, Rows, Scalar};
 use crate::call::{ResultColumn, Span};
-use crate::explain::{BIAS, Explainer};
+use crate::explain::Explainer;
+use crate::reasons::BIAS;
 use crate::input::ColumnType::{self, Text};
 use crate::input::Value;
 use crate::scoring::Scored;
@@ -18,7 +19,7 @@ pub const FUNCTION: Function = Function::new(
         let [feature, _, _] = reasons.parts();
         Ok(Box::new(Explain {
             explainer: Explainer::new(scorer.clone())?,
-            names: scorer.feature_names().map(|name| feature.keep(name)).collect(),
+            names: scorer.reasons().iter().map(|it| feature.keep(&it.name)).collect(),
             bias: feature.keep(BIAS),
         }))
     }),
@@ -44,7 +45,11 @@ impl Scalar for Explain {
                 contribution.push(amount);
             };
             for &at in explanation.ranked {
-                push(self.names[at], (rows.value)(row, at), explanation.contributions[at]);
+                let given = match rows.scorer.reasons()[at].features[..] {
+                    [only] => (rows.value)(row, only),
+                    _ => Value::Null,
+                };
+                push(self.names[at], given, explanation.reasons[at]);
             }
             push(self.bias, Value::Null, explanation.bias);
         });

@@ -8,6 +8,7 @@ mod leaves;
 mod metrics;
 mod outputs;
 mod predict;
+mod prepared;
 mod problem;
 mod score;
 mod try_score;
@@ -23,6 +24,7 @@ static ALL: &[Function] = &[
     metrics::FUNCTION,
     outputs::FUNCTION,
     predict::FUNCTION,
+    prepared::FUNCTION,
     problem::FUNCTION,
     score::FUNCTION,
     try_score::FUNCTION,

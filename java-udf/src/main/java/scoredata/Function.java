@@ -17,6 +17,8 @@ public enum Function {
   OUTPUTS("scoredata_outputs", "The score of each of a model's outputs, by name"),
   /** An array of structs of {@code feature}, {@code value} and {@code contribution}. */
   EXPLAIN("scoredata_explain", "What each feature adds to the margin, largest first"),
+  /** A map of the columns that the final estimator is fed, by name. */
+  PREPARED("scoredata_prepared", "What the final estimator is fed, by name"),
   /** An array of the leaf that is reached in each tree. */
   LEAVES("scoredata_leaves", "The leaf reached in each tree"),
   /** Why the row cannot be scored, or NULL. No row fails. */

@@ -81,7 +81,7 @@ pub fn run(args: &Args) -> Result<()> {
         [] => table::parts(&["-".into()])?,
         inputs => table::parts(inputs)?,
     };
-    let scorer = args.options.scorer(&args.model)?;
+    let scorer = args.extras.scorer(&args.options, &args.model)?;
     args.extras.start(&scorer)?;
     let (names, added_types): (Vec<_>, _) = args.extras.fields(&scorer).into_iter().unzip();
     let added: Vec<_> = names.iter().map(|it| args.prefix.clone() + it).collect();
@@ -102,7 +102,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut tables = request.open_each(&parts);
     let first = tables.next().expect("there is a part, and one is always opened")?;
     let types = if let Table::Columnar(table) = &first { table.input_types() } else { Vec::new() };
-    let typed = model::typed(&args.options.argument(&args.model)?, &scorer, &types)?;
+    let typed = model::typed(&args.extras.argument(&args.options, &args.model)?, &scorer, &types)?;
     let new_call = &|| args.extras.start(&typed);
     let (style, kind) = (style(&first, out, is_on_screen)?, quoting(&first));
     let others = tables.map(|table| match table? {

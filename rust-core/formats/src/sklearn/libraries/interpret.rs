@@ -4,9 +4,9 @@ use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::Unary;
 use scoredata_model::{NULL, Val, limits, looks_single};
 
+use super::weighted_mean;
 use super::lookup::{Found, Lookup, Takes};
 use crate::link::Link;
-use crate::numbers::weighted_mean;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::estimators::class_labels;
 use crate::sklearn::frame::{Column, Input, Reader, absent_column, unknown_setting, word};

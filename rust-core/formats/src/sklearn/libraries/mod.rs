@@ -46,3 +46,10 @@ pub(super) fn estimator(estimator: Object<'_>) -> Option<(Predict, &'static str)
         _ => return None,
     })
 }
+
+/// The mean of some bins' numbers, by their training rows. It is NaN unless each bin has a weight.
+fn weighted_mean(numbers: &[f64], weights: &[f64]) -> f64 {
+    let used = || numbers.iter().zip(weights).filter(|it| *it.1 != 0.0);
+    let mean = used().map(|it| it.0 * it.1).sum::<f64>() / used().map(|it| it.1).sum::<f64>();
+    if numbers.len() == weights.len() { mean } else { f64::NAN }
+}

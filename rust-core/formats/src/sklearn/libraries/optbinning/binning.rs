@@ -4,9 +4,9 @@ use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{EQUAL, Unary};
 use scoredata_model::{NULL, NumberType};
 
-use crate::numbers::weighted_mean;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{Column, Reader, word};
+use crate::sklearn::libraries::weighted_mean;
 use crate::sklearn::libraries::lookup::{Found, Lookup, Takes};
 
 /// The arguments of `transform`, which a variable's own settings overrule.
