@@ -67,8 +67,8 @@ pub use scoring::{Predicted, Scored, Workspace};
 pub mod internals {
     pub use crate::engine::{EngineChoice, Inputs, Instructions};
     pub use crate::explain::Explainer;
-    pub use crate::reasons::BIAS;
     pub use crate::formats::{read_model, read_prepared};
     pub use crate::input::Row;
     pub use crate::model::{Model, TextList, fingerprint};
+    pub use crate::reasons::BIAS;
 }

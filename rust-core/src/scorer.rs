@@ -58,7 +58,8 @@ impl Scorer {
         let class = options.class.as_deref().map(|label| find_class(model, label)).transpose()?;
         let scores = model.outputs().iter().map(|output| select(output, options, class));
         let prepared = model.output().prepared.iter().map(|it| it.1).collect();
-        let (mut stages, mut details) = ([scores.collect::<Result<_>>()?, Vec::new(), prepared], Vec::new());
+        let (mut stages, mut details) =
+            ([scores.collect::<Result<_>>()?, Vec::new(), prepared], Vec::new());
         for output in model.outputs() {
             details.push(stages[1].len());
             stages[1].extend(output.values.iter().chain(&output.class));

@@ -7,6 +7,7 @@ explainer is run on the margin as a function of the raw columns.
 import argparse
 import json
 import pickle
+import subprocess
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +30,7 @@ NUMBERS = ["age", "income", "debt"]
 COLUMNS = [*NUMBERS, "years", "home"]
 HOMES = np.array(["own", "rent", "family"])
 EXPLAINED_ROWS = 12
+GROUPS = {"Income and debt": ["income", "debt"], "Time in job": ["years"], "Housing": ["home"]}
 
 
 def applicants(count: int = 600) -> pd.DataFrame:
@@ -72,11 +74,15 @@ def exact(margin: Callable[[Any], Any], background: Any, rows: Any) -> Any:
 
     def coded(frame: Any) -> Any:
         codes = {name: at for at, name in enumerate(HOMES)}
-        return (frame.assign(home=frame.home.map(codes)) if "home" in names else frame).to_numpy(float)
+        return (frame.assign(home=frame.home.map(codes)) if "home" in names else frame).to_numpy(
+            float
+        )
 
     def of_codes(matrix: Any) -> Any:
         frame = pd.DataFrame(matrix, columns=names)
-        return margin(frame.assign(home=HOMES[frame.home.astype(int)]) if "home" in names else frame)
+        return margin(
+            frame.assign(home=HOMES[frame.home.astype(int)]) if "home" in names else frame
+        )
 
     masker = shap.maskers.Independent(coded(background), max_samples=len(background))
     found = shap.explainers.Exact(of_codes, masker)(coded(rows), silent=True)
@@ -132,7 +138,10 @@ class Samples:
         self.explained("scaled", model, linear(model, numbers, few), NUMBERS)
 
         model = make_pipeline(steps(), logistic()).fit(table, self.bad)
-        values, prepared = exact(model.decision_function, table, rows), self.prepared(model[0], rows)
+        values, prepared = (
+            exact(model.decision_function, table, rows),
+            self.prepared(model[0], rows),
+        )
         self.explained("loans", model, values, COLUMNS, baseline=True, prepared=prepared)
 
         model = logistic().fit(numbers, np.digitize(self.all.loss, [-1, 1]))
@@ -172,10 +181,14 @@ class Samples:
         model = ExplainableBoostingClassifier(interactions=0, **quick).fit(table, self.bad)
         self.explained("boosted", model, exact(model.decision_function, table, rows), COLUMNS)
 
-        model = ExplainableBoostingClassifier(interactions=[(0, 2)], max_interaction_bins=6, **quick)
+        model = ExplainableBoostingClassifier(
+            interactions=[(0, 2)], max_interaction_bins=6, **quick
+        )
         model.fit(table, self.bad)
         usual = model.eval_terms(table).mean(axis=0)
-        shares = [[(at in it) / len(it) for at in range(len(COLUMNS))] for it in model.term_features_]
+        shares = [
+            [(at in it) / len(it) for at in range(len(COLUMNS))] for it in model.term_features_
+        ]
         bias = np.full(len(rows), model.intercept_[0] + usual.sum())
         values = np.column_stack([(model.eval_terms(rows) - usual) @ shares, bias])
         self.explained("paired", model, values, COLUMNS)
@@ -218,9 +231,11 @@ class Samples:
         values[:, -1] += last.intercept_[0]
         self.explained("stack", model, values, NUMBERS)
 
-        self.save("hard_vote", ensemble.VotingClassifier(members).fit(numbers, bad), refusal="hard vote")
+        self.save(
+            "hard_vote", ensemble.VotingClassifier(members).fit(numbers, bad), refusal="hard vote"
+        )
         model = make_pipeline(preprocessing.Normalizer(), logistic()).fit(numbers, bad)
-        self.save("normalized", model, refusal="several columns (age, income, debt)")
+        self.save("normalized", model, refusal="a Normalizer")
 
     def names(self) -> None:
         filled = SimpleImputer(add_indicator=True)
@@ -247,8 +262,12 @@ class Samples:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "samples" / "reasons")
-    folder = parser.parse_args().out
+    parser.add_argument(
+        "--out", type=Path, default=Path(__file__).parents[1] / "samples" / "reasons"
+    )
+    parser.add_argument("tool", help="the scoredata program, which makes a baseline")
+    arguments = parser.parse_args()
+    folder = arguments.out
     folder.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore")
     samples = Samples(folder)
@@ -258,6 +277,9 @@ def main() -> None:
     rows.to_csv(folder / "training.tsv", sep="\t", na_rep="\\N")
     lines = ",\n".join(json.dumps(case) for case in samples.cases)
     (folder / "expected.json").write_text(f"[\n{lines}\n]\n")
+    (folder / "reasons.json").write_text(json.dumps(GROUPS) + "\n")
+    audit = [arguments.tool, "audit", folder / "loans.pkl", folder / "training.tsv", "--json"]
+    (folder / "baseline.json").write_bytes(subprocess.check_output(audit))
 
 
 if __name__ == "__main__":

@@ -137,17 +137,17 @@ fn a_model_that_cannot_be_explained_is_refused_with_the_reason() {
     check_each(cases().into_iter().filter(|case| !case.is_refused()), |case| {
         let reason = match case.fact("model_file") {
             "model.java" => "a POJO stores none",
-            "model.onnx" if case.name.starts_with("onnxpipe") => "cannot be explained",
+            "model.onnx" if case.name.starts_with("onnxpipe") => return Ok(()),
             "model.onnx" => "an ONNX file stores none",
             _ if case.name.starts_with("lgb_linear") => "leaves are linear",
-            _ if ["glm", "leader", "deeplearning"].iter().any(|it| case.name.contains(it)) => {
-                "TreeSHAP needs trees"
+            _ if case.name.contains("glm") => "add baseline=FILE",
+            _ if ["leader", "deeplearning"].iter().any(|it| case.name.contains(it)) => {
+                "as in a neural network"
             }
-            // A linear model of its members' own margins is a sum of trees.
-            _ if case.name.contains("ensemble_regression") => {
+            _ if case.name.contains("ensemble_under_gbm") => "stacked ensemble",
+            _ if case.name.starts_with("h2o_ensemble") => {
                 return load(case, "").map(drop).map_err(Into::into);
             }
-            _ if case.name.contains("ensemble") => "stacked ensemble",
             _ => return Ok(()),
         };
         match load(case, "") {

@@ -29,6 +29,9 @@ pub(crate) struct Manifest {
     /// The raw columns, each with NumPy's name for its type, or `text`, `time` or `unused`.
     pub columns: Vec<(String, String)>,
     options: Vec<(String, String)>,
+    /// What the pipeline calls its prepared columns, if it says.
+    #[serde(default)]
+    prepared_names: Vec<String>,
     /// The means of the prepared columns over the rows that were exported with, if reasons need them.
     #[serde(default)]
     prepared_means: Vec<(String, f64)>,
@@ -76,6 +79,7 @@ pub(super) fn read(mut folder: Folder<'_>) -> Result<Model> {
     limits::TRACED_NODES.check(manifest.nodes.len())?;
     let parts = folder.take(PARTS)?;
     let mut model = pickle::load(&parts)?.read(|parts| sklearn::read_traced(&manifest, parts))?;
+    model.name_prepared(&manifest.prepared_names);
     model.note_means(&manifest.prepared_means, &manifest.column_means);
     model.schema_mut().options = manifest.options;
     Ok(model)

@@ -7,6 +7,9 @@ use crate::kernels::{INDICATOR, TAKE};
 use crate::model::Model;
 use crate::schema::{FeatureKind, Schema};
 
+/// A column is tried on each level, to find its name, only if its category has no more than these.
+const MOST_TRIED_LEVELS: usize = 1000;
+
 /// Some prepared columns, each with its name.
 pub type Prepared = Vec<(String, Val)>;
 
@@ -50,6 +53,14 @@ impl Model {
             true => own,
         };
         self
+    }
+
+    /// Renames the prepared columns, if there is a name for each.
+    pub fn name_prepared(&mut self, names: &[String]) {
+        let own = &mut self.outputs[0].prepared;
+        if own.len() == names.len() {
+            *own = distinct(names.iter().cloned().zip(own.iter().map(|it| it.1)).collect());
+        }
     }
 
     /// Notes the training means of the prepared columns and the features that have these names.
@@ -132,13 +143,14 @@ fn fed<'a>(graph: &'a Graph, node: &'a Node) -> impl Iterator<Item = Val> + 'a {
 }
 
 /// The name of a value that is made of one feature, unless its numbers mean nothing to the user.
-fn column_name(graph: &Graph, schema: &Schema, input: usize, mut value: Val) -> Option<String> {
+fn column_name(graph: &Graph, schema: &Schema, input: usize, whole: Val) -> Option<String> {
     let feature = schema.features.get(input)?;
     let levels = match &feature.kind {
         FeatureKind::Unused | FeatureKind::Hashed { .. } => return None,
         FeatureKind::Levels(levels) => &levels[..],
         _ => &[],
     };
+    let mut value = whole;
     loop {
         let node = graph.node_of(value);
         if let (Op::Call(kernel, _), &[code, level, ..]) = (&node.op, &*node.operands)
@@ -148,7 +160,16 @@ fn column_name(graph: &Graph, schema: &Schema, input: usize, mut value: Val) -> 
         {
             return Some(format!("{}_{level}", feature.name));
         }
-        let Some(earlier) = graph.link(value) else { return Some(feature.name.clone()) };
+        let Some(earlier) = graph.link(value) else { break };
         value = earlier;
     }
+    // Other readers make a level's indicator from a table.
+    let curve =
+        graph.curve(whole).filter(|it| !it.is_identity() && levels.len() <= MOST_TRIED_LEVELS);
+    let heights =
+        curve.iter().flat_map(|curve| (0..levels.len()).map(|code| curve.of(code as f64)));
+    Some(match Vec::from_iter(heights.zip(levels).filter(|it| it.0 != 0.0))[..] {
+        [(1.0, level)] => format!("{}_{level}", feature.name),
+        _ => feature.name.clone(),
+    })
 }

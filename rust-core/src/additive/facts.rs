@@ -73,9 +73,9 @@ pub(super) fn facts(graph: &Graph, inputs: &[Source]) -> Vec<Fact> {
             Some((terms, shift)) => (terms.iter())
                 .try_fold(*shift, |sum, (it, weight)| Some(sum + all[it.index()].mean? * weight)),
             // Gaps that are filled with the mean leave it as it is.
-            None if fills_gaps(node) => {
-                all[node.operands[0].index()].mean.filter(|&it| graph.constant(node.operands[1]) == Some(it))
-            }
+            None if fills_gaps(node) => all[node.operands[0].index()]
+                .mean
+                .filter(|&it| graph.constant(node.operands[1]) == Some(it)),
             None => None,
         };
         let passes_on = sum.is_some() || Link::of(graph, node, 0).is_some();

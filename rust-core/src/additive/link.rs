@@ -1,14 +1,24 @@
 //! The functions through which contributions are rescaled, so that they add up to the result.
 
 use crate::model::kernels::{
-    CLAMP, EXP, INTERPOLATE, ISOTONIC, Kernel, LOG, LOGIT, MULTIPLY, NORMAL_SHARE, NORMALIZE,
-    Params, SIGMOID, SIGMOID_F32, SOFTMAX, SOFTMAX_F32,
+    ABS, CLAMP, DIVIDE, EXP, INTERPOLATE, ISOTONIC, Kernel, LOG, LOG1P, LOGIT, MULTIPLY,
+    NORMAL_SHARE, NORMALIZE, Params, SIGMOID, SIGMOID_F32, SOFTMAX, SOFTMAX_F32,
 };
 use crate::model::{Graph, Node, Op, TextTable};
 
-/// The inverses of models' links, and the curves of calibration.
-static CURVES: [&Kernel; 8] =
-    [&SIGMOID, &SIGMOID_F32, &EXP, &LOG, &LOGIT, &NORMAL_SHARE, &INTERPOLATE, &ISOTONIC];
+/// Models' links and their inverses, the curves of calibration, and what normalizes probabilities.
+static CURVES: [&Kernel; 10] = [
+    &ABS,
+    &LOG1P,
+    &SIGMOID,
+    &SIGMOID_F32,
+    &EXP,
+    &LOG,
+    &LOGIT,
+    &NORMAL_SHARE,
+    &INTERPOLATE,
+    &ISOTONIC,
+];
 
 /// A value that is nearer than this share to its reference takes the slope of a wider secant.
 const NEAR: f64 = 1e-7;
@@ -21,6 +31,7 @@ enum Rule {
     /// Each operand's share of their total.
     Shares,
     Product,
+    Quotient,
 }
 
 /// One result of a call.
@@ -37,28 +48,30 @@ impl Link {
     /// The link that gives one of a node's results, if it is one.
     pub fn of(graph: &Graph, node: &Node, result: usize) -> Option<Self> {
         let &Op::Call(kernel, ref params) = &node.op else { return None };
-        // A clamp with an open end is a network's rectifier.
-        let is_bounded = || {
-            node.operands[1..].iter().all(|&it| graph.constant(it).is_some_and(f64::is_finite))
+        // From 0 up, with an open end, a clamp is a network's rectifier.
+        let is_bounded = || match [1, 2].map(|at| graph.constant(node.operands[at])) {
+            [Some(low), Some(high)] => low != 0.0 || high.is_finite(),
+            _ => false,
         };
         let rule = match kernel {
             _ if CURVES.contains(&kernel) || kernel == &CLAMP && is_bounded() => Rule::Curve,
             _ if kernel == &SOFTMAX || kernel == &SOFTMAX_F32 => Rule::Softmax,
             _ if kernel == &NORMALIZE => Rule::Shares,
             _ if kernel == &MULTIPLY => Rule::Product,
+            _ if kernel == &DIVIDE => Rule::Quotient,
             _ => return None,
         };
         Some(Self { rule, kernel, params: params.clone(), result, results: node.results().len() })
     }
 
-    /// Whether it joins columns to an interaction, instead of changing what a model says.
-    pub fn is_product(&self) -> bool {
-        self.rule == Rule::Product
-    }
-
     fn at(&self, operands: &[f64]) -> Vec<f64> {
         let mut results = vec![0.0; self.results];
-        self.kernel.evaluate(&self.params, (operands, &[]), &mut TextTable::default(), &mut results);
+        self.kernel.evaluate(
+            &self.params,
+            (operands, &[]),
+            &mut TextTable::default(),
+            &mut results,
+        );
         results
     }
 
@@ -74,13 +87,18 @@ impl Link {
             }
             // These are the Shapley values of two factors.
             Rule::Product => slopes.extend([1, 0].map(|it| own[it].midpoint(usual[it]))),
+            Rule::Quotient => slopes.extend([
+                own[1].recip().midpoint(usual[1].recip()),
+                -own[0].midpoint(usual[0]) / (own[1] * usual[1]),
+            ]),
             // A probability changes by its logarithmic mean times the change of its logarithm, and
             // the changes of all classes cancel.
             Rule::Softmax => {
-                let pairs = self.at(own).into_iter().zip(&before);
-                let means: Vec<f64> = pairs.map(|(now, &was)| logarithmic_mean(now, was)).collect();
+                let pairs = log_probabilities(own).zip(log_probabilities(usual));
+                let means: Vec<f64> = pairs.map(logarithmic_mean).collect();
                 let total: f64 = means.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-                let slope = |operand: usize| means[class] * (is_own(operand) - means[operand] / total);
+                let slope =
+                    |operand: usize| means[class] * (is_own(operand) - means[operand] / total);
                 slopes.extend((0..own.len()).map(slope));
             }
             Rule::Shares => {
@@ -99,16 +117,21 @@ impl Link {
             return (height - reference) / (x - usual[0]);
         }
         let step = 1e-3 * usual[0].abs().max(1e-3);
-        let [low, high] = [-step, step].map(|by| self.at(&[&[usual[0] + by], &usual[1..]].concat())[0]);
+        let [low, high] =
+            [-step, step].map(|by| self.at(&[&[usual[0] + by], &usual[1..]].concat())[0]);
         Some((high - low) / (2.0 * step)).filter(|it| it.is_finite()).unwrap_or(0.0)
     }
 }
 
-fn logarithmic_mean(a: f64, b: f64) -> f64 {
-    if (a - b).abs() <= NEAR * a.max(b) {
-        return a.midpoint(b);
-    }
-    // A probability that has rounded to 0 still has a logarithm.
-    let [low, high] = [a, b].map(|it| libm::log(it.max(f64::MIN_POSITIVE)));
-    if low == high { 0.0 } else { (a - b) / (low - high) }
+/// The logarithms of a softmax, which stay apart where its probabilities round to 0.
+fn log_probabilities(margins: &[f64]) -> impl Iterator<Item = f64> {
+    let largest = margins.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let rest = libm::log(margins.iter().map(|it| libm::exp(it - largest)).sum());
+    margins.iter().map(move |it| it - largest - rest)
+}
+
+/// The logarithmic mean of two numbers, given their logarithms.
+fn logarithmic_mean((a, b): (f64, f64)) -> f64 {
+    let gap = -(a - b).abs();
+    libm::exp(a.max(b)) * if gap == 0.0 { 1.0 } else { libm::expm1(gap) / gap }
 }

@@ -68,7 +68,9 @@ impl Margin {
     pub fn lacking_means(&self) -> Vec<usize> {
         let of_part = |part: &Part| match part {
             Part::Column { mean: None, features, .. } => features.clone(),
-            Part::Switch { branches, .. } => branches.iter().flat_map(Self::lacking_means).collect(),
+            Part::Switch { branches, .. } => {
+                branches.iter().flat_map(Self::lacking_means).collect()
+            }
             _ => Vec::new(),
         };
         self.parts.iter().flat_map(of_part).collect()

@@ -26,33 +26,37 @@ pub(super) enum Obstacle {
     Bent(&'static str),
     /// A term is made of these features together, and its mean is not known.
     Joint(Vec<usize>),
-    TooLarge,
+    Other(&'static str),
 }
 
 impl Obstacle {
     pub fn describe(&self, schema: &Schema) -> String {
         match self {
-            Self::Stacked => "its trees read other trees' results, as in a stacked ensemble; stack \
+            Self::Stacked => {
+                "its trees read other trees' results, as in a stacked ensemble; stack \
                               them under a linear model instead"
-                .into(),
-            Self::Votes => "it counts its members' classes, as a hard vote does, and those do not \
-                            add up; take a soft vote, or explain one member"
-                .into(),
+                    .into()
+            }
+            Self::Votes => {
+                "it picks classes on the way to its margin, as a hard vote does, and those \
+                            do not add up; take a soft vote, or explain one member"
+                    .into()
+            }
             Self::Median => "it takes a median of its members, which does not add up; explain one \
                              member"
                 .into(),
             Self::Bent(name) => format!(
-                "its margin does not add up, as that of a neural network does not: on the way lies \
-                 the operation {}",
+                "its margin does not add up: the operation {} is applied to a sum of several \
+                 columns, as in a neural network or a Normalizer",
                 quote(name.to_lowercase())
             ),
             Self::Joint(features) => format!(
                 "one of its terms is made of several columns ({}), and neither the file nor a \
-                 baseline holds that term's mean; write the model with scoredata.export, or put a \
-                 StandardScaler before its last step",
+                 baseline holds that term's mean; write the model with scoredata.export, or fit it \
+                 on a column that holds the term",
                 list_names(features.iter().map(|&it| &*schema.features[it].name))
             ),
-            Self::TooLarge => "its sums have too many terms".into(),
+            Self::Other(reason) => (*reason).into(),
         }
     }
 }
@@ -94,7 +98,10 @@ impl<'a> Reading<'a> {
 
     fn spend(&mut self, steps: usize) -> Found<()> {
         self.steps += steps;
-        limits::GRAPH_NUMBERS.check(self.steps).map(drop).map_err(|_| Obstacle::TooLarge)
+        limits::GRAPH_NUMBERS
+            .check(self.steps)
+            .map(drop)
+            .map_err(|_| Obstacle::Other("its sums have too many terms"))
     }
 
     fn margin(&mut self, scope: &Scope<'_>, value: Val) -> Found<Margin> {
@@ -117,10 +124,11 @@ impl<'a> Reading<'a> {
                 margin.wanted.len() - 1
             };
             let operands = || node.operands.iter().map(|it| scope.facts[it.index()]);
-            let link = Link::of(scope.graph, node, result)
-                .filter(|it| it.is_product() != operands().any(|it| it.is_model));
+            let link = Link::of(scope.graph, node, result);
             let part = match (&node.op, link) {
-                (Op::Forest(_) | Op::Switch(_), _) if operands().any(|it| it.source == Source::Trees) => {
+                (Op::Forest(_) | Op::Switch(_), _)
+                    if operands().any(|it| it.source == Source::Trees) =>
+                {
                     return Err(Obstacle::Stacked);
                 }
                 (Op::Forest(forest), _) if result < forest.sums().len() => {
@@ -130,7 +138,7 @@ impl<'a> Reading<'a> {
                 _ if is_column(fact) => {
                     let features = self.features(scope, value)?;
                     if features.is_empty() {
-                        return Err(Obstacle::Bent("coalesce"));
+                        return Err(Obstacle::Other("it has a term that no feature gives"));
                     }
                     Part::Column { slot: slot(value), mean: fact.mean, features }
                 }
@@ -171,7 +179,9 @@ impl<'a> Reading<'a> {
                 Some((terms, shift))
                     if !is_column(fact) || fact.source == Source::Columns && has_means(&terms) =>
                 {
-                    terms.iter().for_each(|(it, by)| *pending.entry(*it).or_default() += scale * by);
+                    terms
+                        .iter()
+                        .for_each(|(it, by)| *pending.entry(*it).or_default() += scale * by);
                     all.1 += scale * shift;
                 }
                 _ => all.0.push((value, scale)),
@@ -191,7 +201,8 @@ impl<'a> Reading<'a> {
         let (graph, operands) = (scope.graph, &scope.graph.node_of(value).operands);
         let given = &operands[1..];
         // A baseline knows only of raw columns.
-        let source = |&it: &Val| graph.input(it).map_or(Source::Columns, |_| scope.facts[it.index()].source);
+        let source =
+            |&it: &Val| graph.input(it).map_or(Source::Columns, |_| scope.facts[it.index()].source);
         let sources: Vec<_> = given.iter().map(source).collect();
         let features = given.iter().map(|&it| self.features(scope, it)).collect::<Found<_>>()?;
         let (mut inner, mut branches) =
@@ -203,7 +214,9 @@ impl<'a> Reading<'a> {
         }
         let input = |&value: &Val| match graph.input(value) {
             Some(position) => Ok(Given::Input(position)),
-            None if graph.type_of(value) == Type::Text => Err(Obstacle::Bent("a choice on text")),
+            None if graph.type_of(value) == Type::Text => {
+                Err(Obstacle::Other("it chooses among models that read computed text"))
+            }
             None => Ok(Given::Slot(slot(value))),
         };
         let is_read = branches.iter().any(|branch| !branch.wanted.is_empty());
@@ -233,7 +246,7 @@ impl<'a> Reading<'a> {
     fn obstacle(&mut self, scope: &Scope<'_>, value: Val) -> Obstacle {
         let kernel = match scope.graph.node_of(value).op {
             Op::Call(kernel, _) => kernel,
-            _ => return Obstacle::Bent("offset"),
+            _ => return Obstacle::Other("its offset is not simply added to its margin"),
         };
         match kernel {
             _ if !scope.facts[value.index()].follows_model => {

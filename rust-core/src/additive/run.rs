@@ -73,7 +73,8 @@ impl Margin {
                 Part::Column { mean, .. } => mean.unwrap_or(NULL),
                 Part::Trees { forest, sum } => shap[*forest].mean(*sum),
                 Part::Link { link, slot, operands } => {
-                    let each = operands.iter().map(|(slot, sum)| (values[*slot], sum.of(references)));
+                    let each =
+                        operands.iter().map(|(slot, sum)| (values[*slot], sum.of(references)));
                     let (own, usual): (Vec<_>, Vec<_>) = each.unzip();
                     link.rescale(values[*slot], &own, &usual, slopes)
                 }
@@ -104,7 +105,8 @@ impl Margin {
             let scale = scales[position];
             match part {
                 Part::Column { slot, features, .. } => {
-                    let share = scale * (values[*slot] - references[position]) / features.len() as f64;
+                    let share =
+                        scale * (values[*slot] - references[position]) / features.len() as f64;
                     features.iter().for_each(|&feature| shares.by_feature[feature] += share);
                 }
                 Part::Trees { forest, sum } => shares.trees.push((*forest, *sum, scale)),

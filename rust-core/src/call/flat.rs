@@ -8,8 +8,8 @@ use super::run::{Running, ScalarRun};
 use super::{Call, ResultColumn, Span};
 use crate::error::Result;
 use crate::explain::Explainer;
-use crate::reasons::BIAS;
 use crate::input::{ColumnType, Status};
+use crate::reasons::BIAS;
 use crate::scorer::Scorer;
 use crate::scoring::Scored;
 
@@ -93,7 +93,8 @@ impl Scalar for Flat {
         }
         for column in 0..self.prepared {
             let values = scored.prepared(column);
-            next().extend(rows.flags, |row, it| it.push(Some(values[row]).filter(|it| !it.is_nan())));
+            next()
+                .extend(rows.flags, |row, it| it.push(Some(values[row]).filter(|it| !it.is_nan())));
         }
         let (Some(explainer), fields) = (&mut self.explainer, fields.into_slice()) else { return };
         for (row, flags) in rows.flags.iter().enumerate() {
@@ -102,9 +103,7 @@ impl Scalar for Flat {
             if let Some(it) =
                 (!flags.is_failed).then(|| explainer.explain(scored.row(row))).flatten()
             {
-                it.ranked
-                    .iter()
-                    .for_each(|&at| self.contributions[at] = Some(it.reasons[at]));
+                it.ranked.iter().for_each(|&at| self.contributions[at] = Some(it.reasons[at]));
                 self.contributions[fields.len() - 1] = Some(it.bias);
             }
             fields.iter_mut().zip(&self.contributions).for_each(|(field, it)| field.push(it));

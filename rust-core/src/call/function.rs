@@ -83,7 +83,14 @@ impl Function {
         result_type: fn() -> ColumnType,
         kind: Kind,
     ) -> Self {
-        Self { name, result_type, takes_any_order: false, reports_failures: false, shows_prepared: false, kind }
+        Self {
+            name,
+            result_type,
+            takes_any_order: false,
+            reports_failures: false,
+            shows_prepared: false,
+            kind,
+        }
     }
 
     pub(super) const fn in_any_order(self) -> Self {

@@ -6,8 +6,8 @@ use super::files::{Differences, Pair, pair_classes, pair_inputs};
 use super::side::{Answer, Side};
 use super::state::{Comparison, Facts, MOST_MOVERS, Mover, Reason, keep_first};
 use crate::error::{Result, shorten};
-use crate::reasons::BIAS;
 use crate::input::{Batch, Value};
+use crate::reasons::BIAS;
 use crate::scorer::Scorer;
 
 /// Explaining a row costs far more than scoring it. So all of this many rows are explained, every

@@ -75,7 +75,9 @@ impl Column {
         let (encoder, is_exact) = (scorer.encoder(), self.values.is_exact());
         let mut values: Vec<_> = match encoder.kind(input) {
             InputKind::Text => return None,
-            _ if is_exact => self.values.bins().map(|(ends, rows)| (ends[0], rows as f64)).collect(),
+            _ if is_exact => {
+                self.values.bins().map(|(ends, rows)| (ends[0], rows as f64)).collect()
+            }
             _ if self.are_levels => {
                 let levels = self.levels.as_ref()?.iter().filter_map(|(name, &rows)| {
                     Some((encoder.convert(input, Value::Text(name.as_bytes())).ok()?, rows as f64))

@@ -4,8 +4,8 @@ mod importance;
 
 use serde::Serialize;
 
-use crate::engine::EngineReport;
 use crate::additive::margins;
+use crate::engine::EngineReport;
 use crate::model::{Feature, FeatureKind, Tree};
 use crate::predictor::Predictor;
 

@@ -6,7 +6,17 @@ use crate::model::Schema;
 
 /// The options that a file may hold. The others say how to read a file, or how to run it.
 const STORABLE: [&str; 11] = [
-    "null", "unseen", "invalid", "output", "class", "target", "labels", "trees", "top", "direction", "findings",
+    "null",
+    "unseen",
+    "invalid",
+    "output",
+    "class",
+    "target",
+    "labels",
+    "trees",
+    "top",
+    "direction",
+    "findings",
 ];
 
 impl Options {

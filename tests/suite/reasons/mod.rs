@@ -89,7 +89,8 @@ impl Job {
     /// Each row's cells, in the model's order.
     fn rows(&self, scorer: &Scorer) -> impl Iterator<Item = Vec<scoredata_core::Value<'_>>> {
         let columns = bind_by_name(scorer.model().schema(), &self.table.header).unwrap();
-        (self.table.rows.iter()).map(move |row| columns.iter().map(|&it| Table::value(&row[it])).collect())
+        (self.table.rows.iter())
+            .map(move |row| columns.iter().map(|&it| Table::value(&row[it])).collect())
     }
 
     /// The JSON of the audit of its rows.

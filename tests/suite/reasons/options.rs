@@ -20,7 +20,8 @@ fn top_counts_the_reasons_of_a_direction_after_groups_are_joined() {
             theirs.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
             theirs.truncate(2);
             theirs.push(("bias", of("bias")));
-            let is_same = |(a, b): (&(String, f64), &(&str, f64))| a.0 == b.0 && is_close(a.1, b.1, 1e-9);
+            let is_same =
+                |(a, b): (&(String, f64), &(&str, f64))| a.0 == b.0 && is_close(a.1, b.1, 1e-9);
             let agree = ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_same);
             assert!(agree, "{direction}, row {row}: {ours:?}, not {theirs:?}");
         }

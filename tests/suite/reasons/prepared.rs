@@ -36,7 +36,9 @@ fn names_and_values_are_scikit_learns() {
 fn members_that_are_fed_differently_are_told_apart() {
     let folds = prepared(&Job::new("folds.pkl", "combine=mean"), 0);
     assert!(folds.keys().eq(["0__age", "0__debt", "0__income", "1__age", "1__debt", "1__income"]));
-    assert_eq!(prepared(&Job::new("stack.pkl", ""), 0).len(), 9);
+    // Its two forests are fed alike.
+    assert_eq!(prepared(&Job::new("stack.pkl", ""), 0), prepared(&Job::new("vote.pkl", ""), 0));
+    assert!(prepared(&Job::new("stack.pkl", ""), 0).keys().eq(folds.keys()));
     assert!(prepared(&Job::new("calibrated.pkl", ""), 0).keys().eq(["age", "debt", "income"]));
     let segments = Job::new("segments.pkl", "segment=region");
     for (row, cells) in segments.table.rows.iter().enumerate().take(4) {
@@ -58,7 +60,8 @@ fn a_model_without_steps_is_fed_its_features() {
 
 #[test]
 fn every_pipeline_shows_distinct_columns_and_keeps_its_scores() {
-    let is_bare = |name: &str| ["xgb", "lgb", "cat", "h2o_gbm"].iter().any(|it| name.starts_with(it));
+    let is_bare =
+        |name: &str| ["xgb", "lgb", "cat", "h2o_gbm"].iter().any(|it| name.starts_with(it));
     check_each(cases().into_iter().filter(|it| !it.is_refused() && !is_bare(&it.name)), |case| {
         let job = Job::of_case(case);
         let (plain, shown) = (job.load(false)?, job.load(true)?);

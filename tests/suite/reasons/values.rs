@@ -12,11 +12,15 @@ const BLURRED: &str = "balances.pkl";
 
 fn assert_reasons(job: &Job, facts: &Json, tolerance: f64) {
     let (model, theirs) = (&facts["model"], facts["reasons"].as_object().unwrap());
-    for (row, ours) in job.reasons().unwrap_or_else(|it| panic!("{model}: {it}")).iter().enumerate() {
+    for (row, ours) in job.reasons().unwrap_or_else(|it| panic!("{model}: {it}")).iter().enumerate()
+    {
         assert_eq!(ours.len(), theirs.len(), "{model}");
         for (name, value) in ours {
             let wanted = theirs[name][row].as_f64().unwrap();
-            assert!(is_close(*value, wanted, tolerance), "{model}, row {row}, {name}: {value}, not {wanted}");
+            assert!(
+                is_close(*value, wanted, tolerance),
+                "{model}, row {row}, {name}: {value}, not {wanted}"
+            );
         }
     }
 }
@@ -26,7 +30,12 @@ fn contributions_are_those_of_shap() {
     for facts in expected("reasons").iter().filter(|it| it["model"] != BLURRED) {
         let (job, needs_baseline) = (Job::of_sample(facts), facts["baseline"] == true);
         let info = Info::of(job.load(false).unwrap().predictor());
-        assert_eq!((info.explainable, info.needs_baseline), (true, needs_baseline), "{}", facts["model"]);
+        assert_eq!(
+            (info.explainable, info.needs_baseline),
+            (true, needs_baseline),
+            "{}",
+            facts["model"]
+        );
         assert_reasons(&if needs_baseline { job.with_baseline() } else { job }, facts, 1e-6);
     }
 }
@@ -103,6 +112,9 @@ fn with_a_baseline_the_models_of_every_format_add_up() {
     });
     for kind in ["h2o_glm", "onnxpipe_logistic", "pmml_logistic", "r_glm", "sparkml", "sk19"] {
         let is_chosen = std::env::var_os("CASE").is_none();
-        assert!(!is_chosen || formats.iter().any(|it| it.starts_with(kind)), "no {kind} is explained");
+        assert!(
+            !is_chosen || formats.iter().any(|it| it.starts_with(kind)),
+            "no {kind} is explained"
+        );
     }
 }

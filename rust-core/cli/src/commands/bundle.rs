@@ -53,7 +53,8 @@ pub struct Args {
 
 /// Checks each model and writes the JAR. The same files always give the same bytes.
 pub fn run(args: &Args) -> Result<()> {
-    let files = [&args.models[..], &args.levels, &args.prepare, &args.groups, &args.baseline].concat();
+    let files =
+        [&args.models[..], &args.levels, &args.prepare, &args.groups, &args.baseline].concat();
     spare::check(Some(&args.out), &files)?;
     let mut entries = vec![("META-INF/MANIFEST.MF".to_owned(), MANIFEST.into())];
     if args.default {

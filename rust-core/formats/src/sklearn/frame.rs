@@ -9,7 +9,9 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{TO_F32, Unary};
-use scoredata_model::{Builder, Check, FeatureKind, Gap, NumberType, Origin, Prepared, Val, join_prepared};
+use scoredata_model::{
+    Builder, Check, FeatureKind, Gap, NumberType, Origin, Prepared, Val, join_prepared,
+};
 
 use super::estimators::check_attributes;
 use super::level::Level;

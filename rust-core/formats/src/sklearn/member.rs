@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{TO_F32, Unary};
-use scoredata_model::{Check, Feature, FeatureKind, Gap, Model, NULL, Output, Task, Type, Val, Zeros};
+use scoredata_model::{
+    Check, Feature, FeatureKind, Gap, Model, NULL, Output, Task, Type, Val, Zeros,
+};
 
 use super::estimators;
 use super::frame::{Absent, Column, Frame, Input, Reader, is_null};

@@ -113,7 +113,7 @@ fn unfitted(stage: &Stage) -> Result<Vec<Action>> {
         "ElementwiseProduct" => match stage.get("scalingVec")? {
             DenseVector { values, indices: None } => {
                 let maps = values.iter().map(|by| vec![Unary::times(by.0)]).collect();
-vec![Action::Scale(maps, Vec::new())]
+                vec![Action::Scale(maps, Vec::new())]
             }
             _ => return Err(Error::unsupported("a sparse scalingVec", "give a dense one")),
         },

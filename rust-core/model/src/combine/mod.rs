@@ -105,7 +105,8 @@ pub fn segments(column: &str, members: Vec<Member>, are_typed: bool) -> Result<M
 
 /// The names of the members' prepared columns, each once.
 fn prepared_names(members: &[Member]) -> Vec<String> {
-    let (all, mut met) = (members.iter().flat_map(|it| &it.model.output().prepared), HashSet::default());
+    let (all, mut met) =
+        (members.iter().flat_map(|it| &it.model.output().prepared), HashSet::default());
     all.map(|it| &it.0).filter(|&it| met.insert(it)).cloned().collect()
 }
 

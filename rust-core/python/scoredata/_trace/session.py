@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 
 from .._estimator import last_step
-from .._model import Model
 from .._native import Error
 from .._verify import Agreement
 from . import loops, tables
@@ -27,6 +26,7 @@ from .made_up import MadeUp, scores
 from .odd_rows import OddRows
 from .pandas_functions import Dummies
 from .patches import patched
+from .prepared import described
 from .proof import Proof, main_method
 from .steps import Walk
 from .tape import IN_SQL, Node, Place, Refusal, State, Tape, node, place_of
@@ -95,7 +95,8 @@ class _Session:
             raise self.avoided
         agreement = proof.on_real_rows()
         OddRows(proof).run(MadeUp(self.rows, writer, needed([last, *checks])), Dummies.new_levels)
-        content = writer.content(last, checks, options, _means(model, self.rows))
+        facts = described(model, self.estimator, self.rows, self.prepare)
+        content = writer.content(last, checks, options, facts)
         loaded(content)
         return content, agreement
 
@@ -146,23 +147,6 @@ class _Session:
         if self.methods[0] == "predict_proba" and len(nodes) > 1:
             return node("classes", *nodes, *choice, texts=map(str, labels))
         return node("regression", *nodes)
-
-
-def _means(model: Model, rows: Any) -> dict[str, list[tuple[str, float]]]:
-    """What a model's reasons are measured from, unless its own objects hold that."""
-    if not model.info["needs_baseline"]:
-        return {}
-
-    def finite(frame: Any) -> list[tuple[str, float]]:
-        means = frame.astype(float).mean().items()
-        return [(str(name), float(mean)) for name, mean in means if np.isfinite(mean)]
-
-    kinds = {it["name"]: it["kind"] for it in model.info["features"]}
-    numbers = rows.select_dtypes(["number", "bool"]).rename(columns=str)
-    return {
-        "prepared_means": finite(pd.DataFrame(model.prepared(rows))),
-        "column_means": finite(numbers[[it for it in numbers if kinds[it] == "numeric"]]),
-    }
 
 
 def _is_class_of(called: Node, choice: Node, count: int) -> bool:

@@ -107,7 +107,7 @@ class Writer:
         last: Node,
         checks: Iterable[Node] = (),
         options: Sequence[tuple[str, str]] = (),
-        means: Mapping[str, Sequence[tuple[str, float]]] | None = None,
+        facts: Mapping[str, object] | None = None,
     ) -> bytes:
         wanted = needed([last, *checks])
         nodes = [*(it for it in State.tape.nodes.values() if it in wanted and it is not last), last]
@@ -133,7 +133,7 @@ class Writer:
             "algorithm": self.algorithm,
             "columns": columns,
             "options": options,
-            **(means or {}),
+            **(facts or {}),
         }
         manifest = (
             json.dumps(head, ensure_ascii=False)[:-1]

@@ -3,9 +3,9 @@
 use crate::call::function::{Function, Kind, Rows, Scalar};
 use crate::call::{ResultColumn, Span};
 use crate::explain::Explainer;
-use crate::reasons::BIAS;
 use crate::input::ColumnType::{self, Text};
 use crate::input::Value;
+use crate::reasons::BIAS;
 use crate::scoring::Scored;
 
 pub const FUNCTION: Function = Function::new(

@@ -59,6 +59,24 @@ class ModelTest {
   }
 
   @Test
+  void aPipelineGivesItsReasonsAndWhatItsEstimatorIsFed() {
+    Path folder = Probe.ROOT.resolve("tests/samples/reasons");
+    Options options =
+        Options.parse("baseline=baseline.json&groups=reasons.json");
+    Map<String, Object> row = new HashMap<>();
+    for (String name : new String[] {"age", "income", "debt", "years"}) {
+      row.put(name, 25);
+    }
+    row.put("home", "rent");
+    try (Model model = Model.load(folder.resolve("loans.pkl"), options)) {
+      Map<?, ?> prepared = (Map<?, ?>) model.call(Function.PREPARED, row);
+      assertEquals(1.0, prepared.get("cat__home_rent"));
+      assertEquals(0.0, prepared.get("cat__home_own"));
+      assertTrue(model.call(Function.EXPLAIN, row).toString().contains("Income and debt"));
+    }
+  }
+
+  @Test
   void aPredictionHasTheTrainersLabelAndProbabilities() {
     try (Model model = churn.load("unseen=missing")) {
       for (int row = 0; row < churn.rows.size(); row++) {

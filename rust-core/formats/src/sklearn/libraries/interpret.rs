@@ -4,8 +4,8 @@ use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::Unary;
 use scoredata_model::{NULL, Val, limits, looks_single};
 
-use super::weighted_mean;
 use super::lookup::{Found, Lookup, Takes};
+use super::weighted_mean;
 use crate::link::Link;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::estimators::class_labels;

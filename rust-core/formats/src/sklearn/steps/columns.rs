@@ -135,7 +135,8 @@ fn prefix(outer: Object<'_>, name: &str) -> String {
     if setting.is_some_and(|it| matches!(it.as_scalar(), Some(Scalar::Bool(false)))) {
         return String::new();
     }
-    let pattern = setting.and_then(Object::as_text).and_then(|it| it.strip_suffix("{feature_name}"));
+    let pattern =
+        setting.and_then(Object::as_text).and_then(|it| it.strip_suffix("{feature_name}"));
     pattern.unwrap_or("{transformer_name}__").replacen("{transformer_name}", name, 1)
 }
 

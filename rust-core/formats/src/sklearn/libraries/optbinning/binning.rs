@@ -6,8 +6,8 @@ use scoredata_model::{NULL, NumberType};
 
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{Column, Reader, word};
-use crate::sklearn::libraries::weighted_mean;
 use crate::sklearn::libraries::lookup::{Found, Lookup, Takes};
+use crate::sklearn::libraries::weighted_mean;
 
 /// The arguments of `transform`, which a variable's own settings overrule.
 #[derive(Clone, Copy)]

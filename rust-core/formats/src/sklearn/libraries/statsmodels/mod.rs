@@ -3,9 +3,9 @@
 mod expression;
 mod formula;
 
+use scoredata_model::Val;
 use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::{EXP, NORMAL_SHARE, Unary};
-use scoredata_model::Val;
 
 use super::named::names;
 use crate::link::Link;

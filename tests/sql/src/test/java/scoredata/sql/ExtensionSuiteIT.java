@@ -39,6 +39,10 @@ class ExtensionSuiteIT {
 
   @Nested
   @WithExtension
+  class Reasons extends ReasonsIT {}
+
+  @Nested
+  @WithExtension
   class Reference extends ReferenceIT {}
 
   @Nested

@@ -1,0 +1,74 @@
+"""Reasons against those of the shap package, and prepared columns against scikit-learn's."""
+
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+import scoredata
+from cases import ROOT
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+FOLDER = ROOT / "tests" / "samples" / "reasons"
+TRAINING = pd.read_csv(FOLDER / "training.tsv", sep="\t", na_values="\\N")
+TABLE = TRAINING[["age", "income", "debt", "years", "home"]]
+LOANS = next(
+    it for it in json.loads((FOLDER / "expected.json").read_text()) if it["model"] == "loans.pkl"
+)
+SHAP, PREPARED = pd.DataFrame(LOANS["reasons"]), pd.DataFrame(LOANS["prepared"])
+ROWS = TABLE[: len(SHAP)]
+
+
+def reasons_of(model, rows=ROWS):
+    return pd.DataFrame(model.explain(rows), columns=[*model.reasons, "bias"])
+
+
+def test_a_baseline_and_groups_travel_with_a_pickled_model():
+    groups = {"Means": ["income", "debt"]}
+    model = scoredata.load(
+        FOLDER / "loans.pkl", baseline=FOLDER / "baseline.json", groups=groups, direction="up"
+    )
+    expected = SHAP.assign(income=SHAP.income + SHAP.debt).drop(columns="debt")
+    expected = expected.rename(columns={"income": "Means"})
+    expected = expected.where(expected > 0).assign(bias=SHAP.bias)
+    pd.testing.assert_frame_equal(reasons_of(pickle.loads(pickle.dumps(model))), expected)
+
+
+def test_without_means_the_error_says_what_to_add():
+    model = scoredata.load(FOLDER / "loans.pkl")
+    assert model.info["needs_baseline"]
+    with pytest.raises(scoredata.Error, match='no mean for home; add baseline="FILE"'):
+        model.explain(ROWS)
+
+
+def test_prepared_columns_are_scikit_learns():
+    model = scoredata.load(FOLDER / "loans.pkl")
+    pd.testing.assert_frame_equal(pd.DataFrame(model.prepared(ROWS)), PREPARED)
+    assert list(model.prepared(ROWS[:0])) == list(PREPARED)
+    assert model.predict(ROWS).shape == (len(ROWS),)
+
+
+def test_an_export_holds_its_means_and_names(tmp_path):
+    pipeline = pickle.loads((FOLDER / "loans.pkl").read_bytes())
+    scoredata.export(pipeline, tmp_path / "loans.scoredata", TABLE)
+    model = scoredata.load(tmp_path / "loans.scoredata")
+    pd.testing.assert_frame_equal(reasons_of(model), SHAP)
+    pd.testing.assert_frame_equal(pd.DataFrame(model.prepared(ROWS)), PREPARED)
+
+
+def ratios(frame):
+    return pd.DataFrame({"burden": frame.debt / frame.income, "log_age": np.log(frame.age)})
+
+
+def test_a_column_that_a_step_makes_of_two_is_shared_between_them(tmp_path):
+    pipeline = make_pipeline(FunctionTransformer(ratios), LogisticRegression())
+    pipeline.fit(TABLE, TABLE.debt > 15)
+    scoredata.export(pipeline, tmp_path / "ratios.scoredata", TABLE)
+    found = reasons_of(scoredata.load(tmp_path / "ratios.scoredata"))
+    terms = (ratios(ROWS) - ratios(TABLE).mean()) * pipeline[-1].coef_[0]
+    expected = np.column_stack([terms.log_age, terms.burden / 2, terms.burden / 2])
+    np.testing.assert_allclose(found[["age", "income", "debt"]], expected, atol=1e-12)
+    np.testing.assert_allclose(found.sum(axis=1), pipeline.decision_function(ROWS))
