@@ -23,6 +23,8 @@ pub struct Scorer {
     options: Options,
     encoder: Encoder,
     class: Option<usize>,
+    /// The content of each of [`Options::kept_files`], by its option.
+    files: Vec<(&'static str, Vec<u8>)>,
     pub(crate) program: Program,
     /// For each output, where its values start among the [`DETAILS`].
     pub(crate) details: Vec<usize>,
@@ -56,7 +58,18 @@ impl Scorer {
         let request =
             Request { verdict: &|check| verdict(check, options), stages: &stages, traces: false };
         let program = Program::new(model.graph(), predictor.engines(), request);
-        Ok(Self { predictor, options: options.clone(), encoder, class, program, details })
+        let (options, files) = (options.clone(), Vec::new());
+        Ok(Self { predictor, options, encoder, class, files, program, details })
+    }
+
+    /// Keeps the content of the file that an option, such as `baseline`, names.
+    pub(crate) fn keep_file(&mut self, option: &'static str, content: Vec<u8>) {
+        self.files.push((option, content));
+    }
+
+    /// The content of the file that such an option names.
+    pub(crate) fn file(&self, option: &str) -> Option<&[u8]> {
+        self.files.iter().find(|it| it.0 == option).map(|it| &it.1[..])
     }
 
     /// The compiled model.

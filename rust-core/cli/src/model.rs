@@ -62,8 +62,9 @@ impl clap::Args for Flags {
 
 impl clap::FromArgMatches for Flags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |name| Some((name, matches.get_one::<String>(name)?.clone()));
-        Ok(Self(OPTIONS.iter().filter_map(|option| given(option.name)).collect()))
+        let values = |name| matches.get_many::<String>(name).into_iter().flatten();
+        let given = |name| values(name).map(move |value| (name, value.clone()));
+        Ok(Self(OPTIONS.iter().flat_map(|option| given(option.name)).collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

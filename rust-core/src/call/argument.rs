@@ -34,7 +34,8 @@ impl ModelArgument {
     /// The model's file, then those that options name.
     pub fn file_names(&self) -> impl Iterator<Item = &str> {
         let steps = self.options.compile.recipe.prepare.iter().map(String::as_str);
-        [self.name.as_str()].into_iter().chain(self.options.levels_file()).chain(steps)
+        let kept = self.options.kept_files().map(|(_, name)| name);
+        [self.name.as_str()].into_iter().chain(self.options.levels_file()).chain(steps).chain(kept)
     }
 
     /// The name, and the options as they are written.

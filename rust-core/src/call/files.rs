@@ -50,7 +50,11 @@ impl ModelArgument {
         let levels = self.options.levels_file().map(|name| read(files, name)).transpose()?;
         let title = files.title(&self.name)?;
         let scorer = Scorer::new(predictor, &self.options, levels.as_deref());
-        scorer.map(Arc::new).map_err(|error| error.at(title))
+        let mut scorer = scorer.map_err(|error| error.at(title))?;
+        for (option, name) in self.options.kept_files() {
+            scorer.keep_file(option, read(files, name)?);
+        }
+        Ok(Arc::new(scorer))
     }
 
     /// This argument for columns of these types, one for each input of its `scorer`, if the model

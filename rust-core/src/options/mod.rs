@@ -121,6 +121,10 @@ pub struct Options {
     pub top: Option<usize>,
     /// Whether the findings of an audit hold its notices too.
     pub lists_notices: bool,
+    /// The file of an earlier audit's JSON.
+    pub baseline: Option<String>,
+    /// The file of an audit's exemptions and limits.
+    pub rules: Option<String>,
     /// The options that shape the compiled model.
     pub compile: CompileOptions,
     /// How messages write options.
@@ -145,6 +149,8 @@ impl Default for Options {
             bind: Bind::Auto,
             top: None,
             lists_notices: false,
+            baseline: None,
+            rules: None,
             compile: CompileOptions::default(),
             spelling: Spelling::Query,
             given: 0,
@@ -182,6 +188,12 @@ impl Options {
     /// The file that the option `levels` names.
     pub fn levels_file(&self) -> Option<&str> {
         if let Some(LevelSource::File(name)) = &self.levels { Some(name) } else { None }
+    }
+
+    /// The options whose files a scorer keeps for the functions that read them, each with its file.
+    pub fn kept_files(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let all = [("baseline", &self.baseline), ("rules", &self.rules)];
+        all.into_iter().filter_map(|(option, name)| Some((option, name.as_deref()?)))
     }
 
     /// Sets one option from its text.

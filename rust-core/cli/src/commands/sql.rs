@@ -94,10 +94,13 @@ pub fn run(args: &Args) -> Result<()> {
     let steps = scorer.options().compile.recipe.prepare.iter();
     let steps =
         steps.map(|it| model::file_name(it.as_ref())).collect::<Result<Vec<_>>>()?.join(",");
+    let kept = scorer.options().kept_files();
+    let kept = kept.map(|(key, path)| Ok((key, model::file_name(path.as_ref())?)));
+    let kept = kept.collect::<Result<Vec<_>>>()?;
     let bare = |(key, value)| match key {
         "levels" => (key, levels.unwrap_or(value)),
         "prepare" => (key, steps.as_str()),
-        _ => (key, value),
+        _ => kept.iter().copied().find(|it| it.0 == key).unwrap_or((key, value)),
     };
     let mut options: Vec<_> =
         args.options.given().filter(|&(key, _)| key != "bind").map(bare).collect();

@@ -31,16 +31,13 @@ enum Severity {
 
 /// The arguments of `scoredata audit`.
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("baseline", taking_rows))]
 pub struct Args {
     /// The model file
     model: PathBuf,
     /// CSV, TSV, Parquet or ORC files, or a table's folder; - reads stdin
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
-    /// Hold the rows against an earlier file or folder, or the JSON of an earlier audit
-    #[arg(long, value_name = "FILE")]
-    baseline: Vec<PathBuf>,
     /// Exit with status 1 on such a finding
     #[arg(long, value_name = "KIND", ignore_case = true)]
     fail_on: Option<Severity>,
@@ -48,12 +45,27 @@ pub struct Args {
     flags: summarize::Flags,
 }
 
+/// Here the option `baseline` also takes the earlier rows themselves, in any number of files.
+fn taking_rows(flag: clap::Arg) -> clap::Arg {
+    let help = "Hold the rows against an earlier file or folder of rows, or the JSON of a baseline";
+    flag.action(clap::ArgAction::Append).help(help).help_heading(None)
+}
+
+impl Args {
+    fn baselines(&self) -> Vec<PathBuf> {
+        let given = self.flags.options.given().filter(|&(option, _)| option == "baseline");
+        given.map(|(_, path)| path.into()).collect()
+    }
+}
+
 /// Audits the inputs as one table. Findings are its result, and a failure only on request.
 pub fn run(args: &Args) -> Result<()> {
     let flags = &args.flags;
     let parts = flags.parts(&args.inputs, &flags.options.files(&args.model)?)?;
-    let earlier = flags.parts(&args.baseline, &[])?;
-    let scorer = flags.scorer(&flags.options.argument(&args.model)?, &args.inputs)?;
+    let earlier = flags.parts(&args.baselines(), &[])?;
+    let mut model = flags.options.argument(&args.model)?;
+    model.options.baseline = None;
+    let scorer = flags.scorer(&model, &args.inputs)?;
     let baseline = match &earlier[..] {
         [] => None,
         [only] if is_json(&only.path) => Some(stored(&only.path)?),

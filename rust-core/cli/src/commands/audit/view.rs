@@ -25,8 +25,8 @@ pub fn page(report: &Report, args: &Args) -> String {
     let mut page =
         Page::new(&format!("Audit of {}", list(args.inputs.iter().map(|it| it.display()))));
     page.note(&format!("Model: {} (SHA-256 {})", args.flags.describe(&args.model), report.model));
-    if !args.baseline.is_empty() {
-        page.note(&format!("Baseline: {}", list(args.baseline.iter().map(|it| it.display()))));
+    if report.baseline_rows.is_some() {
+        page.note(&format!("Baseline: {}", list(args.baselines().iter().map(|it| it.display()))));
     }
     page.heading("Findings").findings(&report.findings[..report.faults], "No findings.");
     if !report.notices.is_empty() {
