@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+use super::contents::Copies;
+use super::counting::{Cells, count_value, seen};
 use super::probes::{Probes, count};
 use super::profile::{Profile, counted_levels, survey};
-use super::state::{Audit, Tally, Trial};
+use super::state::{Audit, Tally};
 use super::views::Viewed;
 use crate::engine::{Inputs, Scratch};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::{Batch, Flaw, InputKind, Value, bind_by_position, fold_name};
 use crate::model::TextList;
 use crate::options::Policy;
@@ -27,6 +29,8 @@ const MOST_TRIALS: usize = 2500;
 pub struct Auditor {
     scorer: Arc<Scorer>,
     empty: Audit,
+    /// What is wrong with the baseline or the rules.
+    refusal: Option<String>,
     probes: Vec<Probes>,
     /// For each input that takes any text, the hashes that training saw, if the model tells.
     counted: Vec<Vec<u32>>,
@@ -69,6 +73,7 @@ impl Auditor {
             key: 0,
             model: model.fingerprint().to_owned(),
             lists_notices: scorer.options().lists_notices,
+            against: None,
             rows: 0,
             scored_rows: 0,
             null_rows: 0,
@@ -79,13 +84,16 @@ impl Auditor {
             refusal: None,
             score_values: Histogram::default(),
             scores: Moments::around(scorer.scores_of(row.inputs(), &mut workspace)[0]),
+            copies: Copies::NONE,
             inputs: profiles.into_iter().enumerate().map(tally).collect(),
         };
+        let refusal = empty.read_files(&scorer).err().map(|it| it.to_string());
         let digest = Sha256::new().chain_update(empty.to_bytes());
         let digest = digest.chain_update(format!("{:?}", scorer.options())).finalize();
         empty.key = digest.iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
         Self {
             empty,
+            refusal,
             counted,
             probes: sites
                 .into_iter()
@@ -105,13 +113,19 @@ impl Auditor {
         }
     }
 
-    /// The audit of no rows.
+    /// Fails if the file of the option `baseline` or `rules` is unfit, as counting rows then does.
+    pub fn check_files(&self) -> Result<()> {
+        self.refusal.clone().map_or(Ok(()), |it| Err(Error::Option(it)))
+    }
+
+    /// The audit of no rows. Its report uses the options `baseline` and `rules`.
     pub fn start(&self) -> Audit {
         self.empty.clone()
     }
 
     /// Counts the rows of a batch.
     pub fn add_batch(&mut self, audit: &mut Audit, batch: &Batch<'_>) -> Result<()> {
+        self.check_files()?;
         let mut values = Vec::new();
         (0..batch.rows).try_for_each(|row| {
             values.clear();
@@ -121,8 +135,9 @@ impl Auditor {
     }
 
     /// Counts one row, whose values are in the model's order. No value makes this fail: only a
-    /// wrong number of them does, or the audit of another model.
+    /// wrong number of them does, an unfit file, or the audit of another model.
     pub fn add(&mut self, audit: &mut Audit, values: &[Value<'_>]) -> Result<()> {
+        self.check_files()?;
         audit.check_alike(&self.empty)?;
         if values.len() != self.inputs.len() {
             return bind_by_position(self.scorer.model().schema(), values.len()).map(drop);
@@ -134,6 +149,11 @@ impl Auditor {
             audit.header_rows += 1;
         } else {
             self.count_trials(audit, values);
+            Cells { values, lanes: &self.inputs, flaws: &self.flaws }.count_contents(
+                audit,
+                self.scorer.encoder(),
+                &self.counted,
+            );
         }
         Ok(())
     }
@@ -245,34 +265,6 @@ impl Auditor {
                     reached & probes.left(converted.unwrap_or(self.missing[input])),
                     &mut trial.left,
                 );
-            }
-        }
-    }
-}
-
-/// Takes a hash that is not among the `counted` ones for unseen, although the model scores it.
-#[inline]
-fn seen(counted: &[u32], converted: Result<f64, Flaw>) -> Result<f64, Flaw> {
-    match converted {
-        Ok(hash) if !counted.is_empty() && counted.binary_search(&(hash as u32)).is_err() => {
-            Err(Flaw::Unseen)
-        }
-        other => other,
-    }
-}
-
-#[inline]
-fn count_value(trial: &mut Trial, profile: &Profile, converted: Result<f64, Flaw>) {
-    match converted {
-        Err(Flaw::Null) => {}
-        Err(_) => trial.rejected += 1,
-        Ok(number) => {
-            trial.accepted += 1;
-            if profile.kind == InputKind::Number {
-                trial.extremes.add(number);
-            }
-            if let (Some(&lowest), Some(&highest)) = (profile.cuts.first(), profile.cuts.last()) {
-                trial.beyond += u64::from((number <= lowest) | (number > highest));
             }
         }
     }

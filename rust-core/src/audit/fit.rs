@@ -1,13 +1,10 @@
 //! How well a column fits an input, and how sure that is.
-//!
-//! Evidence is a log-likelihood ratio. Chance exceeds `x` with a probability below `2 exp(-x)`.
 
+use super::chance::{SURE, divergence, share, surely_above};
 use super::probes::Probe;
 use super::ratios::Ratios;
 use super::state::{Tally, Trial};
 
-/// Evidence that chance gives less than once in a million probes.
-const SURE: f64 = 15.0;
 /// Rows of the training kind may still have this share of rare, unseen levels.
 const USUAL_REJECTED: f64 = 0.01;
 /// A smaller difference at a probe is no sign of trouble, however many rows show it.
@@ -19,23 +16,6 @@ const MANY_CUTS: usize = 20;
 const MANY_VALUES: u64 = 500;
 /// The share of thresholds outside the values' range that is a sign of trouble.
 const MANY_IDLE: f64 = 0.15;
-
-/// How much better `share` explains a row than `expected` does, on average.
-fn divergence(share: f64, expected: f64) -> f64 {
-    let term =
-        |share: f64, expected| if share > 0.0 { share * libm::log(share / expected) } else { 0.0 };
-    term(share, expected) + term(1.0 - share, 1.0 - expected)
-}
-
-/// Whether `count` of `rows` is surely more than the share `usual`.
-pub fn surely_above(count: u64, rows: u64, usual: f64) -> bool {
-    let share = share(count, rows);
-    share > usual && rows as f64 * divergence(share, usual) >= SURE * 0.8
-}
-
-pub fn share(count: u64, rows: u64) -> f64 {
-    count as f64 / rows.max(1) as f64
-}
 
 /// How the rows divided at one probe.
 #[derive(Clone, Copy)]

@@ -1,7 +1,9 @@
 //! Says in words how sound rows have shifted, from the training rows or from a baseline.
 
-use super::baseline::{Baseline, Distribution};
+use super::baseline::Baseline;
+use super::distribution::Distribution;
 use super::fit::{Division, Fit, LEAST_DRIFT};
+use super::rules::Check;
 use super::state::{Audit, Tally};
 use super::words::{beyond, percent, short};
 use crate::error::quote;
@@ -16,8 +18,11 @@ pub fn notices(
     audit: &Audit,
     rows: &Baseline,
     baseline: Option<&Baseline>,
-    blamed: Vec<bool>,
+    mut blamed: Vec<bool>,
 ) -> Vec<String> {
+    for (blamed, tally) in blamed.iter_mut().zip(&audit.inputs) {
+        *blamed |= !tally.rule.has(Check::Shift);
+    }
     let Some(baseline) = baseline else { return from_training(audit, blamed) };
     let features = audit.inputs.iter().zip(rows.features.iter().zip(&baseline.features));
     let sound = features.zip(blamed).filter(|(_, blamed)| !blamed);

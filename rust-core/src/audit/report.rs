@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::baseline::{Baseline, Distribution};
+use super::baseline::Baseline;
+use super::distribution::Distribution;
 use super::faults::faults;
 use super::fit::Fit;
 use super::notices::notices;
@@ -76,9 +77,9 @@ pub struct FeatureReport {
 }
 
 impl Audit {
-    /// The counts so far, and the findings that they give.
+    /// The counts so far, and the findings that they give under the options `baseline` and `rules`.
     pub fn report(&self) -> Report {
-        self.report_with(None)
+        self.report_with(self.against.as_ref())
     }
 
     /// The same, with the rows held against earlier ones. It fails if those were of another model.

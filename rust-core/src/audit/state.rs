@@ -2,13 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::baseline::Baseline;
+use super::contents::{Copies, Levels};
 use super::profile::Profile;
 use super::ratios::Ratios;
+use super::rules::Rule;
 use crate::error::{Error, Result};
-use crate::summary::{Extremes, Histogram, Moments, add_counts, seal, unseal};
+use crate::input::InputKind;
+use crate::summary::{Extremes, Histogram, Mean, Moments, add_counts, seal, unseal};
 
 /// Starts the bytes of an audit. The last byte is the layout's version.
-const MAGIC: &[u8] = b"sdaudit\x03";
+const MAGIC: &[u8] = b"sdaudit\x04";
 const MOST_EXAMPLES: usize = 5;
 const MOST_EXAMPLE_CHARS: usize = 48;
 
@@ -20,6 +24,8 @@ pub struct Audit {
     pub(super) model: String,
     /// Whether the findings hold the notices too.
     pub(super) lists_notices: bool,
+    /// That of the option `baseline`.
+    pub(super) against: Option<Baseline>,
     pub(super) rows: u64,
     pub(super) scored_rows: u64,
     pub(super) null_rows: u64,
@@ -32,6 +38,8 @@ pub struct Audit {
     pub(super) refusal: Option<String>,
     pub(super) scores: Moments,
     pub(super) score_values: Histogram,
+    /// It leaves out header lines, and rows that are all NULL.
+    pub(super) copies: Copies,
     pub(super) inputs: Vec<Tally>,
 }
 
@@ -39,6 +47,7 @@ pub struct Audit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Tally {
     pub profile: Profile,
+    pub rule: Rule,
     pub nulls: u64,
     pub unseen: u64,
     pub invalid: u64,
@@ -51,6 +60,8 @@ pub(super) struct Tally {
     pub ratios: Vec<Ratios>,
     /// The values that its own trial accepted.
     pub values: Histogram,
+    pub sum: Mean,
+    pub levels: Levels,
     /// The input's own column.
     pub own: Trial,
     /// Other columns, each tried in its place.
@@ -67,6 +78,8 @@ pub(super) struct Trial {
     /// Numbers on the same side of every threshold.
     pub beyond: u64,
     pub extremes: Extremes,
+    /// For a later column of numbers, the rows in which it is below the input's own, and above.
+    pub order: [u64; 2],
     /// For each probe, the rows that went left.
     pub left: Vec<u64>,
 }
@@ -87,6 +100,7 @@ impl Audit {
         self.refusal = self.refusal.take().into_iter().chain(other.refusal.clone()).min();
         self.score_values.merge(&other.score_values);
         self.scores.merge(&other.scores);
+        self.copies.merge(&other.copies);
         self.inputs.iter_mut().zip(&other.inputs).for_each(|(tally, more)| tally.merge(more));
         Ok(())
     }
@@ -111,12 +125,15 @@ impl Audit {
     /// Whether every position that the audit holds points at something.
     fn is_consistent(&self) -> bool {
         let exists = |&input: &usize| input < self.inputs.len();
-        self.inputs.iter().all(|Tally { profile, reached, own, rivals, .. }| {
-            let mut trials = rivals.iter().chain([own]);
-            reached.len() == profile.probes.len()
-                && profile.probes.iter().flat_map(|probe| &probe.given).all(exists)
-                && trials.all(|trial| exists(&trial.column) && trial.left.len() == reached.len())
-        })
+        let is_whole = |it: &Baseline| it.features.len() == self.inputs.len() && it.is_sound();
+        self.against.iter().all(is_whole)
+            && self.inputs.iter().all(|Tally { profile, reached, own, rivals, .. }| {
+                let mut trials = rivals.iter().chain([own]);
+                reached.len() == profile.probes.len()
+                    && profile.probes.iter().flat_map(|probe| &probe.given).all(exists)
+                    && trials
+                        .all(|trial| exists(&trial.column) && trial.left.len() == reached.len())
+            })
     }
 }
 
@@ -129,6 +146,13 @@ impl Tally {
         Self {
             ratios: vec![Ratios::default(); zeros.len()],
             values: Histogram::default(),
+            sum: Mean::default(),
+            levels: match profile.kind {
+                InputKind::Level => Levels::new(true, false),
+                InputKind::Text | InputKind::Code => Levels::new(profile.is_used, true),
+                InputKind::Number | InputKind::Time => Levels::new(false, false),
+            },
+            rule: Rule::default(),
             profile,
             nulls: 0,
             unseen: 0,
@@ -161,6 +185,8 @@ impl Tally {
         other.examples.iter().for_each(|example| self.add_example(example));
         self.ratios.iter_mut().zip(&other.ratios).for_each(|(own, more)| own.merge(more));
         self.values.merge(&other.values);
+        self.sum.merge(&other.sum);
+        self.levels.merge(&other.levels);
         self.own.merge(&other.own);
         self.rivals.iter_mut().zip(&other.rivals).for_each(|(trial, more)| trial.merge(more));
     }
@@ -174,6 +200,7 @@ impl Trial {
             (&mut self.beyond, &other.beyond),
         ]);
         add_counts(self.left.iter_mut().zip(&other.left));
+        add_counts(self.order.iter_mut().zip(&other.order));
         self.extremes.merge(other.extremes);
     }
 }

@@ -1,18 +1,12 @@
 //! Finds columns that were given for the wrong input.
 
-use super::baseline::Baseline;
 use super::fit::Fit;
 use super::state::Tally;
-use crate::input::InputKind;
 
 /// How many times smaller the misfit must be in the other place.
 const MUCH_BETTER: f64 = 2.5;
 /// The largest misfit, past what chance gives, of a column that is in its right place.
 const MOST_MISFIT: f64 = 0.08;
-
-/// The stability index of a column with a stranger's baseline, and with its own, past chance.
-const STRANGE_INDEX: f64 = 0.5;
-const FAMILIAR_INDEX: f64 = 0.1;
 
 /// A column that fits another input much better than its own.
 #[derive(Clone, Copy)]
@@ -64,34 +58,6 @@ pub fn find(inputs: &[Tally]) -> Vec<Swap> {
     });
     swaps.sort_by_key(|swap| swap.column);
     swaps
-}
-
-/// Adds the pairs of columns that are each like the other's baseline, and unlike their own.
-pub fn add_exchanged(swaps: &mut Vec<Swap>, inputs: &[Tally], [now, before]: [&Baseline; 2]) {
-    let index =
-        |column: usize, input: usize| now.features[column].stability(&before.features[input]);
-    let is_strange = |&input: &usize| {
-        index(input, input).is_some_and(|it| it.index > STRANGE_INDEX + it.by_chance)
-    };
-    let fits = |column, input| {
-        index(column, input).is_some_and(|it| it.index < FAMILIAR_INDEX + it.by_chance / 2.0)
-    };
-    // Named levels are encoded by their positions, which mean nothing to another feature.
-    let kind = |input: usize| Some(inputs[input].profile.kind).filter(|&it| it != InputKind::Level);
-    let strange: Vec<usize> =
-        (0..inputs.len()).filter(|&it| kind(it).is_some()).filter(is_strange).collect();
-    for (at, &column) in strange.iter().enumerate() {
-        let is_free = |input| swaps.iter().all(|it| it.column != input && it.input != input);
-        let is_twin = |&&input: &&usize| {
-            kind(input) == kind(column)
-                && is_free(input)
-                && fits(column, input)
-                && fits(input, column)
-        };
-        if let Some(&input) = strange[at + 1..].iter().find(is_twin).filter(|_| is_free(column)) {
-            swaps.push(Swap { column, input, is_mutual: true });
-        }
-    }
 }
 
 fn is_good(fit: Fit<'_>) -> bool {

@@ -172,7 +172,7 @@ fn name_of(level: Json) -> Option<String> {
 }
 
 /// An object's entries. A map would hide a key that is given twice.
-struct Entries(Vec<(String, Json)>);
+pub(crate) struct Entries(pub Vec<(String, Json)>);
 
 impl<'de> Deserialize<'de> for Entries {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {

@@ -27,6 +27,7 @@ pub use block::Block;
 pub use column_type::ColumnType;
 pub use converter::InputKind;
 pub use encoder::Encoder;
+pub(crate) use levels_file::Entries;
 pub use levels_file::LevelsFile;
 pub use number::spells_single;
 pub use row::{Fault, Row, RowFlags, Status, Tolerated};

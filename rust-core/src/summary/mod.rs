@@ -5,7 +5,7 @@ mod moments;
 mod sealed;
 
 pub use histogram::Histogram;
-pub use moments::{Extremes, Moments, ScoreSummary};
+pub use moments::{Extremes, Mean, Moments, ScoreSummary};
 pub use sealed::{seal, unseal};
 
 /// Adds each second count to its first.

@@ -46,6 +46,32 @@ impl ExactSum {
     }
 }
 
+/// The mean of some numbers. It takes little room until there is one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Mean {
+    count: u64,
+    sum: Option<Box<ExactSum>>,
+}
+
+impl Mean {
+    /// Counts a number, if it is finite.
+    pub fn add(&mut self, value: f64) {
+        if value.is_finite() {
+            self.count += 1;
+            self.sum.get_or_insert_default().add(value);
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.count = self.count.saturating_add(other.count);
+        other.sum.iter().for_each(|more| self.sum.get_or_insert_default().merge(more));
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        Some(self.sum.as_ref()?.total() / self.count as f64).filter(|it| it.is_finite())
+    }
+}
+
 /// What a summary of the scores is made from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Moments {

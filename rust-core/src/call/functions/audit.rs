@@ -7,20 +7,23 @@ use crate::call::sql::{Sql, sql_struct};
 use crate::error::Result;
 use crate::input::Batch;
 
-pub const FUNCTION: Function = Function::new(
-    "scoredata_audit",
-    Report::column_type,
-    Kind::Aggregate(AggregateKind {
-        operands: Operands::Models(1),
-        start: |scorers| Ok(Box::new(Auditor::new(scorers[0].clone()))),
-        merge: |first, second| {
-            let mut audit = Audit::from_bytes(first)?;
-            audit.merge(&Audit::from_bytes(second)?).map(|()| audit.to_bytes())
-        },
-        finish: |state| Ok(ResultColumn::of(&Audit::from_bytes(state)?.report())),
-    }),
-)
-.in_any_order();
+pub const FUNCTION: Function =
+    Function::new("scoredata_audit", Report::column_type, Kind::Aggregate(AGGREGATE))
+        .in_any_order();
+
+pub(super) const AGGREGATE: AggregateKind = AggregateKind {
+    operands: Operands::Models(1),
+    start: |scorers| {
+        let auditor = Auditor::new(scorers[0].clone());
+        auditor.check_files()?;
+        Ok(Box::new(auditor))
+    },
+    merge: |first, second| {
+        let mut audit = Audit::from_bytes(first)?;
+        audit.merge(&Audit::from_bytes(second)?).map(|()| audit.to_bytes())
+    },
+    finish: |state| Ok(ResultColumn::of(&Audit::from_bytes(state)?.report())),
+};
 
 impl Aggregate for Auditor {
     fn add(&mut self, state: &[u8], batch: &Batch<'_>) -> Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! The SQL functions, one to a file.
 
 mod audit;
+mod baseline;
 mod compare;
 mod explain;
 mod info;
@@ -16,6 +17,7 @@ use super::Function;
 
 static ALL: &[Function] = &[
     audit::FUNCTION,
+    baseline::FUNCTION,
     compare::FUNCTION,
     explain::FUNCTION,
     info::FUNCTION,

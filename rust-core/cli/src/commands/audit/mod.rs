@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use scoredata_core::audit::{Audit, Auditor, Baseline};
-use scoredata_core::{Disk, Files, Scorer, counted};
+use scoredata_core::{Disk, Files, Scorer, counted, text};
 use scoredata_shell::{Error, Result};
 use scoredata_table::{Chunk, Part, Wanted};
 
@@ -18,7 +18,10 @@ const EXAMPLES: &str = "\
 Examples:
   scoredata audit wage.zip adult.csv.gz --html audit.html
   scoredata audit churn.json last_month/ --json > baseline.json
-  scoredata audit churn.json today.parquet --baseline baseline.json --fail-on fault";
+  scoredata audit churn.json today.parquet --baseline baseline.json --rules rules.json --fail-on fault";
+
+/// How much of a file is searched for a baseline's JSON.
+const MOST_LEADING_BYTES: u64 = 4 << 20;
 
 /// The least that fails an audit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -66,6 +69,8 @@ pub fn run(args: &Args) -> Result<()> {
     let mut model = flags.options.argument(&args.model)?;
     model.options.baseline = None;
     let scorer = flags.scorer(&model, &args.inputs)?;
+    let auditor = Auditor::new(Arc::clone(&scorer));
+    auditor.check_files().map_err(Error::failed)?;
     let baseline = match &earlier[..] {
         [] => None,
         [only] if is_json(&only.path) => Some(stored(&only.path)?),
@@ -75,8 +80,7 @@ pub fn run(args: &Args) -> Result<()> {
         parts => Some(audit(parts, &scorer, flags)?.baseline()),
     };
     let failed = |cause| Error::at("--baseline", cause);
-    let empty = || Auditor::new(Arc::clone(&scorer)).start();
-    baseline.iter().try_for_each(|it| it.check_suits(&empty())).map_err(failed)?;
+    baseline.iter().try_for_each(|it| it.check_suits(&auditor.start())).map_err(failed)?;
     let audit = audit(&parts, &scorer, flags)?;
     let report = baseline.map_or_else(|| Ok(audit.report()), |it| audit.report_against(&it));
     let report = report.map_err(failed)?;
@@ -90,13 +94,20 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// Goes by the name, or by how a file starts, since a pipe can be read only once.
+/// Goes by the name, or by how a file starts, since a pipe can be read only once. A SQL client may
+/// have put a header before the JSON, and borders as wide as it is.
 fn is_json(path: &Path) -> bool {
-    let mut start = [0; 16];
+    let holds_json = || {
+        let mut start = Vec::new();
+        File::open(path).ok()?.take(MOST_LEADING_BYTES).read_to_end(&mut start).ok()?;
+        let text = text::decode(&start).0;
+        let bare =
+            text.trim_start().strip_prefix('{').is_some_and(|it| it.trim_start().starts_with('"'));
+        let mut keys = text.split('{').skip(1).map(|it| it.trim_start_matches(['"', '\\']));
+        Some(bare || keys.any(|it| it.starts_with("distributions")))
+    };
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
-        || path.is_file()
-            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && start.strip_prefix(b"{").is_some_and(|rest| rest.trim_ascii().starts_with(b"\""))
+        || path.is_file() && holds_json().unwrap_or(false)
 }
 
 fn stored(path: &Path) -> Result<Baseline> {

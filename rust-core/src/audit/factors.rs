@@ -1,0 +1,75 @@
+//! Finds the factor that turns a baseline's numbers into a batch's, as a new unit does.
+
+use super::chance::share;
+use super::distribution::Distribution;
+use super::numbers::Numbers;
+
+/// Factors between common units: of length, speed, weight, volume, pressure, time and prefixes.
+const CONVERSIONS: [f64; 22] = [
+    1.6, 1.609_344, 1.150_78, 1.852, 1.943_84, 2.204_62, 2.236_94, 2.54, 3.280_84, 3.6, 3.785_41,
+    7.0, 10.0, 10.7639, 12.0, 24.0, 25.4, 33.8639, 60.0, 100.0, 1000.0, 3600.0,
+];
+/// So many different values must fall on the baseline's grid.
+const LEAST_MATCHES: usize = 6;
+const NEARLY_ALL: f64 = 0.9;
+/// By shape alone, a new unit multiplies at least by this, and this many values must show it.
+const LEAST_FACTOR: f64 = 1.5;
+const LEAST_VALUES: u64 = 100;
+/// No season multiplies by this.
+const LARGE_FACTOR: f64 = 8.0;
+/// Deciles that grow alike differ by no more than this in the logarithms of their factors, past chance.
+const FACTOR_SLACK: f64 = 0.1;
+
+/// The conversion that puts values back on the baseline's grid, which they have left. No season
+/// does that, however far it moves them.
+pub fn by_grid(now: &Distribution, before: &Distribution) -> Option<f64> {
+    let now = Numbers::of(&now.values.magnitudes()).filter(|it| it.is_exact)?;
+    let before = Numbers::of(&before.values.magnitudes()).filter(Numbers::is_grid)?;
+    if now.share_where(|ends| before.has(ends)) > 0.5 {
+        return None;
+    }
+    let [lowest, highest] = before.range();
+    let matches = |factor: f64| {
+        let values = now.bins.iter().map(|it| it.0[0] / factor);
+        let matches = values.clone().filter(|&it| before.has([it; 2])).count();
+        let inside = values.filter(|it| (lowest..=highest).contains(it)).count();
+        // One value is enough if it is the one that fills most rows.
+        let is_telling = matches >= LEAST_MATCHES || {
+            let (usual, count) = before.commonest();
+            share(count, before.count) > 0.5
+                && (now.commonest().0 / factor / usual - 1.0).abs() < 0.001
+        };
+        (is_telling && matches as f64 >= NEARLY_ALL * inside as f64).then_some((matches, factor))
+    };
+    let factors = CONVERSIONS.into_iter().flat_map(|it| [it, it.recip()]);
+    factors.filter_map(matches).max_by_key(|it| it.0).map(|it| it.1)
+}
+
+/// The factor by which all deciles have grown. A season moves them too, but changes their shape.
+pub fn by_shape(now: &Distribution, before: &Distribution) -> Option<f64> {
+    let sizes = [now, before].map(|it| it.values.magnitudes());
+    let filled = |side: usize| share(sizes[side].count(), [now, before][side].values.count());
+    if sizes.iter().any(|it| it.count() < LEAST_VALUES) || (filled(0) - filled(1)).abs() > 0.1 {
+        return None;
+    }
+    let [now, before] = [Numbers::of(&sizes[0])?, Numbers::of(&sizes[1])?];
+    // A new unit leaves the few values that a gauge reports, while a calm day stays among them.
+    let is_familiar = before.is_exact && now.share_where(|it| before.has(it)) >= NEARLY_ALL;
+    let log =
+        |side: usize, tenth: u8| Some(libm::log(sizes[side].quantile(f64::from(tenth) / 10.0)?));
+    let logs = (1..10).map(|tenth| Some(log(0, tenth)? - log(1, tenth)?));
+    let mut logs: Vec<f64> = logs.collect::<Option<_>>()?;
+    logs.sort_by(f64::total_cmp);
+    let (middle, least) = (logs[4], libm::log(LEAST_FACTOR));
+    let noise = (now.count.min(before.count) as f64).sqrt().recip();
+    let alike = |slack: f64| logs.iter().filter(|it| (*it - middle).abs() <= slack).count();
+    // Where values lie close together, to add to them looks like multiplying them.
+    let is_spread = log(1, 8)? - log(1, 2)? >= least;
+    let is_large = middle.abs() >= libm::log(LARGE_FACTOR) && alike(middle.abs() / 5.0) == 9;
+    let is_same_shape = is_spread
+        && now.is_as_varied(&before, 1.5)
+        && alike(FACTOR_SLACK + noise) >= 7
+        && alike(3.0 * (FACTOR_SLACK + noise)) == 9;
+    (!is_familiar && (is_large || is_same_shape && middle.abs() >= least - noise))
+        .then(|| libm::exp(middle))
+}
