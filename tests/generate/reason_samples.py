@@ -34,7 +34,7 @@ GROUPS = {"Income and debt": ["income", "debt"], "Time in job": ["years"], "Hous
 
 
 def applicants(count: int = 600) -> pd.DataFrame:
-    """Only `balance` has more values than a baseline's histogram keeps apart."""
+    """Only `balance` and `branch` have more values than a baseline's histogram keeps apart."""
     random = np.random.default_rng(0)
     rows = pd.DataFrame(
         {
@@ -50,6 +50,7 @@ def applicants(count: int = 600) -> pd.DataFrame:
     risk = 0.09 * rows.debt - 0.03 * rows.income - 0.02 * rows.age + 1.2 * (rows.home == "rent")
     risk += 0.8 - 0.04 * rows.years.fillna(0) + 1.5 * ((rows.age < 35) & (rows.debt > 15))
     rows["loss"] = (risk + random.logistic(size=count)).round(3)
+    rows["branch"] = [f"b{it}" for it in random.integers(0, 400, count)]
     return rows
 
 
@@ -90,7 +91,7 @@ def exact(margin: Callable[[Any], Any], background: Any, rows: Any) -> Any:
 
 
 def linear(model: Any, training: Any, rows: Any) -> Any:
-    """shap's linear explainer, for a scaler and a linear model."""
+    """shap's linear explainer, for one step and a linear model."""
     masker = shap.maskers.Independent(model[0].transform(training), max_samples=len(training))
     found = shap.LinearExplainer(model[1], masker)(model[0].transform(rows))
     return np.column_stack([found.values, found.base_values])
@@ -152,6 +153,12 @@ class Samples:
         model = linear_model.Ridge().fit(wide, self.all.loss + wide.balance / 500)
         values = exact(model.predict, wide, wide[:EXPLAINED_ROWS])
         self.explained("balances", model, values, list(wide), baseline=True)
+
+        branches, encoder = self.all[["branch"]], preprocessing.OneHotEncoder(sparse_output=False)
+        model = make_pipeline(encoder, linear_model.Ridge()).fit(branches, self.all.loss)
+        each = linear(model, branches, branches[:EXPLAINED_ROWS])
+        values = np.column_stack([each[:, :-1].sum(axis=1), each[:, -1]])
+        self.explained("branches", model, values, ["branch"], baseline=True)
 
         model = make_pipeline(PCA(2), linear_model.Ridge()).fit(numbers, self.all.loss)
         values, prepared = exact(model.predict, numbers, few), self.prepared(model[0], few)

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::distribution::Distribution;
 use crate::error::{Error, Result};
+use crate::summary::Histogram;
 
 const KEY: &str = "distributions";
 /// How a file writes a quotation mark: as it is, doubled as in CSV, or escaped as in Spark's CSV
@@ -66,6 +67,12 @@ impl Baseline {
     /// The rows with each level of a category, if the file tells.
     pub fn levels(&self, input: usize) -> Option<&BTreeMap<String, u64>> {
         self.features.get(input)?.levels.as_ref()
+    }
+
+    /// An input's encoded values, and whether they stand for levels, if the model has this digest.
+    pub(crate) fn values(&self, digest: &str, input: usize) -> Option<(&Histogram, bool)> {
+        let own = self.features.get(input).filter(|_| self.model == digest)?;
+        Some((&own.values, own.are_levels))
     }
 
     pub(super) fn is_sound(&self) -> bool {

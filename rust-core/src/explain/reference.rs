@@ -1,9 +1,7 @@
 //! The point that contributions are measured from: the file's means, and else a baseline's.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
-
-use serde::Deserialize;
 
 use crate::additive::{self, Margin, Sample};
 use crate::audit::Baseline;
@@ -14,23 +12,6 @@ use crate::summary::Histogram;
 
 /// So many evenly spaced points stand for the numbers in one bin of a histogram.
 const POINTS: u8 = 8;
-
-/// What reasons need of a baseline.
-#[derive(Deserialize)]
-struct Stored {
-    model: String,
-    features: Vec<Column>,
-}
-
-/// A released baseline has neither the mean nor the levels' names.
-#[derive(Deserialize)]
-struct Column {
-    nulls: u64,
-    are_levels: bool,
-    values: Histogram,
-    mean: Option<f64>,
-    levels: Option<BTreeMap<String, u64>>,
-}
 
 /// The scorer's margins, ready for rows.
 pub(super) fn margins(scorer: &Scorer) -> Result<Arc<[Margin]>> {
@@ -53,61 +34,54 @@ fn samples(scorer: &Scorer, lacking: &BTreeSet<usize>) -> Result<Vec<Sample>> {
             scorer.options().spelling.of("baseline", "FILE"),
         )));
     };
-    let Stored { model, features: columns } = read(json).map_err(|it| it.at("the baseline"))?;
-    if model != scorer.digest() || columns.len() != scorer.input_count() {
-        let fault = "the baseline was made with another model or other options; make it again";
-        return Err(Error::Value(fault.into()));
-    }
-    let sample = |(input, column): (usize, &Column)| {
-        lacking.contains(&input).then(|| column.sample(scorer, input)).flatten().unwrap_or_default()
+    let baseline = Baseline::from_json(json).map_err(|it| it.at("the baseline"))?;
+    let of_feature = |input: usize| match lacking.contains(&input) {
+        true => sample(scorer, &baseline, input),
+        false => Ok(Sample::default()),
     };
-    Ok(columns.iter().enumerate().map(sample).collect())
+    (0..features.len()).map(of_feature).collect()
 }
 
-fn read(json: &[u8]) -> Result<Stored> {
-    let stored = serde_json::to_value(Baseline::from_json(json)?).and_then(serde_json::from_value);
-    stored.map_err(|cause| Error::Value(cause.to_string()))
-}
-
-impl Column {
-    /// The column's encoded values, if the baseline holds enough of them.
-    fn sample(&self, scorer: &Scorer, input: usize) -> Option<Sample> {
-        let (encoder, is_exact) = (scorer.encoder(), self.values.is_exact());
-        let mut values: Vec<_> = match encoder.kind(input) {
-            InputKind::Text => return None,
-            _ if is_exact => {
-                self.values.bins().map(|(ends, rows)| (ends[0], rows as f64)).collect()
-            }
-            _ if self.are_levels => {
-                let levels = self.levels.as_ref()?.iter().filter_map(|(name, &rows)| {
+/// An input's encoded values. There are none if the baseline holds too little of them.
+fn sample(scorer: &Scorer, baseline: &Baseline, input: usize) -> Result<Sample> {
+    let Some((histogram, are_levels)) = baseline.values(scorer.digest(), input) else {
+        return Err(Error::Value("the baseline was made with another model; make it again".into()));
+    };
+    let (encoder, is_exact) = (scorer.encoder(), histogram.is_exact());
+    let mut values: Vec<_> = match encoder.kind(input) {
+        InputKind::Text => return Ok(Sample::default()),
+        _ if is_exact => histogram.bins().map(|(ends, rows)| (ends[0], rows as f64)).collect(),
+        _ if are_levels => {
+            let levels =
+                baseline.levels(input).into_iter().flatten().filter_map(|(name, &rows)| {
                     Some((encoder.convert(input, Value::Text(name.as_bytes())).ok()?, rows as f64))
                 });
-                let is_whole = |all: &Vec<(f64, f64)>| {
-                    all.iter().map(|it| it.1).sum::<f64>() >= self.values.count() as f64
-                };
-                Some(levels.collect()).filter(is_whole)?
+            let levels: Vec<_> = levels.collect();
+            if levels.iter().map(|it| it.1).sum::<f64>() < histogram.count() as f64 {
+                return Ok(Sample::default());
             }
-            _ => self.points(),
-        };
-        values.push((scorer.row().values()[input], self.nulls as f64));
-        Some(Sample { values, is_exact: is_exact || self.are_levels })
-    }
+            levels
+        }
+        _ => points(histogram, baseline.mean(input)),
+    };
+    values.push((scorer.row().values()[input], baseline.nulls(input) as f64));
+    Ok(Sample { values, is_exact: is_exact || are_levels })
+}
 
-    /// Points in each bin, which are moved so that they have the column's mean where that is known.
-    fn points(&self) -> Vec<(f64, f64)> {
-        let total = |of: fn([f64; 2]) -> f64| {
-            self.values.bins().map(|(ends, rows)| of(ends) * rows as f64).sum::<f64>()
-        };
-        let (lowest, room) = (total(|it| it[0]), total(|it| it[1] - it[0]));
-        let middle = self.mean.map(|mean| (mean * self.values.count() as f64 - lowest) / room);
-        let middle = middle.filter(|it| it.is_finite()).unwrap_or(0.5);
-        let (spread, count) = (2.0 * middle.min(1.0 - middle).max(0.0), f64::from(POINTS));
-        let points = |([low, high], rows): ([f64; 2], u64)| {
-            (0..POINTS).map(move |point| {
-                let share = middle + spread * ((f64::from(point) + 0.5) / count - 0.5);
-                (low + share * (high - low), rows as f64 / count)
-            })
-        };
-        self.values.bins().flat_map(points).collect()
-    }
+/// Points in each bin, which are moved so that they have the column's mean where that is known.
+fn points(histogram: &Histogram, mean: Option<f64>) -> Vec<(f64, f64)> {
+    let total = |of: fn([f64; 2]) -> f64| {
+        histogram.bins().map(|(ends, rows)| of(ends) * rows as f64).sum::<f64>()
+    };
+    let (lowest, room) = (total(|it| it[0]), total(|it| it[1] - it[0]));
+    let middle = mean.map(|mean| (mean * histogram.count() as f64 - lowest) / room);
+    let middle = middle.filter(|it| it.is_finite()).unwrap_or(0.5);
+    let (spread, count) = (2.0 * middle.min(1.0 - middle).max(0.0), f64::from(POINTS));
+    let points = |([low, high], rows): ([f64; 2], u64)| {
+        (0..POINTS).map(move |point| {
+            let share = middle + spread * ((f64::from(point) + 0.5) / count - 0.5);
+            (low + share * (high - low), rows as f64 / count)
+        })
+    };
+    histogram.bins().flat_map(points).collect()
 }

@@ -42,7 +42,7 @@ fn members_that_are_fed_differently_are_told_apart() {
     assert!(prepared(&Job::new("calibrated.pkl", ""), 0).keys().eq(["age", "debt", "income"]));
     let segments = Job::new("segments.pkl", "segment=region");
     for (row, cells) in segments.table.rows.iter().enumerate().take(4) {
-        let member = if cells.last().unwrap() == "north" { "0__age" } else { "1__age" };
+        let member = if cells.contains(&"north".into()) { "0__age" } else { "1__age" };
         let folds = prepared(&Job::new("folds.pkl", "combine=mean"), row);
         assert_eq!(prepared(&segments, row)["age"], folds[member]);
     }

@@ -45,9 +45,6 @@ fn a_baseline_gives_the_mean_that_it_holds_and_a_released_one_that_of_its_histog
     let facts = expected("reasons").into_iter().find(|it| it["model"] == BLURRED).unwrap();
     let job = Job::of_sample(&facts);
     let mut audit = job.audit();
-    let column = job.table.header.iter().position(|it| it == "balance").unwrap();
-    let total: f64 = job.table.rows.iter().map(|row| row[column].parse::<f64>().unwrap()).sum();
-    audit["distributions"]["features"][1]["mean"] = (total / job.table.rows.len() as f64).into();
     assert_reasons(&job.clone().with_file("baseline", audit.to_string()), &facts, 1e-9);
     for feature in audit["distributions"]["features"].as_array_mut().unwrap() {
         let released = ["nulls", "rejected", "are_levels", "values"];
@@ -76,6 +73,16 @@ fn a_missing_mean_is_an_error_that_names_the_columns_and_the_remedy() {
     empty.table.rows.clear();
     let message = job.with_file("baseline", empty.audit().to_string()).refusal();
     assert!(message.contains("too little of the column 'home'"), "{message}");
+}
+
+#[test]
+fn a_category_with_more_levels_than_a_histogram_keeps_apart_needs_their_counts() {
+    let facts = expected("reasons").into_iter().find(|it| it["model"] == "branches.pkl").unwrap();
+    let job = Job::of_sample(&facts);
+    let mut audit = job.audit();
+    audit["distributions"]["features"][0].as_object_mut().unwrap().remove("levels");
+    let message = job.with_file("baseline", audit.to_string()).refusal();
+    assert!(message.contains("too little of the column 'branch'"), "{message}");
 }
 
 /// The fixtures that take their means from their files are summed with the trees.

@@ -84,7 +84,11 @@ fn facts(info: &Info) -> String {
         sizes.depth
     );
     let tables = format!("{} kB of tables", engine.table_bytes.div_ceil(1000));
-    let explains = if info.explainable { "yes" } else { "no; score --explain says why" };
+    let explains = match (info.explainable, info.needs_baseline) {
+        (true, false) => "yes",
+        (true, true) => "yes, with --baseline",
+        (false, _) => "no; score --explain says why",
+    };
     let facts = [
         ("Format", Some(info.format.to_owned() + &aside(&info.trainer_version))),
         ("Algorithm", Some(info.algorithm.clone() + &aside(&info.objective))),

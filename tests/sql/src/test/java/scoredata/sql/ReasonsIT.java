@@ -36,7 +36,7 @@ class ReasonsIT extends SqlTest {
     host.table(
         "applicants",
         "id INT, age INT, income DOUBLE, debt DOUBLE, years DOUBLE, home STRING, balance DOUBLE,"
-            + " region STRING",
+            + " region STRING, branch STRING",
         Files.readAllLines(FOLDER.resolve("training.tsv"), UTF_8).subList(1, ROWS + 1));
     for (JsonNode sample : json(read(FOLDER.resolve("expected.json")))) {
       if (sample.get("model").asText().equals("loans.pkl")) {
