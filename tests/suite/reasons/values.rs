@@ -117,7 +117,7 @@ fn with_a_baseline_the_models_of_every_format_add_up() {
         formats.push(case.name.clone());
         Ok(())
     });
-    for kind in ["h2o_glm", "onnxpipe_logistic", "pmml_logistic", "r_glm", "sparkml", "sk19"] {
+    for kind in ["h2o_glm", "onnxpipe_logistic", "pmml_links", "r_glm", "sparkml", "sk19"] {
         let is_chosen = std::env::var_os("CASE").is_none();
         assert!(
             !is_chosen || formats.iter().any(|it| it.starts_with(kind)),

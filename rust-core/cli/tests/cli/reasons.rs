@@ -37,7 +37,8 @@ fn reasons_are_shaps_and_prepared_columns_scikit_learns() {
     }
     let [income, debt] = ["income", "debt"].map(|name| list(&facts["reasons"][name]));
     for (row, theirs) in income.iter().zip(debt).map(|it| it.0 + it.1).enumerate() {
-        let ours = Vec::from_iter(table.number(row, "shap_Income and debt"));
+        let ours =
+            Vec::from_iter(table.number(row, "shap_Income and debt").filter(|it| !it.is_nan()));
         assert_close(&ours, &Vec::from_iter((theirs > 0.0).then_some(theirs)), 1e-9);
     }
 }

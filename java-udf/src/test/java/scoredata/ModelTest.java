@@ -61,8 +61,7 @@ class ModelTest {
   @Test
   void aPipelineGivesItsReasonsAndWhatItsEstimatorIsFed() {
     Path folder = Probe.ROOT.resolve("tests/samples/reasons");
-    Options options =
-        Options.parse("baseline=baseline.json&groups=reasons.json");
+    Options options = Options.parse("baseline=baseline.json&groups=reasons.json");
     Map<String, Object> row = new HashMap<>();
     for (String name : new String[] {"age", "income", "debt", "years"}) {
       row.put(name, 25);

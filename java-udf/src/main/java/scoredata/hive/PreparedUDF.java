@@ -7,8 +7,7 @@ import org.apache.hadoop.hive.ql.exec.Description;
     name = "scoredata_prepared",
     value =
         "_FUNC_(['model?options',] feature, ...) - What a pipeline's steps make of a row, as a map by name",
-    extended =
-        "Example:\n  > SELECT _FUNC_('churn.pkl', age, plan)['num__age'] FROM customers;")
+    extended = "Example:\n  > SELECT _FUNC_('churn.pkl', age, plan)['num__age'] FROM customers;")
 public class PreparedUDF extends ModelUDF {
   /** Hosts create the function by reflection. */
   public PreparedUDF() {}
