@@ -2,6 +2,8 @@
 
 import json
 import pickle
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,11 +24,11 @@ SHAP, PREPARED = pd.DataFrame(LOANS["reasons"]), pd.DataFrame(LOANS["prepared"])
 ROWS = TABLE[: len(SHAP)]
 
 
-def reasons_of(model, rows=ROWS):
-    return pd.DataFrame(model.explain(rows), columns=[*model.reasons, "bias"])
+def reasons_of(model: scoredata.Model) -> Any:
+    return pd.DataFrame(model.explain(ROWS), columns=[*model.reasons, "bias"])
 
 
-def test_a_baseline_and_groups_travel_with_a_pickled_model():
+def test_a_baseline_and_groups_travel_with_a_pickled_model() -> None:
     groups = {"Means": ["income", "debt"]}
     model = scoredata.load(
         FOLDER / "loans.pkl", baseline=FOLDER / "baseline.json", groups=groups, direction="up"
@@ -37,21 +39,21 @@ def test_a_baseline_and_groups_travel_with_a_pickled_model():
     pd.testing.assert_frame_equal(reasons_of(pickle.loads(pickle.dumps(model))), expected)
 
 
-def test_without_means_the_error_says_what_to_add():
+def test_without_means_the_error_says_what_to_add() -> None:
     model = scoredata.load(FOLDER / "loans.pkl")
     assert model.info["needs_baseline"]
     with pytest.raises(scoredata.Error, match='no mean for home; add baseline="FILE"'):
         model.explain(ROWS)
 
 
-def test_prepared_columns_are_scikit_learns():
+def test_prepared_columns_are_scikit_learns() -> None:
     model = scoredata.load(FOLDER / "loans.pkl")
     pd.testing.assert_frame_equal(pd.DataFrame(model.prepared(ROWS)), PREPARED)
     assert list(model.prepared(ROWS[:0])) == list(PREPARED)
     assert model.predict(ROWS).shape == (len(ROWS),)
 
 
-def test_an_export_holds_its_means_and_names(tmp_path):
+def test_an_export_holds_its_means_and_names(tmp_path: Path) -> None:
     pipeline = pickle.loads((FOLDER / "loans.pkl").read_bytes())
     scoredata.export(pipeline, tmp_path / "loans.scoredata", TABLE)
     model = scoredata.load(tmp_path / "loans.scoredata")
@@ -59,11 +61,11 @@ def test_an_export_holds_its_means_and_names(tmp_path):
     pd.testing.assert_frame_equal(pd.DataFrame(model.prepared(ROWS)), PREPARED)
 
 
-def ratios(frame):
+def ratios(frame: Any) -> Any:
     return pd.DataFrame({"burden": frame.debt / frame.income, "log_age": np.log(frame.age)})
 
 
-def test_a_column_that_a_step_makes_of_two_is_shared_between_them(tmp_path):
+def test_a_column_that_a_step_makes_of_two_is_shared_between_them(tmp_path: Path) -> None:
     pipeline = make_pipeline(FunctionTransformer(ratios), LogisticRegression())
     pipeline.fit(TABLE, TABLE.debt > 15)
     scoredata.export(pipeline, tmp_path / "ratios.scoredata", TABLE)

@@ -9,9 +9,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{TO_F32, Unary};
-use scoredata_model::{
-    Builder, Check, FeatureKind, Gap, NumberType, Origin, Prepared, Val, join_prepared,
-};
+use scoredata_model::{Builder, Check, FeatureKind, Gap, NumberType, Origin, Prepared, Val};
 
 use super::estimators::check_attributes;
 use super::level::Level;
@@ -295,28 +293,6 @@ impl<'a> Reader<'a> {
             self.require(column.val, Check::FINITE, gap)?;
         }
         Ok(frame)
-    }
-
-    /// The frame as the numbers that an estimator is fed, none of which may be missing.
-    pub fn fed(&mut self, frame: Frame<'a>) -> Result<Vec<Val>> {
-        let frame = self.numbers(frame, Gap::Refused)?;
-        self.note_feed(frame.columns.iter().map(|it| (it.full_name(), it.val)).collect())?;
-        Ok(frame.vals())
-    }
-
-    /// Notes what an estimator is fed, unless it only prepares a feature or repeats the last one.
-    pub fn note_feed(&mut self, columns: Prepared) -> Result<()> {
-        if !self.is_quiet && self.feeds.last() != Some(&columns) {
-            self.graph.spend(columns.iter().map(|it| 4 + it.0.len() / 8).sum())?;
-            self.feeds.push(columns);
-        }
-        Ok(())
-    }
-
-    /// What all estimators have been fed.
-    pub fn take_feeds(&mut self) -> Prepared {
-        let all = std::mem::take(&mut self.feeds).into_iter().enumerate();
-        join_prepared(all.map(|(position, own)| (position.to_string(), own)).collect())
     }
 
     /// Chains functions onto a column.

@@ -6,6 +6,7 @@ mod category;
 mod clusters;
 mod dummies;
 mod estimators;
+mod feeds;
 mod frame;
 mod group;
 mod level;
