@@ -31,6 +31,7 @@ impl Predictor {
         if let Some(name) = &options.target {
             model = model.with_only_output(name)?;
         }
+        model = model.with_prepared(options.recipe.shows_prepared);
         let optional_outputs = model.drop_optional_outputs();
         if let Some(name) = &options.offset {
             model = model.with_offset(name)?;

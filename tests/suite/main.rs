@@ -18,6 +18,7 @@ mod parity;
 mod pitfalls;
 mod pmml;
 mod r;
+mod reasons;
 mod refusals;
 mod sparkml;
 mod threshold;

@@ -16,14 +16,27 @@ pub struct Extras {
     /// Add the label, and p_<label> for each class; nothing for a regression
     #[arg(long)]
     probabilities: bool,
-    /// Add shap_<feature> for each feature, and shap_bias
+    /// Add shap_<feature> for each feature or group, and shap_bias
     #[arg(long)]
     explain: bool,
+    /// Add prepared_<name> for each column that the final estimator is fed
+    #[arg(long)]
+    prepared: bool,
 }
 
 impl Extras {
     fn wanted(self) -> scoredata_core::Extras {
         scoredata_core::Extras { probabilities: self.probabilities, explain: self.explain }
+    }
+
+    /// The model at a path, under options, as it must be compiled for these columns.
+    pub fn argument(self, flags: &Flags, model: &Path) -> Result<ModelArgument> {
+        Ok(flags.argument(model)?.showing_prepared(self.prepared))
+    }
+
+    /// Loads that model.
+    pub fn scorer(self, flags: &Flags, model: &Path) -> Result<Arc<Scorer>> {
+        self.argument(flags, model)?.scorer(&mut Disk, &Cache::new()).map_err(Error::failed)
     }
 
     /// The names and types of the added columns.
@@ -62,8 +75,9 @@ impl clap::Args for Flags {
 
 impl clap::FromArgMatches for Flags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |name| Some((name, matches.get_one::<String>(name)?.clone()));
-        Ok(Self(OPTIONS.iter().filter_map(|option| given(option.name)).collect()))
+        let values = |name| matches.get_many::<String>(name).into_iter().flatten();
+        let given = |name| values(name).map(move |value| (name, value.clone()));
+        Ok(Self(OPTIONS.iter().flat_map(|option| given(option.name)).collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -32,6 +32,8 @@ pub(super) fn read(mut folder: Folder<'_>) -> Result<Model> {
     limits::TRACED_NODES.check(manifest.nodes.len())?;
     let parts = folder.take(PARTS)?;
     let mut model = pickle::load(&parts)?.read(|parts| sklearn::read_traced(&manifest, parts))?;
+    model.name_prepared(&manifest.prepared_names);
+    model.note_means(&manifest.prepared_means, &manifest.column_means);
     model.schema_mut().options = manifest.options;
     Ok(model)
 }

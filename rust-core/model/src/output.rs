@@ -120,6 +120,8 @@ pub struct Output {
     pub segment_thresholds: Vec<Option<Threshold>>,
     /// The calibrated probability of each of two classes, if the file holds a calibration.
     pub calibrated: Vec<Val>,
+    /// The columns that the final estimator is fed, by name. Only a model's first output has them.
+    pub prepared: Vec<(String, Val)>,
 }
 
 impl Output {
@@ -147,8 +149,9 @@ impl Output {
 
     /// Its values in all roles.
     pub(crate) fn all_mut(&mut self) -> impl Iterator<Item = &mut Val> {
-        let Self { margins, values, class, calibrated, .. } = self;
-        margins.iter_mut().chain(values).chain(class).chain(calibrated)
+        let Self { margins, values, class, calibrated, prepared, .. } = self;
+        let prepared = prepared.iter_mut().map(|it| &mut it.1);
+        margins.iter_mut().chain(values).chain(class).chain(calibrated).chain(prepared)
     }
 
     pub(crate) fn check(&self) -> Result<()> {

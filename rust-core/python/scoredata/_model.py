@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import json
 import os
@@ -97,6 +98,11 @@ class Model:
         return [feature["name"] for feature in self.info["features"]]
 
     @property
+    def reasons(self) -> list[str]:
+        """What `explain` has a column for: the features, or the `groups` of them."""
+        return self._scorer.reasons()
+
+    @property
     def labels(self) -> list[str]:
         """The classes, in the order of `predict_proba`; none unless the model is a classifier."""
         return list(self.info["labels"])
@@ -120,8 +126,21 @@ class Model:
         return np.concatenate(labels)
 
     def explain(self, rows: Any) -> Numbers:
-        """Exact SHAP values: a column for each of `features`, then the bias."""
+        """SHAP values: a column for each of `reasons`, then the bias.
+
+        A contribution that `top` or `direction` leaves out is NaN.
+        """
         return _matrix(list(self._run(rows, explain=True)), first=len(self.info["outputs"]))
+
+    def prepared(self, rows: Any) -> dict[str, Numbers]:
+        """The columns that the final estimator is fed, by name. `pd.DataFrame` takes the result."""
+        shown = copy.copy(self)
+        shown._argument = self._argument.showing_prepared()
+        with delaying_forks():
+            shown._scorer = shown._argument.load(self._source[2])
+        batches, first = list(shown._run(rows)), len(self.info["outputs"])
+        names = [name.removeprefix("prepared_") for name in batches[0].schema.names[first:]]
+        return dict(zip(names, _matrix(batches, first).T))
 
     def _classify(self, rows: Any) -> list[pa.RecordBatch]:
         self._scorer.check_one_output()

@@ -15,6 +15,7 @@ const STORABLE: &[&str] = &[
     "labels",
     "trees",
     "top",
+    "direction",
     "findings",
     "threshold",
 ];

@@ -2,7 +2,7 @@
 
 use super::compile::RoundChoice;
 use super::threshold::Cut;
-use super::{Bind, LevelSource, Matching, Options, OutputKind, Policy};
+use super::{Bind, Direction, LevelSource, Matching, Options, OutputKind, Policy};
 use crate::engine::EngineChoice;
 use crate::error::{Error, Result, quote};
 use crate::formats::Combine;
@@ -82,8 +82,16 @@ pub const OPTIONS: &[Declaration] = &[
     option!("bind" "HOW", bind, one of BINDS,
         "How columns become features (default: by name if there are names)"),
     option!("top" "N", top, count, "Explain with the N largest contributions only"),
+    option!("direction" "WHICH", direction, one of DIRECTIONS,
+        "Explain with only the contributions that raise the margin, or that lower it (default: both)"),
+    option!("groups" "FILE", groups, name,
+        "A JSON file that maps a reason's name to its columns, whose contributions are added up"),
     option!("findings" "WHICH", lists_notices, one of FINDINGS,
         "What an audit lists as findings: the faults (default), or all, with the notices"),
+    option!("baseline" "FILE", baseline, name,
+        "The JSON of earlier rows, from scoredata_baseline or audit --json"),
+    option!("rules" "FILE", rules, name,
+        "A JSON file that exempts features from an audit's checks, or sets their limits"),
     option!("engine" "NAME", compile.engine, one of EngineChoice::NAMES,
         "Use this engine instead of the one expected to be fastest"),
     option!("memory" "MB", compile.memory_mb, count,
@@ -110,6 +118,8 @@ const OUTPUTS: Words<OutputKind> = &[
 const PRECISIONS: Words<Option<NumberType>> =
     &[("auto", None), ("float32", Some(NumberType::SINGLE)), ("float64", Some(NumberType::DOUBLE))];
 const COMBINATIONS: Words<Combine> = &[("mean", Combine::Mean)];
+const DIRECTIONS: Words<Direction> =
+    &[("both", Direction::Both), ("up", Direction::Up), ("down", Direction::Down)];
 const FINDINGS: Words<bool> = &[("faults", false), ("all", true)];
 const BINDS: Words<Bind> =
     &[("auto", Bind::Auto), ("name", Bind::Name), ("position", Bind::Position)];

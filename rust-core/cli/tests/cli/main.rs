@@ -14,6 +14,7 @@ mod packaging;
 mod parity;
 mod parquet;
 mod parquet_kept;
+mod reasons;
 mod released;
 mod saved_files;
 mod score;

@@ -7,6 +7,7 @@ mod clusters;
 mod containers;
 mod dummies;
 mod estimators;
+mod feeds;
 mod frame;
 mod group;
 mod level;

@@ -26,6 +26,7 @@ from .made_up import MadeUp, scores
 from .odd_rows import OddRows
 from .pandas_functions import Dummies
 from .patches import patched
+from .prepared import described
 from .proof import Proof, main_method
 from .steps import Walk
 from .tape import IN_SQL, Node, Place, Refusal, State, Tape, node, place_of
@@ -94,7 +95,8 @@ class _Session:
             raise self.avoided
         agreement = proof.on_real_rows()
         OddRows(proof).run(MadeUp(self.rows, writer, needed([last, *checks])), Dummies.new_levels)
-        content = writer.content(last, checks, options)
+        facts = described(model, self.estimator, self.rows, self.prepare)
+        content = writer.content(last, checks, options, facts)
         loaded(content)
         return content, agreement
 

@@ -1,6 +1,7 @@
 //! The SQL functions, one to a file.
 
 mod audit;
+mod baseline;
 mod compare;
 mod explain;
 mod info;
@@ -8,6 +9,7 @@ mod leaves;
 mod metrics;
 mod outputs;
 mod predict;
+mod prepared;
 mod problem;
 mod score;
 mod try_score;
@@ -16,6 +18,7 @@ use super::Function;
 
 static ALL: &[Function] = &[
     audit::FUNCTION,
+    baseline::FUNCTION,
     compare::FUNCTION,
     explain::FUNCTION,
     info::FUNCTION,
@@ -23,6 +26,7 @@ static ALL: &[Function] = &[
     metrics::FUNCTION,
     outputs::FUNCTION,
     predict::FUNCTION,
+    prepared::FUNCTION,
     problem::FUNCTION,
     score::FUNCTION,
     try_score::FUNCTION,

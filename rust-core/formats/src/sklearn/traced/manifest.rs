@@ -13,6 +13,15 @@ pub(crate) struct Manifest {
     /// The raw columns, each with NumPy's name for its type, or `text`, `time` or `unused`.
     pub columns: Vec<(String, String)>,
     pub options: Vec<(String, String)>,
+    /// What the pipeline calls its prepared columns, if it says.
+    #[serde(default)]
+    pub prepared_names: Vec<String>,
+    /// The means of the prepared columns over the rows that were exported with, if reasons need them.
+    #[serde(default)]
+    pub prepared_means: Vec<(String, f64)>,
+    /// The same for the numeric raw columns.
+    #[serde(default)]
+    pub column_means: Vec<(String, f64)>,
     /// The last one holds the outputs.
     pub nodes: Vec<Node>,
 }
