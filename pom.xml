@@ -6,7 +6,7 @@
 
   <groupId>scoredata</groupId>
   <artifactId>scoredata-parent</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
   <description>Scores tree models inside Hive and Spark. This parent runs cargo before the Java modules.</description>
 
@@ -27,6 +27,9 @@
   </modules>
 
   <properties>
+    <!-- The version of every module. rust-core/dist/version checks that Cargo.toml has the same. -->
+    <revision>0.2.0</revision>
+
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>8</maven.compiler.release>
@@ -111,8 +114,16 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -123,6 +134,12 @@
           <artifactId>exec-maven-plugin</artifactId>
           <!-- Later releases need more than Maven 3.8. -->
           <version>3.6.4</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <!-- Later releases need more than Maven 3.8. -->
+          <version>1.8.0</version>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -7,11 +7,12 @@
   <parent>
     <groupId>scoredata</groupId>
     <artifactId>scoredata-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>scoredata</artifactId>
-  <description>The Java API and the functions of Hive and Spark, with the native library inside</description>
+  <name>scoredata</name>
+  <description>Scores trained models in Hive, Spark and any JVM, with the native library inside</description>
 
   <properties>
     <scoredata.root>${project.basedir}/..</scoredata.root>
@@ -220,6 +221,7 @@
               <target xmlns:if="ant:if">
                 <!-- What an earlier build packed must not outlive its flags. -->
                 <delete dir="${project.build.outputDirectory}/models"/>
+                <delete dir="${project.build.outputDirectory}/META-INF/licenses"/>
                 <delete dir="${project.build.outputDirectory}/META-INF/scoredata"/>
                 <delete dir="${project.build.outputDirectory}/scoredata/native"/>
                 <sequential if:set="model">
@@ -281,6 +283,75 @@
           </systemPropertyVariables>
         </configuration>
       </plugin>
+      <plugin>
+        <!-- Writes the POM for a repository. It has no parent, and a user needs no other library. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+            <configuration>
+              <flattenMode>ossrh</flattenMode>
+              <pomElements>
+                <dependencies>remove</dependencies>
+                <profiles>remove</profiles>
+              </pomElements>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <flattenedPomFilename>scoredata.pom</flattenedPomFilename>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Packs the licences, and adds the JARs of sources and Javadoc. -->
+      <id>release</id>
+      <build>
+        <resources>
+          <resource>
+            <directory>${scoredata.root}/target/dist/licenses</directory>
+            <targetPath>META-INF/licenses</targetPath>
+          </resource>
+        </resources>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+                <configuration>
+                  <excludeResources>true</excludeResources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <!-- The Java API. The other packages are the adapters of Hive and Spark. -->
+                  <sourceFileIncludes>scoredata/*.java</sourceFileIncludes>
+                  <doclint>all,-missing</doclint>
+                  <notimestamp>true</notimestamp>
+                  <bottom>Licensed under Apache-2.0.</bottom>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

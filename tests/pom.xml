@@ -7,7 +7,7 @@
   <parent>
     <groupId>scoredata</groupId>
     <artifactId>scoredata-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>scoredata-rust-tests</artifactId>
@@ -54,7 +54,8 @@
             </goals>
             <configuration>
               <executable>nice</executable>
-              <commandlineArgs>rust-core/python/test --if-installed</commandlineArgs>
+              <!-- The tests on PySpark need the JAR, which may be in the making now. -->
+              <commandlineArgs>rust-core/python/test --if-installed -k "not test_spark"</commandlineArgs>
             </configuration>
           </execution>
         </executions>
