@@ -3,6 +3,7 @@ name: CI
 on:
   push:
     branches: [main]
+    tags: ["v*"]
   pull_request:
   schedule:
     - cron: "17 3 * * 1"
@@ -28,7 +29,8 @@ jobs:
       - run: pip install -r .ci/requirements.txt
       - run: tests/lint
 
-  # The README's two commands. The second includes Hive 4.0.1 and Spark 3.5, here with the slow tests.
+  # The README's two commands. The second includes Hive 4.0.1 and Spark 3.5, here with the slow tests,
+  # and on Linux the Python package's tests.
   verify:
     strategy:
       fail-fast: false
@@ -38,37 +40,77 @@ jobs:
           - { os: ubuntu-24.04-arm, java: 21 }
           - { os: macos-15, java: 17 }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4
         with: { distribution: temurin, java-version: "${{ matrix.java }}", cache: maven }
-      - name: Install R and pandas, for the tests of apply
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.11" }
+      - name: Install R and the trainers, for the tests of apply and of the Python package
         if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y r-base-core python3-pandas
+        run: |
+          sudo apt-get update && sudo apt-get install -y r-base-core
+          pip install -r rust-core/python/tests/requirements.txt
       - run: hive-scripts/run-hql
       - run: mvn verify -Plong
 
-  release:
+  emulate:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup target add {x86_64,aarch64}-unknown-linux-musl
+      - run: sudo apt-get update && sudo apt-get install -y qemu-user
+      - run: tests/emulate
+
+  release:
+    if: github.event_name != 'pull_request'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - if: github.ref_type == 'tag'
+        run: rust-core/dist/version "$GITHUB_REF_NAME"
+      - uses: actions/setup-java@v4
+        with: { distribution: temurin, java-version: 17, cache: maven }
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.11" }
+      - run: rust-core/dist/release
+      - uses: actions/upload-artifact@v4
+        with: { name: scoredata, path: target/dist/release, if-no-files-found: error }
+
+  downloads:
+    needs: release
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4
         with: { distribution: temurin, java-version: 17, cache: maven }
       - uses: actions/setup-python@v5
         with: { python-version: "3.11" }
-      - run: pip install -r rust-core/dist/requirements.txt
-      - run: rustup target add {x86_64,aarch64}-unknown-linux-{gnu,musl}
-      - run: sudo apt-get update && sudo apt-get install -y qemu-user
-      - run: mvn package -Prelease --projects java-udf --also-make
-      - run: tests/emulate
-      - uses: actions/upload-artifact@v4
-        with:
-          name: scoredata
-          path: |
-            java-udf/target/scoredata.jar
-            target/dist/linux-*/scoredata
+      - uses: actions/download-artifact@v4
+        with: { name: scoredata, path: target/dist/release }
+      - run: tests/downloads/run
+
+  # Only a draft, which nobody sees until a maintainer publishes it.
+  draft:
+    if: github.event_name == 'push' && github.ref_type == 'tag'
+    needs: [lint, verify, emulate, downloads, pyspark]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with: { name: scoredata }
+      - env:
+          GH_REPO: ${{ github.repository }}
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --notes "CHANGELOG.md lists the changes and the upgrade steps." ./*
 
   hosts:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
@@ -94,17 +136,17 @@ jobs:
       - run: JAVA8_HOME=$JAVA_HOME_8_X64 JAVA21_HOME=$JAVA_HOME_21_X64 tests/sql/run ${{ matrix.host }}
 
   pyspark:
-    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
     strategy:
       fail-fast: false
       matrix:
         # Batches pass through pandas in the first, and not in the second.
         pyspark: [4.0.1, 4.3.0]
     runs-on: ubuntu-24.04
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4
-        with: { distribution: temurin, java-version: 17 }
+        with: { distribution: temurin, java-version: 17, cache: maven }
       - uses: actions/setup-python@v5
         with: { python-version: "3.11" }
       - run: pip install ./rust-core/python -r rust-core/python/tests/requirements.txt "pyspark[connect]==${{ matrix.pyspark }}"
