@@ -11,6 +11,7 @@ import static scoredata.sql.Checks.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
@@ -23,7 +24,7 @@ import org.junit.jupiter.api.Test;
 /** The functions scoredata_metrics, scoredata_compare and scoredata_problem. */
 class MonitoringIT extends SqlTest {
   private static final Path TRIPS = Repository.path("tests/samples/trips");
-  private static final String FEATURES = "distance, `load`, heat, rain, wind, carrier, origin";
+  static final String FEATURES = "distance, `load`, heat, rain, wind, carrier, origin";
 
   private JsonNode expected;
   private String star;
@@ -31,6 +32,12 @@ class MonitoringIT extends SqlTest {
   @BeforeAll
   void load() throws Exception {
     registerFunctions();
+    expected = loadTrips();
+    star = host.has(Capability.SPARK) ? "struct(*)" : "*";
+  }
+
+  /** Adds two models, makes the table trips, and returns the trainer's figures for them. */
+  static JsonNode loadTrips() throws IOException {
     host.addFile(TRIPS.resolve("late.txt"));
     host.addFile(TRIPS.resolve("late_new.txt"));
     try (InputStream in = new GZIPInputStream(Files.newInputStream(TRIPS.resolve("days.tsv.gz")))) {
@@ -40,8 +47,7 @@ class MonitoringIT extends SqlTest {
               + " carrier STRING, origin STRING, delay DOUBLE, late INT, grade INT",
           new BufferedReader(new InputStreamReader(in, UTF_8)).lines().skip(1).collect(toList()));
     }
-    expected = json(new String(Files.readAllBytes(TRIPS.resolve("expected.json")), UTF_8));
-    star = host.has(Capability.SPARK) ? "struct(*)" : "*";
+    return json(new String(Files.readAllBytes(TRIPS.resolve("expected.json")), UTF_8));
   }
 
   @Test

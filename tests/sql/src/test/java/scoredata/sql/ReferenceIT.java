@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** Each example of docs/sql.md, today's and the last release's, prints what is shown below it. */
+/** Each example of docs/sql.md, today's and each release's, prints what is shown below it. */
 class ReferenceIT extends SqlTest {
   private static final Pattern EXAMPLE =
       Pattern.compile("```sql\n([^`]*)```\n```text\n([^`]*)\n```");
@@ -28,7 +28,11 @@ class ReferenceIT extends SqlTest {
     host.addFile(Case.fixture("h2o_gbm_bernoulli_mojo").modelFile(), "churn.zip");
     host.addFile(Case.fixture("xgb_quantiles").modelFile(), "range.json");
     Map<String, DynamicTest> examples = new LinkedHashMap<>();
-    for (Path file : asList(Repository.path("docs/sql.md"), ReleasedIT.file("reference.txt"))) {
+    for (Path file :
+        asList(
+            Repository.path("docs/sql.md"),
+            ReleasedIT.file("reference.txt"),
+            ReleasedIT.file("cefca6c/reference.txt"))) {
       String page = new String(Files.readAllBytes(file), UTF_8);
       int count = 0;
       for (Matcher found = EXAMPLE.matcher(page); found.find(); count++) {

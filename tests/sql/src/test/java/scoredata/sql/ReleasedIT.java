@@ -11,8 +11,9 @@ import org.junit.jupiter.api.Test;
 import scoredata.launcher.Script;
 
 /**
- * What the last release showed or wrote still works. {@link ReferenceIT} replays its SQL reference,
- * and {@link BatchesIT} adds to its table of batches.
+ * What earlier releases showed or wrote still works. {@link ReferenceIT} replays their SQL
+ * references, {@link ReleasedExamplesIT} the other pages, and {@link BatchesIT} adds to their
+ * tables.
  */
 class ReleasedIT extends SqlTest {
   static Path file(String name) {
@@ -25,11 +26,11 @@ class ReleasedIT extends SqlTest {
   }
 
   @Test
-  void theQueriesOfItsReadmeRun() throws Exception {
+  void theQueriesOfTheFirstReadmeRun() throws Exception {
     assume(Capability.HIVE);
     host.addFile(Wage.MOJO);
     Wage.createTable(host, "adult_data_set", 20);
-    List<Script.Command> queries = Script.read(file("readme.hql"));
+    List<Script.Command> queries = Script.read(file("cefca6c/readme.hql"));
     assertEquals(5, queries.size());
     for (Script.Command query : queries.subList(0, 2)) {
       assertEquals(host.doubles("SELECT h2o FROM adult_data_set"), host.doubles(query.sql));
