@@ -90,6 +90,7 @@ def script(case: Case, copies: int, turns: list[tuple[str, str]]) -> str:
     }
     for name, table in turns:
         statements.append(HOOK + ("scoredata.hive.BindByName" if name in (OURS, PREDICT) else ""))
+        statements.append(f"SET scoredata.batches={'false' if name == BY_ROW else 'true'}")
         statements.append(f"SELECT {selected[OURS if name == BY_ROW else name]} FROM {table}")
     return "".join(f"{statement};\n" for statement in statements)
 

@@ -66,6 +66,7 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
         planned = arguments.planned();
         if (resolver != null && Spark.isPlanning()) {
           resolver.planned = planned;
+          resolver.latest = arguments;
         }
       } else {
         partials = (BinaryObjectInspector) inspectors[0];

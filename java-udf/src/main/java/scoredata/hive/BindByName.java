@@ -5,9 +5,6 @@ import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.AbstractSemanticAnalyzerHook;
 import org.apache.hadoop.hive.ql.parse.HiveSemanticAnalyzerHookContext;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
-import org.apache.hadoop.hive.ql.session.SessionState;
-import org.apache.hive.common.util.HiveVersionInfo;
-import scoredata.ScoreDataException;
 import scoredata.hive.compat.OwnClasses;
 import scoredata.hive.planning.BeforeAnalysis;
 import scoredata.hive.vector.BatchRoute;
@@ -33,17 +30,9 @@ public class BindByName extends AbstractSemanticAnalyzerHook {
     return statement;
   }
 
-  /** Hive 2's vectorized operators keep their expressions in other ways. */
   @Override
   @SuppressWarnings({"rawtypes", "unchecked"}) // The list's type differs between releases.
   public void postAnalyze(HiveSemanticAnalyzerHookContext context, List tasks) {
-    try {
-      if (!HiveVersionInfo.getVersion().startsWith("2.")) {
-        new BatchRoute().rewrite(tasks);
-      }
-    } catch (LinkageError | ScoreDataException e) {
-      // A vendor's Hive may differ within. Each replacement stands alone, so the plan is sound.
-      SessionState.getConsole().printInfo("scoredata takes one row a call in this Hive: " + e);
-    }
+    BatchRoute.arrange(tasks, context.getConf());
   }
 }

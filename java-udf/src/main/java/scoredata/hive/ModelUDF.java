@@ -2,6 +2,7 @@ package scoredata.hive;
 
 import java.util.Arrays;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
@@ -22,6 +23,7 @@ import scoredata.hive.rows.ResultReader;
 import scoredata.hive.rows.RowCall;
 import scoredata.hive.vector.VectorCall;
 import scoredata.host.PerThread;
+import scoredata.host.PlannedCall;
 
 /**
  * The life cycle that the functions share. The name in a subclass's {@code Description} says which
@@ -35,13 +37,16 @@ import scoredata.host.PerThread;
  */
 @UDFType(runtimeConstant = true)
 public abstract class ModelUDF extends GenericUDF
-    implements java.util.function.Function<Object[], Predicate<VectorizedRowBatch>> {
+    implements java.util.function.Function<Object[], Predicate<VectorizedRowBatch>>,
+        Supplier<PlannedCall> {
   private Planned planned = new Planned();
 
   /** Set only in a Hive task. */
   private transient MapredContext task;
 
   private transient PerThread<RowCall> calls;
+
+  private transient PlannedCall latest;
 
   /** The object that this one is a copy of, or null. */
   private transient ModelUDF original;
@@ -71,9 +76,11 @@ public abstract class ModelUDF extends GenericUDF
       Arguments arguments =
           new Arguments(function(), followsTemplate(), inspectors, planned, task != null);
       planned = arguments.planned();
+      latest = arguments;
       // Spark 4.3 plans with a copy, and ships the original, of which each call has its own.
       if (original != null && Spark.isPlanning()) {
         original.planned = planned;
+        original.latest = arguments;
       }
       calls = new PerThread<>(() -> new RowCall(arguments, task), it -> it.scorer.close());
       return ResultReader.inspectorOf(function().resultType());
@@ -99,6 +106,12 @@ public abstract class ModelUDF extends GenericUDF
   @Override
   public final Predicate<VectorizedRowBatch> apply(Object[] setting) {
     return new VectorCall(this::currentCall, setting);
+  }
+
+  /** For Spark's extension: the call with which this object was last initialized. */
+  @Override
+  public final PlannedCall get() {
+    return latest;
   }
 
   private RowCall currentCall() {

@@ -10,6 +10,7 @@ import java.net.URISyntaxException;
 import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -71,6 +72,20 @@ final class AddedFile {
   File holder() {
     String holder = isInJar() ? location.getPath().replaceFirst("!/.*", "") : location.toString();
     return new File(URI.create(holder.replace(" ", "%20")).getPath());
+  }
+
+  /** Whether the holder is on this machine's disk. Spark reads a remote JAR where it lies. */
+  boolean isLocal() {
+    return location.toString().matches("(jar:)?file:.*");
+  }
+
+  /**
+   * Whether the holder is the file at one of some addresses, or goes by its name as a copy does.
+   */
+  boolean isFrom(Collection<String> addresses) {
+    File holder = holder();
+    String ending = isLocal() ? "/" + holder.getName() : holder.getPath();
+    return addresses.stream().anyMatch(it -> ("/" + it).replace("%20", " ").endsWith(ending));
   }
 
   /** Folders on the class path are left out: they are the server's own. */

@@ -54,23 +54,7 @@ public final class ModelLocator implements ModelFiles {
               + " as a constant first argument, as in scoredata('wage.zip', ...), or pack a"
               + " default model with 'mvn package -Dmodel=FILE'");
     }
-    List<AddedFile> meant = new ArrayList<>();
-    for (List<String> own : resources) {
-      meant.addAll(preferOwn(own, candidates));
-    }
-    return choose("", "the default model", meant.isEmpty() ? candidates : meant);
-  }
-
-  /** A permanent function that was created with a default model sees no other. */
-  private static List<AddedFile> preferOwn(List<String> resources, List<AddedFile> models) {
-    List<AddedFile> own = new ArrayList<>();
-    for (AddedFile model : models) {
-      String jar = model.holder().getName();
-      if (resources.stream().anyMatch(it -> new File(it).getName().equals(jar))) {
-        own.add(model);
-      }
-    }
-    return own.isEmpty() ? models : own;
+    return choose("", "the default model", candidates);
   }
 
   private ModelFile byName(String name) {
@@ -87,11 +71,37 @@ public final class ModelLocator implements ModelFiles {
 
   private ModelFile choose(String name, String title, List<AddedFile> candidates) {
     String digest = planned.get(name);
-    AddedFile chosen = digest == null ? only(title, candidates) : same(title, digest, candidates);
-    if (digest == null && sources != null) {
+    AddedFile chosen =
+        digest == null ? only(title, meant(candidates)) : same(title, digest, candidates);
+    if (sources != null) {
+      if (resources.stream().noneMatch(chosen::isFrom)) {
+        StaleCopies.checkDefinitions(title, chosen, sources);
+      }
       StaleCopies.check(chosen, sources);
     }
     return chosen.content;
+  }
+
+  private List<AddedFile> meant(List<AddedFile> candidates) {
+    List<AddedFile> meant = new ArrayList<>();
+    resources.forEach(own -> meant.addAll(preferOwn(own, candidates)));
+    return meant.isEmpty() ? candidates : meant;
+  }
+
+  /**
+   * A function that was created with a model overlooks those of other JARs and of other functions,
+   * which include its own earlier versions. A file that the user added is not overlooked.
+   */
+  private List<AddedFile> preferOwn(List<String> own, List<AddedFile> candidates) {
+    List<AddedFile> kept = new ArrayList<>(candidates);
+    if (candidates.stream().anyMatch(it -> it.isFrom(own))) {
+      kept.removeIf(it -> !it.isFrom(own) && (it.isInJar() || cameWithFunction(it)));
+    }
+    return kept;
+  }
+
+  private boolean cameWithFunction(AddedFile file) {
+    return sources != null && !sources.functions().thatBrought(file).isEmpty();
   }
 
   private static AddedFile only(String title, List<AddedFile> candidates) {

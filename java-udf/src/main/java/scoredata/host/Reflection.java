@@ -116,7 +116,8 @@ public final class Reflection {
   private static boolean takes(Class<?>[] types, Object[] arguments) {
     boolean fits = types.length == arguments.length;
     for (int i = 0; fits && i < types.length; i++) {
-      fits = arguments[i] == null || types[i].isInstance(arguments[i]);
+      Class<?> type = types[i] == boolean.class ? Boolean.class : types[i];
+      fits = arguments[i] == null || type.isInstance(arguments[i]);
     }
     return fits;
   }

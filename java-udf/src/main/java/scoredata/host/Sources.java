@@ -14,6 +14,12 @@ public interface Sources {
   /** Reads one of them. */
   InputStream open(URI source) throws IOException;
 
+  /** The permanent functions that have brought files. */
+  PermanentFunctions functions();
+
+  /** The addresses that the metastore now has for one of them; none if it was dropped. */
+  List<String> addressesOf(String function);
+
   /** What makes the host forget its copies. */
   String remedy();
 }

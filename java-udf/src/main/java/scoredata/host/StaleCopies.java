@@ -3,6 +3,7 @@ package scoredata.host;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
+import java.util.List;
 import scoredata.ModelFile;
 import scoredata.ScoreDataException;
 
@@ -13,9 +14,23 @@ import scoredata.ScoreDataException;
 final class StaleCopies {
   private StaleCopies() {}
 
+  /** Fails if a file came with a permanent function, and the metastore now gives none that file. */
+  static void checkDefinitions(String title, AddedFile file, Sources sources) {
+    List<String> functions = sources.functions().thatBrought(file);
+    if (!functions.isEmpty()
+        && functions.stream().noneMatch(it -> file.isFrom(sources.addressesOf(it)))) {
+      throw new ScoreDataException(
+          String.format(
+              "%s is left over from an earlier definition of the function %s, which no longer has"
+                  + " %s. A new version must keep the model's name: pack it under that name with"
+                  + " 'scoredata bundle'. If it does, %s",
+              title, functions.get(0), file.holder().getName(), sources.remedy()));
+    }
+  }
+
   /** Fails if the copy that holds a file, which may be a JAR, differs from one of its sources. */
   static void check(AddedFile file, Sources sources) {
-    if (!file.location.toString().matches("(jar:)?file:.*")) {
+    if (!file.isLocal()) {
       return;
     }
     File copy = file.holder();

@@ -9,10 +9,12 @@ import scala.Tuple3;
 import scala.runtime.AbstractFunction1;
 import scala.runtime.BoxedUnit;
 import scoredata.Function;
+import scoredata.spark.analysis.AdoptHiveCalls;
 import scoredata.spark.analysis.Binder;
 import scoredata.spark.analysis.SettleCalls;
 import scoredata.spark.analysis.StarsInFilters;
 import scoredata.spark.compat.Trees;
+import scoredata.spark.execution.ExplainRows;
 import scoredata.spark.execution.LiftCalls;
 import scoredata.spark.execution.ProjectCalls;
 
@@ -34,6 +36,7 @@ public class Extensions extends AbstractFunction1<SparkSessionExtensions, BoxedU
               Trees.ofSeq(arguments -> Binder.bind(function, arguments))));
     }
     session.injectResolutionRule(Trees.lambda(it -> new StarsInFilters()));
+    session.injectPostHocResolutionRule(Trees.lambda(it -> new AdoptHiveCalls()));
     session.injectPostHocResolutionRule(Trees.lambda(it -> new SettleCalls()));
     session.injectPreCBORule(Trees.lambda(it -> new ProjectCalls()));
     // The first shows in the EXPLAIN of an adaptive plan, and the second serves all others.
@@ -46,6 +49,11 @@ public class Extensions extends AbstractFunction1<SparkSessionExtensions, BoxedU
     @Override
     public Rule<SparkPlan> preColumnarTransitions() {
       return new LiftCalls();
+    }
+
+    @Override
+    public Rule<SparkPlan> postColumnarTransitions() {
+      return new ExplainRows();
     }
   }
 }

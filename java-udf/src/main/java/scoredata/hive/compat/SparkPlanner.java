@@ -4,12 +4,17 @@ import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import scoredata.Function;
+import scoredata.Plan;
 import scoredata.ScoreDataException;
 import scoredata.hive.statement.CharColumns;
 import scoredata.hive.statement.Expression;
 import scoredata.hive.statement.Planner;
 import scoredata.hive.statement.WrittenCall;
 import scoredata.host.Sources;
+import scoredata.spark.compat.CachedCalls;
+import scoredata.spark.compat.DriverLog;
+import scoredata.spark.compat.HiveCalls;
 import scoredata.spark.compat.SparkFiles;
 import scoredata.spark.compat.SparkSources;
 
@@ -19,11 +24,13 @@ import scoredata.spark.compat.SparkSources;
 public final class SparkPlanner implements Planner {
   private final Object session;
   private final SparkText text;
+  private final WrittenCall written;
   private CharColumns columns;
 
   private SparkPlanner(Object session) {
     this.session = session;
     text = new SparkText(session);
+    written = text.written();
   }
 
   /** The one on this thread, or null in a task. */
@@ -34,7 +41,6 @@ public final class SparkPlanner implements Planner {
 
   @Override
   public List<WrittenCall> calls() {
-    WrittenCall written = text.written();
     return written == null ? Collections.emptyList() : Collections.singletonList(written);
   }
 
@@ -45,7 +51,7 @@ public final class SparkPlanner implements Planner {
 
   @Override
   public Sources sources() {
-    return new SparkSources(session);
+    return new SparkSources(session, written == null ? Collections.emptyList() : written.resources);
   }
 
   @Override
@@ -72,7 +78,21 @@ public final class SparkPlanner implements Planner {
     }
   }
 
-  /** Spark keeps only the results that it is told to. */
   @Override
-  public void forbidReuse() {}
+  public void askForBatches(Function function) {
+    if (function.isAggregate()) {
+      DriverLog.explainRows("Spark hands a Hive aggregate no batches");
+    } else if (!HiveCalls.areAdopted(session)) {
+      DriverLog.explainRows(
+          "batches need scoredata's JAR in spark.jars, and"
+              + " spark.sql.extensions=scoredata.spark.Extensions, when the application starts");
+    }
+  }
+
+  @Override
+  public void forbidReuse(Plan plan) {
+    if (written != null) {
+      CachedCalls.dropOutdated(session, text.functionName(), plan);
+    }
+  }
 }

@@ -15,6 +15,7 @@ import scoredata.hive.statement.Expression;
 import scoredata.hive.statement.WrittenCall;
 import scoredata.host.Reflection;
 import scoredata.spark.compat.CallText;
+import scoredata.spark.compat.CatalogFunction;
 import scoredata.spark.compat.Scala;
 
 /** What the text of the statement that Spark is resolving says of a call. */
@@ -22,10 +23,13 @@ final class SparkText {
   private static final String CATALYST = "org.apache.spark.sql.catalyst.";
   private static final String CHAR_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
 
+  private final Object session;
   private final Object state;
   private final CallText text;
+  private String functionName;
 
   SparkText(Object session) {
+    this.session = session;
     state = call(session, "sessionState");
     text = new CallText(session);
   }
@@ -38,9 +42,17 @@ final class SparkText {
   /** The call, or null. */
   WrittenCall written() {
     Object function = text.function();
-    return function == null
-        ? null
-        : new WrittenCall(expressions(call(function, "arguments")), resources(function), false);
+    if (function == null) {
+      CatalogFunction.noteAll(session);
+      return null;
+    }
+    functionName = lastName(function);
+    return new WrittenCall(expressions(call(function, "arguments")), resources(function), false);
+  }
+
+  /** The name of the function of {@link #written}, without its database. */
+  String functionName() {
+    return functionName;
   }
 
   private static List<Expression> expressions(Object nodes) {
@@ -66,33 +78,42 @@ final class SparkText {
 
   /** What the called function was created with. None if it is temporary, or may be another. */
   private List<String> resources(Object function) {
-    List<String> resources = new ArrayList<>();
-    Object catalog = call(state, "catalog");
-    try {
-      Object plain = text.parse("parseFunctionIdentifier", Expression.quoted(lastName(function)));
-      List<Object> parts = list(call(function, "nameParts"));
-      Object searchesPath =
-          call(call(state, "conf"), "getConfString", "spark.sql.path.enabled", "false");
-      if (parts.size() > 1
-          || !(Boolean) call(catalog, "isTemporaryFunction", plain)
-              && !"true".equalsIgnoreCase(searchesPath.toString())) {
-        Object name = text.parse("parseFunctionIdentifier", qualified(parts));
-        for (Object it : list(call(call(catalog, "getFunctionMetadata", name), "resources"))) {
-          resources.add(call(it, "uri").toString());
-        }
-      }
-    } catch (ScoreDataException notInCatalog) {
+    Object plain = text.parse("parseFunctionIdentifier", Expression.quoted(lastName(function)));
+    List<Object> parts = list(call(function, "nameParts"));
+    if (parts.size() == 1
+        && !isHiddenFromView(lastName(function))
+        && (Boolean) call(call(state, "catalog"), "isTemporaryFunction", plain)) {
       return Collections.emptyList();
     }
-    return resources;
+    Object searchesPath =
+        call(call(state, "conf"), "getConfString", "spark.sql.path.enabled", "false");
+    Object name =
+        parts.size() == 1 && "true".equalsIgnoreCase(searchesPath.toString())
+            ? null
+            : text.parse("parseFunctionIdentifier", qualified(parts));
+    if (name == null) {
+      CatalogFunction.noteAll(session);
+      return Collections.emptyList();
+    }
+    return new CatalogFunction(session, name).follow();
+  }
+
+  /** A view sees only the temporary functions that it was created with. */
+  private static boolean isHiddenFromView(String function) {
+    return !list(call(context(), "catalogAndNamespace")).isEmpty()
+        && list(call(context(), "referredTempFunctionNames")).stream()
+            .noneMatch(it -> function.equalsIgnoreCase(it.toString()));
+  }
+
+  private static Object context() {
+    return call(Reflection.find(CATALYST + "analysis.AnalysisContext"), "get");
   }
 
   /** A name of Spark's own catalog as SQL. Within a view, a bare one is of the view's database. */
   private static String qualified(List<Object> parts) {
     List<Object> names = new ArrayList<>();
     if (parts.size() == 1) {
-      Object context = call(Reflection.find(CATALYST + "analysis.AnalysisContext"), "get");
-      names.addAll(list(call(context, "catalogAndNamespace")));
+      names.addAll(list(call(context(), "catalogAndNamespace")));
     }
     names.addAll(parts);
     return names.stream()

@@ -12,7 +12,9 @@ import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.exec.vector.expressions.VectorExpression;
 import org.apache.hadoop.hive.ql.exec.vector.udf.VectorUDFAdaptor;
 import org.apache.hadoop.hive.ql.plan.ExplainWork;
+import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
+import org.apache.hadoop.hive.ql.plan.GroupByDesc;
 import scoredata.host.Reflection;
 
 /** The insides of a vectorized plan, for which Hive has no interface that its releases share. */
@@ -25,6 +27,16 @@ public final class VectorPlans {
   @SuppressWarnings("unchecked") // The method's return type differs between releases.
   public static Collection<Task<?>> explained(ExplainWork work) {
     return (Collection<Task<?>>) Reflection.call(work, "getRootTasks");
+  }
+
+  /** The arguments of all aggregates of a GROUP BY. */
+  @SuppressWarnings("unchecked") // The methods' return types differ between releases.
+  public static List<ExprNodeDesc> aggregated(GroupByDesc plan) {
+    List<ExprNodeDesc> all = new ArrayList<>();
+    for (Object aggregate : (List<?>) Reflection.call(plan, "getAggregators")) {
+      all.addAll((List<ExprNodeDesc>) Reflection.call(aggregate, "getParameters"));
+    }
+    return all;
   }
 
   /** A vectorized operator's descriptor, or null. */

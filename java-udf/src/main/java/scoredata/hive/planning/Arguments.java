@@ -25,13 +25,15 @@ import scoredata.hive.compat.SparkPlanner;
 import scoredata.hive.statement.Expression;
 import scoredata.hive.statement.Planner;
 import scoredata.hive.statement.WrittenCall;
+import scoredata.host.PlannedCall;
+import scoredata.host.Sources;
 import scoredata.spark.compat.SparkFiles;
 
 /**
  * The arguments of a call, bound to a model: its model arguments, then either a flat list of
  * columns or one struct of them. Every function goes through this class.
  */
-public final class Arguments {
+public final class Arguments implements PlannedCall {
   /** The position of the first argument that holds data. */
   public final int first;
 
@@ -86,25 +88,44 @@ public final class Arguments {
     if (planner != null) {
       planner.calls().stream().filter(it -> it.fits(argument, given.length)).forEach(written::add);
       planned.client = Spark.isHost() ? SparkFiles.client() : "";
+      planned.statement = Spark.isHost() ? "" : HivePlanner.statementId();
     }
     if (template) {
       models.replaceAll(it -> it.with(it.options().withH2oTemplateDefaults()));
     }
-    files =
-        AddedFiles.locator(planned, inTask, planner == null ? null : planner.sources(), written);
+    Sources sources =
+        planner != null
+            ? planner.sources()
+            : !inTask && isOfAnotherStatement() ? new HiveSources(written) : null;
+    files = AddedFiles.locator(planned, inTask, sources, written);
     planned.digests = new HashMap<>(plan().digests());
     if (planner != null) {
       planner.protect(
           Arrays.stream(plan.usedColumns()).mapToObj(columns::get).toArray(ObjectInspector[]::new));
       if (!models.isEmpty()) {
-        planner.forbidReuse();
+        planner.forbidReuse(plan);
         checkOrder(planner, written, argument);
       }
       findPadding(planner, written);
+      if (!columns.isEmpty()) {
+        planner.askForBatches(function);
+      }
     }
   }
 
-  private synchronized Plan plan() {
+  /** A macro keeps the call that was planned when it was created, which may be long ago. */
+  private boolean isOfAnotherStatement() {
+    String present = planned.statement.isEmpty() ? "" : HivePlanner.statementId();
+    return !present.isEmpty() && !present.equals(planned.statement);
+  }
+
+  @Override
+  public ModelFiles files() {
+    return files;
+  }
+
+  @Override
+  public synchronized Plan plan() {
     if (plan == null) {
       List<Type> types = columns.stream().map(Types::of).collect(Collectors.toList());
       planned.paddedColumns.stream()

@@ -31,7 +31,7 @@ public final class BeforeAnalysis {
       context.getConf().setBoolean(ResultReuse.CACHE, false);
     }
     for (ASTNode call : calls) {
-      if (HiveStatement.written(call).hasStar()) {
+      if (HiveStatement.hasStar(call)) {
         try {
           bind(new StarCall(call), statement, context);
         } catch (ScoreDataException | HiveException e) {

@@ -1,14 +1,8 @@
 package scoredata.hive.planning;
 
-import java.io.File;
-import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.MapredContext;
 import org.apache.hadoop.hive.ql.metadata.Hive;
@@ -17,8 +11,9 @@ import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.session.SessionState;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hive.common.util.HiveVersionInfo;
+import scoredata.Function;
+import scoredata.Plan;
 import scoredata.ScoreDataException;
-import scoredata.hive.compat.Downloads;
 import scoredata.hive.compat.LongDecimals;
 import scoredata.hive.statement.CharColumns;
 import scoredata.hive.statement.Expression;
@@ -30,7 +25,7 @@ import scoredata.host.Sources;
  * Hive's compiler. Its settings are the query's own copy, which the optimizer and the vectorizer
  * read after functions are initialized: so a function can switch off what would change its values.
  */
-final class HivePlanner implements Planner, Sources {
+final class HivePlanner implements Planner {
   private static final String TOLD = "scoredata.statement";
   private static final String QUERY_ID = "hive.query.id";
 
@@ -41,14 +36,31 @@ final class HivePlanner implements Planner, Sources {
   private HivePlanner(Hive metastore) throws HiveException {
     settings = metastore.getConf();
     ASTNode tree = HiveStatement.parse(text(settings), metastore);
-    if (tree != null
-        && settings.get("hive.semantic.analyzer.hook", "").contains("scoredata.hive.BindByName")) {
+    if (tree != null && hasHook(settings)) {
       StarCall.expandAll(tree, metastore);
     }
     statement = new HiveStatement(tree, metastore);
     for (ASTNode call : statement.calls()) {
       calls.add(HiveStatement.written(call));
     }
+    if (calls.isEmpty() && isHive2()) {
+      Definitions.noteAll();
+    }
+  }
+
+  static boolean hasHook(Configuration settings) {
+    return settings.get("hive.semantic.analyzer.hook", "").contains("scoredata.hive.BindByName");
+  }
+
+  static String statementId(Configuration settings) {
+    return settings.get(QUERY_ID, "");
+  }
+
+  /** The id of the statement that this thread plans, or the empty string. */
+  static String statementId() {
+    return SessionState.get() == null || MapredContext.get() != null
+        ? ""
+        : statementId(HiveSources.settings());
   }
 
   /**
@@ -97,33 +109,7 @@ final class HivePlanner implements Planner, Sources {
 
   @Override
   public Sources sources() {
-    return this;
-  }
-
-  @Override
-  public String remedy() {
-    return "reconnect";
-  }
-
-  @Override
-  public List<URI> of(File copy) {
-    List<URI> sources = new ArrayList<>();
-    calls.forEach(call -> sources.addAll(named(copy.getName(), call.resources)));
-    return sources.isEmpty() ? named(copy.getName(), Downloads.sourcesOf(copy)) : sources;
-  }
-
-  private static List<URI> named(String name, Collection<?> uris) {
-    List<URI> found = new ArrayList<>();
-    uris.stream()
-        .map(uri -> uri instanceof URI ? new Path((URI) uri) : new Path(uri.toString()))
-        .filter(path -> path.getName().equals(name) && path.toUri().getScheme() != null)
-        .forEach(path -> found.add(path.toUri()));
-    return found;
-  }
-
-  @Override
-  public InputStream open(URI source) throws IOException {
-    return new Path(source).getFileSystem(settings).open(new Path(source));
+    return new HiveSources(calls);
   }
 
   @Override
@@ -147,7 +133,12 @@ final class HivePlanner implements Planner, Sources {
   }
 
   @Override
-  public void forbidReuse() {
+  public void askForBatches(Function function) {
+    Batches.ask(function, settings);
+  }
+
+  @Override
+  public void forbidReuse(Plan plan) {
     boolean isHive3 = HiveVersionInfo.getVersion().startsWith("3.");
     try {
       if (statement.callsAggregate() || isHive3 && statement.mayCallInCondition()) {

@@ -1,14 +1,12 @@
 package scoredata.hive.planning;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hive.ql.Context;
 import org.apache.hadoop.hive.ql.exec.FunctionInfo;
-import org.apache.hadoop.hive.ql.exec.FunctionInfo.FunctionResource;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -160,12 +158,12 @@ final class HiveStatement {
     return OwnFunctions.of(info == null ? null : info.getFunctionClass());
   }
 
+  static boolean hasStar(ASTNode call) {
+    return Syntax.is(call, "TOK_FUNCTIONSTAR") || operands(call, 1).contains(Expression.STAR);
+  }
+
   static WrittenCall written(ASTNode call) throws SemanticException {
-    FunctionResource[] created = functionOf(call).getResources();
-    List<String> resources = new ArrayList<>();
-    if (created != null) {
-      Arrays.stream(created).forEach(it -> resources.add(it.getResourceURI()));
-    }
+    List<String> resources = Definitions.follow(functionOf(call));
     List<Expression> arguments = operands(call, 1);
     if (Syntax.is(call, "TOK_FUNCTIONSTAR")) {
       arguments.add(Expression.STAR);

@@ -23,6 +23,9 @@ public final class Planned implements Serializable {
   /** The Spark Connect client whose added files the call reads, or the empty string. */
   String client = "";
 
+  /** The id of the Hive statement that planned the call, or the empty string. */
+  String statement = "";
+
   /** Nothing has been planned yet. */
   public Planned() {}
 
@@ -32,6 +35,7 @@ public final class Planned implements Serializable {
     copy.paddedColumns.addAll(paddedColumns);
     copy.doubtsPadding = doubtsPadding;
     copy.client = client;
+    copy.statement = statement;
     return copy;
   }
 

@@ -54,7 +54,7 @@ final class StarCall {
   /** Makes a statement's tree what the hook, which has accepted it, made of it. */
   static void expandAll(ASTNode statement, Hive metastore) throws HiveException {
     for (ASTNode node : HiveStatement.callsIn(statement)) {
-      StarCall call = HiveStatement.written(node).hasStar() ? new StarCall(node) : null;
+      StarCall call = HiveStatement.hasStar(node) ? new StarCall(node) : null;
       if (call != null && !call.bindsByPosition()) {
         call.resolve(new ColumnNames(statement, metastore));
         call.expand();
@@ -95,8 +95,8 @@ final class StarCall {
   }
 
   private void addInputs(ModelArgument argument, ColumnNames known) {
-    ModelFiles files =
-        AddedFiles.locator(new Planned(), false, null, Collections.singletonList(written));
+    List<WrittenCall> calls = Collections.singletonList(written);
+    ModelFiles files = AddedFiles.locator(new Planned(), false, new HiveSources(calls), calls);
     for (String input : argument.columns(files)) {
       String column = known.columnFor(input);
       if (models.size() < 2 || columns.stream().noneMatch(column::equalsIgnoreCase)) {

@@ -2,6 +2,8 @@ package scoredata.hive.statement;
 
 import java.util.List;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import scoredata.Function;
+import scoredata.Plan;
 import scoredata.host.Sources;
 
 /** The host while it plans a statement, as far as a function can reach it from there. */
@@ -26,6 +28,9 @@ public interface Planner {
   /** Keeps the host from changing these columns' values, or refuses those that it would change. */
   void protect(ObjectInspector[] columns);
 
+  /** Asks that a call of this function get whole batches, or logs why it cannot. */
+  void askForBatches(Function function);
+
   /** Keeps the host from giving a replaced model's result again, or refuses the statement. */
-  void forbidReuse();
+  void forbidReuse(Plan plan);
 }

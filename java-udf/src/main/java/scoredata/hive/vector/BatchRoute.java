@@ -7,6 +7,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.Operator;
 import org.apache.hadoop.hive.ql.exec.Task;
 import org.apache.hadoop.hive.ql.exec.vector.expressions.VectorExpression;
@@ -19,9 +20,11 @@ import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
 import org.apache.hadoop.hive.ql.plan.MapredWork;
 import org.apache.hadoop.hive.ql.plan.TezWork;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDFNamedStruct;
+import org.apache.hive.common.util.HiveVersionInfo;
 import scoredata.Function;
 import scoredata.ScoreDataException;
 import scoredata.hive.compat.VectorPlans;
+import scoredata.hive.planning.Batches;
 import scoredata.hive.planning.OwnFunctions;
 
 /**
@@ -35,11 +38,34 @@ public final class BatchRoute {
   /** An expression that several fields share stays shared. */
   private final Map<Object, Object> replacements = new IdentityHashMap<>();
 
-  /** Makes one for a plan. */
-  public BatchRoute() {}
+  private final Configuration settings;
+
+  private BatchRoute(Configuration settings) {
+    this.settings = settings;
+  }
+
+  /** Rewrites a statement's tasks, and logs why any call is left to take one row at a time. */
+  public static void arrange(Collection<? extends Task<?>> tasks, Configuration settings) {
+    // Hive 2's vectorized operators keep their expressions in other ways.
+    if (HiveVersionInfo.getVersion().startsWith("2.") || !Batches.areOn(settings)) {
+      return;
+    }
+    try {
+      new BatchRoute(settings).rewrite(tasks);
+    } catch (LinkageError | ScoreDataException e) {
+      // A vendor's Hive may differ within. Each replacement stands alone, so the plan is sound.
+      Batches.explain(settings, "the plans of this Hive cannot be changed (" + e + ")");
+    }
+    if (tasks.isEmpty() && Batches.areAsked(settings)) {
+      Batches.explain(
+          settings,
+          "Hive runs this query inside the server, as a fetch task. For a large table, 'SET"
+              + " hive.fetch.task.conversion=none'");
+    }
+  }
 
   /** Rewrites these tasks, and those that follow them. */
-  public void rewrite(Collection<? extends Task<?>> tasks) {
+  private void rewrite(Collection<? extends Task<?>> tasks) {
     for (Task<?> task : tasks == null ? Collections.<Task<?>>emptyList() : tasks) {
       if (seen.add(task)) {
         rewriteWork(task.getWork());
@@ -66,6 +92,8 @@ public final class BatchRoute {
           visitFields(descriptor);
         }
       }
+    } else if (work instanceof BaseWork && Batches.areAsked(settings)) {
+      RowWork.explain((BaseWork) work, settings);
     }
   }
 

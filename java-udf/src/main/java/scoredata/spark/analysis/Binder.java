@@ -27,6 +27,7 @@ import scala.Option;
 import scoredata.Field;
 import scoredata.Function;
 import scoredata.ModelArgument;
+import scoredata.ModelFiles;
 import scoredata.Plan;
 import scoredata.Schema;
 import scoredata.ScoreDataException;
@@ -128,7 +129,8 @@ public final class Binder {
     return expression(plan(Schema.of(columns)), data::get, false);
   }
 
-  private Expression bindStruct(Expression given) {
+  /** The value of each field of a struct. */
+  static List<Expression> fieldsOf(Expression given) {
     Expression struct = given instanceof Alias ? ((Alias) given).child() : given;
     StructField[] fields = ((StructType) Types.stored(struct.dataType())).fields();
     List<Expression> values = new ArrayList<>();
@@ -143,6 +145,12 @@ public final class Binder {
       throw new ScoreDataException(
           "its struct is not deterministic; select it in a subquery first");
     }
+    return values;
+  }
+
+  private Expression bindStruct(Expression struct) {
+    StructField[] fields = ((StructType) Types.stored(struct.dataType())).fields();
+    List<Expression> values = fieldsOf(struct);
     List<Field> columns = new ArrayList<>();
     for (int i = 0; i < fields.length; i++) {
       columns.add(Field.of(fields[i].name(), Types.of(fields[i].dataType())));
@@ -155,11 +163,21 @@ public final class Binder {
   }
 
   private Expression expression(Plan plan, IntFunction<Expression> column, boolean mayBeStar) {
+    return expression(plan, files, session, column, mayBeStar);
+  }
+
+  /** The expression that runs a plan on those of a call's columns that it reads. */
+  static Expression expression(
+      Plan plan,
+      ModelFiles files,
+      Session session,
+      IntFunction<Expression> column,
+      boolean mayBeStar) {
     ZoneId zone = DateTimeUtils.getZoneId(SQLConf.get().sessionLocalTimeZone());
     Call call = Call.ship(plan, files, session.context(), zone, mayBeStar);
     List<Expression> used =
         Arrays.stream(plan.usedColumns()).mapToObj(column).collect(Collectors.toList());
-    return function.isAggregate()
+    return plan.function().isAggregate()
         ? new ScoreAggregate(call, Trees.seq(used), 0, 0)
         : new ScoreCall(call, Trees.seq(used));
   }

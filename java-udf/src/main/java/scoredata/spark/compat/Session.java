@@ -1,5 +1,6 @@
 package scoredata.spark.compat;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
@@ -33,7 +34,7 @@ public final class Session {
 
   /** Where its added files came from. */
   public Sources sources() {
-    return new SparkSources(session);
+    return new SparkSources(session, Collections.emptyList());
   }
 
   /** The unresolved arguments of the call that is being resolved, unless no text shows them. */

@@ -15,15 +15,22 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import scoredata.host.PermanentFunctions;
 import scoredata.host.Sources;
 
 /** Where a Spark application took its added files from. */
 public final class SparkSources implements Sources {
   private final Object session;
+  private final List<String> ofFunction;
 
-  /** Asks through a session, on the driver. */
-  public SparkSources(Object session) {
+  /**
+   * Asks through a session, on the driver.
+   *
+   * @param ofFunction the addresses that the called function was created with
+   */
+  public SparkSources(Object session, List<String> ofFunction) {
     this.session = session;
+    this.ofFunction = ofFunction;
   }
 
   /** From release 3.5 on, Spark keeps the files of each client apart. */
@@ -40,6 +47,11 @@ public final class SparkSources implements Sources {
         sources.add(source);
       }
     }
+    ofFunction.stream()
+        .map(it -> new Path(it).toUri())
+        .filter(it -> it.getScheme() != null && it.getPath().endsWith("/" + copy.getName()))
+        .filter(it -> !sources.contains(it))
+        .forEach(sources::add);
     return sources;
   }
 
@@ -54,6 +66,16 @@ public final class SparkSources implements Sources {
     }
     Configuration settings = (Configuration) call(context, "hadoopConfiguration");
     return new Path(source).getFileSystem(settings).open(new Path(source));
+  }
+
+  @Override
+  public PermanentFunctions functions() {
+    return PermanentFunctions.of(call(session, "sparkContext"));
+  }
+
+  @Override
+  public List<String> addressesOf(String function) {
+    return CatalogFunction.named(session, function).addresses();
   }
 
   @Override

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -38,6 +40,18 @@ public final class Host implements AutoCloseable {
             ? unchecked(server::open)
             : server.openWithExtension(extension.hiveSupport());
     hasHiveTables = extension == null || extension.hiveSupport();
+  }
+
+  private Host(Host other) {
+    server = other.server;
+    log = other.log;
+    session = other.session.sibling();
+    hasHiveTables = other.hasHiveTables;
+  }
+
+  /** Another session of the same application, not to be closed. Needs {@link Capability#SPARK}. */
+  public Host sibling() {
+    return new Host(this);
   }
 
   /** Whether this host has something that not all have. */
@@ -103,6 +117,20 @@ public final class Host implements AutoCloseable {
     } catch (SQLException e) {
       return unchecked(() -> Failures.details(e, log, mark));
     }
+  }
+
+  /** Runs a statement, and returns what the host logged or printed for it. */
+  public String logOf(String sql) {
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    PrintStream original = System.err;
+    long mark = log.mark();
+    System.setErr(new PrintStream(printed, true));
+    try {
+      execute(sql);
+    } finally {
+      System.setErr(original);
+    }
+    return printed + unchecked(() -> log.since(mark));
   }
 
   /** The DataFrame API. Needs {@link Capability#SPARK}. */

@@ -16,6 +16,11 @@ public interface Server extends AutoCloseable {
     /** The rows of a statement as text, with null for NULL; none if it returns none. */
     List<List<String>> run(String sql) throws SQLException;
 
+    /** Another session of the same Spark application, which ends with this one. */
+    default Session sibling() {
+      throw new UnsupportedOperationException();
+    }
+
     @Override
     void close() throws SQLException;
   }

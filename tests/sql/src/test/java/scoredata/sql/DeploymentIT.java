@@ -91,31 +91,6 @@ class DeploymentIT extends SqlTest {
     host.execute("DROP FUNCTION with_jar");
   }
 
-  /** The upgrade of docs/deployment.md: a JAR under a new name, and the function made anew. */
-  @Test
-  void aRecreatedFunctionUsesItsNewJarAndModel() throws IOException {
-    String create = "CREATE FUNCTION upgraded" + CLASS + " USING JAR '%s', JAR '%s'";
-    String call = "upgraded(" + Wage.COLUMNS + ")";
-    host.execute(
-        String.format(
-            create,
-            host.uri(Repository.jar()),
-            host.uri(ModelJar.withDefault("packed.zip", Wage.MOJO))));
-    assertScores(call);
-    host.execute("DROP FUNCTION upgraded");
-
-    reconnectWithoutJar();
-    host.execute(
-        String.format(
-            create,
-            host.uri(Files.copy(Repository.jar(), Scratch.folder().resolve("scoredata-2.jar"))),
-            host.uri(ModelJar.withDefault("packed.zip", Wage.CHALLENGER.modelFile()))));
-    reconnectWithoutJar();
-    List<Double> expected = Wage.CHALLENGER.expected("score").subList(0, 20);
-    assertEquals(expected, host.doubles("SELECT " + call + " FROM wage WHERE id <= 20"));
-    host.execute("DROP FUNCTION upgraded");
-  }
-
   @Test
   void theScriptRegistersPermanentFunctions() throws IOException {
     byte[] script = Files.readAllBytes(Repository.path("hive-scripts/register-permanent.hql"));

@@ -62,9 +62,10 @@ class DifferentialIT extends SqlTest {
       modes().stream().filter(Mode::isVectorized).forEach(modes::add);
       Mode mode = random.pick(modes);
       host.use(mode);
-      // Without the hook, a vectorized task goes row by row.
       String hook = random.pick("scoredata.hive.BindByName", "scoredata.hive.BindByName", "");
       host.execute("SET hive.semantic.analyzer.hook=" + hook);
+      String batches = random.pick("true", "true", "false");
+      host.execute("SET scoredata.batches=" + batches);
       String list = Wage.arguments(arguments::get);
       List<String> calls =
           Arrays.asList(
@@ -79,7 +80,17 @@ class DifferentialIT extends SqlTest {
       List<List<String>> rows = sorted(sql);
       for (int call = 1; call <= calls.size(); call++) {
         String context =
-            statements.get(0) + "\n" + mode + " " + hook + ", call " + call + ": " + sql;
+            statements.get(0)
+                + "\n"
+                + mode
+                + " "
+                + hook
+                + " "
+                + batches
+                + ", call "
+                + call
+                + ": "
+                + sql;
         assertEquals(expected, Checks.numbers(Checks.column(rows, call)), context);
       }
       compared += rows.size();

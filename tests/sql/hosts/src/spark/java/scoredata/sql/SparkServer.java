@@ -64,6 +64,8 @@ final class SparkServer implements Server {
         .set("spark.executor.extraJavaOptions", "-Xcheck:jni -XX:TieredStopAtLevel=1")
         .set("spark.sql.shuffle.partitions", "2")
         .set("spark.sql.warehouse.dir", scratch.resolve("warehouse").toString())
+        .set("spark.hadoop.fs.pfile.impl", "org.apache.hadoop.fs.ProxyLocalFileSystem")
+        .set("spark.hadoop.fs.pfile.impl.disable.cache", "true")
         .set("spark.hadoop.hive.exec.scratchdir", scratch.resolve("jobs").toString())
         .set("spark.hadoop.javax.jdo.option.ConnectionURL", "jdbc:derby:memory:spark;create=true");
   }

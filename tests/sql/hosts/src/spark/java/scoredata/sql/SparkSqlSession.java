@@ -44,6 +44,11 @@ final class SparkSqlSession implements Server.Session, Frames {
   }
 
   @Override
+  public Server.Session sibling() {
+    return new SparkSqlSession(spark.newSession());
+  }
+
+  @Override
   public Frame select(String table, String expression) {
     Dataset<Row> frame = spark.table(table).selectExpr(expression);
     return () -> rows(frame);
