@@ -32,7 +32,7 @@ final class AddedFile {
   }
 
   /** Those of some files that exist, and every entry of that name in a JAR. */
-  static List<AddedFile> named(String name, List<File> files) {
+  static List<AddedFile> named(String name, List<File> files, ClassLoader jars) {
     List<AddedFile> found = new ArrayList<>();
     for (File file : files) {
       try {
@@ -43,14 +43,14 @@ final class AddedFile {
         throw new ScoreDataException("cannot address " + file, e);
       }
     }
-    inJars(MODELS + name).forEach(entry -> found.add(new AddedFile(name, entry)));
+    inJars(MODELS + name, jars).forEach(entry -> found.add(new AddedFile(name, entry)));
     return found;
   }
 
   /** The default model of each JAR that has one. */
-  static List<AddedFile> defaultModels() {
+  static List<AddedFile> defaultModels(ClassLoader jars) {
     List<AddedFile> found = new ArrayList<>();
-    for (URL marker : inJars(DEFAULT_MARKER)) {
+    for (URL marker : inJars(DEFAULT_MARKER, jars)) {
       try (BufferedReader in =
           new BufferedReader(
               new InputStreamReader(ModelFile.Source.of(marker).open(), StandardCharsets.UTF_8))) {
@@ -89,10 +89,10 @@ final class AddedFile {
   }
 
   /** Folders on the class path are left out: they are the server's own. */
-  private static List<URL> inJars(String entry) {
+  private static List<URL> inJars(String entry, ClassLoader jars) {
     Map<String, URL> found = new LinkedHashMap<>();
     ClassLoader[] loaders = {
-      Thread.currentThread().getContextClassLoader(), AddedFile.class.getClassLoader()
+      Thread.currentThread().getContextClassLoader(), AddedFile.class.getClassLoader(), jars
     };
     try {
       for (ClassLoader loader : loaders) {

@@ -16,6 +16,7 @@ import scoredata.ScoreDataException;
  */
 public final class ModelLocator implements ModelFiles {
   private final Function<String, List<File>> places;
+  private final ClassLoader jars;
   private final Map<String, String> planned;
   private final Sources sources;
   private final List<List<String>> resources;
@@ -26,16 +27,19 @@ public final class ModelLocator implements ModelFiles {
    * scoredata.ModelArgument#read} makes sure of.
    *
    * @param places where the host may keep the added file of a name
+   * @param jars the loader of added JARs, if it may not be the thread's; or null
    * @param planned the digests of an earlier plan, if there was one
    * @param sources where the added files came from, or null
    * @param resources for each function that the call may be, the addresses that it was created with
    */
   public ModelLocator(
       Function<String, List<File>> places,
+      ClassLoader jars,
       Map<String, String> planned,
       Sources sources,
       List<List<String>> resources) {
     this.places = places;
+    this.jars = jars;
     this.planned = planned;
     this.sources = sources;
     this.resources = resources;
@@ -47,7 +51,7 @@ public final class ModelLocator implements ModelFiles {
   }
 
   private ModelFile defaultModel() {
-    List<AddedFile> candidates = AddedFile.defaultModels();
+    List<AddedFile> candidates = AddedFile.defaultModels(jars);
     if (candidates.isEmpty() && !planned.containsKey("")) {
       throw new ScoreDataException(
           "no model is named, and no added JAR has a default model. Give the file name of a model"
@@ -59,7 +63,7 @@ public final class ModelLocator implements ModelFiles {
 
   private ModelFile byName(String name) {
     String title = "'" + name + "'";
-    List<AddedFile> candidates = AddedFile.named(name, places.apply(name));
+    List<AddedFile> candidates = AddedFile.named(name, places.apply(name), jars);
     if (candidates.isEmpty() && !planned.containsKey(name)) {
       throw new ScoreDataException(
           title

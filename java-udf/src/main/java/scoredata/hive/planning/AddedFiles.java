@@ -45,6 +45,7 @@ public final class AddedFiles {
           files.add(inTask ? new File(name).getAbsoluteFile() : null);
           return files;
         },
+        Spark.isHost() ? SparkFiles.addedJars() : null,
         new HashMap<>(planned.digests),
         sources,
         calls.stream().map(it -> it.resources).collect(Collectors.toList()));

@@ -96,7 +96,7 @@ public final class Arguments implements PlannedCall {
     Sources sources =
         planner != null
             ? planner.sources()
-            : !inTask && isOfAnotherStatement() ? new HiveSources(written) : null;
+            : isOfAnotherStatement() ? new HiveSources(written) : null;
     files = AddedFiles.locator(planned, inTask, sources, written);
     planned.digests = new HashMap<>(plan().digests());
     if (planner != null) {

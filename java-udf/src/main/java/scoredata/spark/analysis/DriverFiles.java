@@ -29,6 +29,7 @@ final class DriverFiles implements ModelFiles {
     added =
         new ModelLocator(
             name -> Collections.singletonList(SparkFiles.named(name, client)),
+            SparkFiles.addedJars(),
             Collections.emptyMap(),
             session.sources(),
             Collections.emptyList());

@@ -19,6 +19,17 @@ public final class SparkFiles {
     return Scala.orNull(Reflection.call(sessions, "getActiveSession"));
   }
 
+  /**
+   * The driver's loader of added JARs, or null in a task. While Spark makes a Hive function, the
+   * thread has that function's loader, which sees none of them if our JAR is in spark.jars.
+   */
+  public static ClassLoader addedJars() {
+    Object session = session();
+    return session == null
+        ? null
+        : (ClassLoader) Reflection.call(Reflection.call(session, "sharedState"), "jarClassLoader");
+  }
+
   private static boolean exist() {
     return Reflection.callAlone(Reflection.find(ENV), "get", ENV) != null;
   }

@@ -7,9 +7,8 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 
-/** Each test starts with version 1 in service, and with a connection that has only that. */
+/** What the tests of a model in service share. */
 abstract class InService extends SqlTest {
   static final String HOOK = "SET hive.semantic.analyzer.hook=scoredata.hive.BindByName";
   static final String ROLL_OUT = "Roll out version 2";
@@ -22,6 +21,7 @@ abstract class InService extends SqlTest {
 
   List<Double> first;
   Recipe recipe;
+  private boolean isInService;
 
   @BeforeAll
   void createTable() {
@@ -30,16 +30,20 @@ abstract class InService extends SqlTest {
     assertNotEquals(first, second);
   }
 
-  @BeforeEach
+  /** Starts with version 1 in service, and with a connection that has only that. */
   void putIntoService() throws IOException {
     connectAnew();
     recipe = new Recipe(host);
+    isInService = true;
     recipe.follow(host, "Put version 1 into service");
   }
 
   @AfterEach
   void takeOutOfService() {
-    host.script("DROP VIEW IF EXISTS wages; DROP FUNCTION IF EXISTS models.wage");
+    if (isInService) {
+      isInService = false;
+      host.script("DROP VIEW IF EXISTS wages; DROP FUNCTION IF EXISTS models.wage");
+    }
   }
 
   static void connectAnew() {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static scoredata.sql.Checks.assertMentions;
 
+import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -14,8 +15,9 @@ class PermanentBatchesIT extends InService {
   private static final String NOTE = "scoredata takes one row at a time: ";
 
   @Test
-  void inHiveTheViewGetsThemUnasked() {
+  void inHiveTheViewGetsThemUnasked() throws IOException {
     assume(Capability.HIVE);
+    putIntoService();
     connectAnew();
     if (isHive2()) {
       assertMentions(host.logOf(VIEW), NOTE + "batches need Hive 3.1");
@@ -46,8 +48,9 @@ class PermanentBatchesIT extends InService {
   }
 
   @Test
-  void inSparkItDoesWithTheExtension() {
+  void inSparkItDoesWithTheExtension() throws IOException {
     assume(Capability.SPARK);
+    putIntoService();
     connectAnew();
     if (!usesExtension()) {
       assertMentions(host.logOf(VIEW), NOTE, "spark.sql.extensions");
@@ -65,8 +68,9 @@ class PermanentBatchesIT extends InService {
 
   @LongRun
   @Test
-  void eachFunctionThatTheExtensionTakesOverKeepsItsResultAndItsName() {
+  void eachFunctionThatTheExtensionTakesOverKeepsItsResultAndItsName() throws IOException {
     assumeTrue(usesExtension());
+    putIntoService();
     String arguments = "('wage.zip?trees=3&unseen=missing', " + Wage.with("COW", "'new'") + ")";
     for (String name : new String[] {"Predict", "Try", "Problem", "Outputs", "Explain", "Leaves"}) {
       host.execute(
@@ -84,8 +88,9 @@ class PermanentBatchesIT extends InService {
 
   @LongRun
   @Test
-  void h2osTemplateKeepsItsDefaults() {
+  void h2osTemplateKeepsItsDefaults() throws IOException {
     assumeFalse(isHive2() && host.has(Capability.HIVE));
+    putIntoService();
     host.execute(
         create("template", "ai.h2o.hive.udf.ScoreDataUDF", "JAR 'hdfs:///models/wage-1.jar'"));
     host.use(modes().get(modes().size() - 1));
@@ -99,7 +104,8 @@ class PermanentBatchesIT extends InService {
 
   @LongRun
   @Test
-  void anAggregateSaysThatItGetsNone() {
+  void anAggregateSaysThatItGetsNone() throws IOException {
+    putIntoService();
     host.execute(create("audit", "scoredata.hive.AuditUDAF", "JAR 'hdfs:///models/wage-1.jar'"));
     assertMentions(
         host.logOf("SELECT audit" + ARGUMENTS + ".row_count FROM adult_data_set"),

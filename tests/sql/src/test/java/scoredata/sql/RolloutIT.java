@@ -33,6 +33,7 @@ class RolloutIT extends InService {
 
   @Test
   void theViewFollowsEachStepInAnOpenConnection() throws IOException {
+    putIntoService();
     connectAnew();
     assertViewInTestedModes(first);
     showCalls();
@@ -51,6 +52,7 @@ class RolloutIT extends InService {
   @Test
   void aServerThatStillHasTheOldDefinitionAsksTheMetastore() throws IOException {
     assume(Capability.HIVE);
+    putIntoService();
     recipe.follow(host, ROLL_OUT);
     host.failure(create("JAR 'hdfs:///models/wage-1.jar'"));
     connectAnew();
@@ -65,6 +67,7 @@ class RolloutIT extends InService {
   @LongRun
   @Test
   void theAdministratorsOwnConnectionFollowsToo() throws IOException {
+    putIntoService();
     connectAnew();
     recipe.follow(host, ROLL_OUT);
     showCalls();
@@ -78,6 +81,7 @@ class RolloutIT extends InService {
     assume(Capability.HIVE);
     assume(Capability.LOCAL_FILES);
     assumeFalse(System.getProperty("scoredata.host.version").matches("(2|4\\.2)\\..*"));
+    putIntoService();
     host.execute("SET hive.query.results.cache.enabled=true");
     host.execute("SET hive.query.results.cache.nontransactional.tables.enabled=true");
     host.execute("SET hive.query.results.cache.directory=" + Scratch.folder().resolve("cache"));
@@ -95,6 +99,7 @@ class RolloutIT extends InService {
   @Test
   void norDoesAViewThatSparkHasCached() throws IOException {
     assume(Capability.SPARK);
+    putIntoService();
     String audit =
         create("models.audit", "scoredata.hive.AuditUDAF", "JAR 'hdfs:///models/wage-1.jar'");
     String highest = "SELECT models.audit" + ARGUMENTS + ".score.highest FROM adult_data_set";
@@ -117,6 +122,7 @@ class RolloutIT extends InService {
   @LongRun
   @Test
   void aFunctionWithAFileMovesToAJar() throws IOException {
+    putIntoService();
     recipe.shell(host, "hdfs dfs -put v1/wage.zip /models/");
     host.script("DROP FUNCTION models.wage;" + create("FILE 'hdfs:///models/wage.zip'"));
     connectAnew();
@@ -129,6 +135,7 @@ class RolloutIT extends InService {
   @LongRun
   @Test
   void aDefaultModelFollowsToo() throws IOException {
+    putIntoService();
     showCalls();
     String query = "SELECT models.wage(" + Wage.COLUMNS + ") FROM adult_data_set";
     for (int version : new int[] {1, 2}) {
@@ -143,6 +150,7 @@ class RolloutIT extends InService {
 
   @Test
   void aModelUnderAnotherNameIsAnErrorThoughTheOldOneIsStillThere() throws IOException {
+    putIntoService();
     assertView(first);
     recipe.shell(host, "hdfs dfs -put v2/wage.zip /models/wage-2.zip");
     host.script("DROP FUNCTION models.wage;" + create("FILE 'hdfs:///models/wage-2.zip'"));
@@ -155,6 +163,7 @@ class RolloutIT extends InService {
   void soIsAJarThatWasOverwrittenOrHasTheOldName() throws IOException {
     assume(Capability.HIVE);
     assume(Capability.LOCAL_FILES);
+    putIntoService();
     showCalls();
     assertView(first);
     recipe.shell(host, "scoredata bundle v2/wage.zip -o new.jar");
@@ -171,6 +180,7 @@ class RolloutIT extends InService {
   @LongRun
   @Test
   void soIsACallThatDoesNotShowItsFunction() throws IOException {
+    putIntoService();
     if (host.has(Capability.SPARK)) {
       Function<Frames, Frames.Frame> call =
           it -> it.call("adult_data_set", "models.wage", "wage.zip?bind=position", Wage.features());
@@ -191,6 +201,7 @@ class RolloutIT extends InService {
   @LongRun
   @Test
   void soIsAnotherFunctionThatLivesOffTheOldJar() throws IOException {
+    putIntoService();
     assertView(first);
     host.execute("CREATE TEMPORARY FUNCTION mine AS 'scoredata.hive.ScoreDataUDF'");
     String query = "SELECT mine" + ARGUMENTS + " FROM adult_data_set";
@@ -202,6 +213,7 @@ class RolloutIT extends InService {
   @Test
   void withoutAMetastoreSparkReadsTheModelForEachQuery() throws IOException {
     assumeTrue(usesExtension());
+    recipe = new Recipe(host);
     recipe.shell(host, "hdfs dfs -put v1/wage.zip /models/current/");
     for (List<Double> expected : Arrays.asList(first, second)) {
       List<List<String>> rows = recipe.follow(host, "Spark without a metastore");
