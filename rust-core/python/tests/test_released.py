@@ -1,7 +1,7 @@
 """What the last release stored opens whole, and the shell and Python examples of its pages run.
 
 `tests/released/make` writes those files. The examples that start Hive run if SCOREDATA_LONG is set,
-and need `mvn package -Pdebug`.
+and need `mvn package`.
 """
 
 import doctest
@@ -49,14 +49,15 @@ def blocks(page: str, language: str) -> list[str]:
 
 def shell(code: str, folder: Path) -> str:
     """Runs the lines of a block that this run can afford, and returns what they print."""
+    code = code.replace("\\\n", "").replace("/tmp/", f"{folder}/").replace("$CHECKOUT/", "")
     lines = [
-        line.replace("/tmp/", f"{folder}/")
-        for line in code.replace("\\\n", "").splitlines()
+        # The launcher finds the checkout by its own path.
+        STARTS_HIVE.sub(rf"{ROOT}/\g<0>", line)
+        for line in code.splitlines()
         if not NOT_RUN.match(line) and (IS_LONG or not STARTS_HIVE.search(line))
     ]
     settings = {
         "PATH": f"{TOOL.parent}{os.pathsep}{os.environ['PATH']}",
-        "CHECKOUT": str(ROOT),
         "TMPDIR": str(folder),
         "SCOREDATA_NO_BUILD": "1",
         "JAVA_OPTS": f"-Dscoredata.cli={TOOL} {os.environ.get('JAVA_OPTS', '')}",

@@ -14,7 +14,7 @@ public final class DriverLog {
 
   /** Says why a call gets no batches. Only the first line with a reason is a warning. */
   public static void explainRows(String reason) {
-    Object log = call(Reflection.find("org.slf4j.LoggerFactory"), "getLogger", "scoredata");
+    Object log = call(Reflection.find("org.apache.log4j.Logger"), "getLogger", "scoredata");
     call(log, WARNED.add(reason) ? "warn" : "info", "scoredata takes one row at a time: " + reason);
   }
 }

@@ -177,7 +177,7 @@ class ReleasedExamplesIT extends SqlTest {
     register();
     JsonNode expected = MonitoringIT.loadTrips();
     host.execute(
-        "CREATE VIEW scored AS SELECT 'all' AS origin, late, scoredata('late.txt', "
+        "CREATE TABLE scored AS SELECT 'all' AS origin, late, scoredata('late.txt', "
             + MonitoringIT.FEATURES
             + ") AS score FROM trips");
     List<String> queries = example("docs/compare.md", 0);
