@@ -136,7 +136,7 @@ def test_a_page_writes_its_files(page: str, written: list[str], folder: Path) ->
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 def test_a_function_for_each_group(folder: Path) -> None:
     station, slope = run_page("docs/apply.md", folder).splitlines()[0].split("\t")
-    assert (station, float(slope)) == ("7", pytest.approx(3))
+    assert station == "7" and float(slope) == pytest.approx(3)
 
 
 def test_the_files_that_the_other_commands_name_exist() -> None:
