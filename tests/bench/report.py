@@ -150,7 +150,7 @@ def tables(part: str, records: list[Record]) -> dict[str, tuple[str, str]]:
         }
     if part == "query":
         own = ("Workload", "Rows", "Seconds", "ns a row", "Peer, ns", "Ratio")
-        others = ("Scoring nothing, ns", "Multiple of that", "Without the hook, ns")
+        others = ("Scoring nothing, ns", "Multiple of that", "Row by row, ns")
         return {part: ("A Hive query", of(query, *own, *others, "`scoredata_predict`, multiple"))}
     if part == "spark":
         scan = ("Workload", "Host", "Rows", "ns a row", "Scoring nothing, ns", "Multiple of that")

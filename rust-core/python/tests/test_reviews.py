@@ -150,11 +150,11 @@ def test_mistakes_are_named(words: str, arguments: dict[str, Any]) -> None:
         scoredata.evaluate(OLD, DAYS, **arguments)
 
 
-def test_a_model_that_the_last_release_pickled() -> None:
+def test_levels_that_came_as_a_dict_stay_under_further_options() -> None:
     case = Case("xgb17_categories")
-    model = pickle.loads((ROOT / "tests/released/model.pickle").read_bytes())
-    case.check(model.predict(case.rows()), "score")
-    # Its levels came as a dict, and stay with it under further options.
+    levels = json.loads((ROOT / "tests/released/levels.json").read_text())
+    path = ROOT / "tests/fixtures/xgb17_categories/model.json"
+    model = pickle.loads(pickle.dumps(scoredata.load(path, levels=levels, unseen="missing")))
     report = scoredata.evaluate(model, case.rows(), case.table("expected.tsv")["score"], top=1)
     assert report["rows"] == len(case.rows()) and report["rmse"] < 1e-5
 

@@ -10,6 +10,7 @@ import java.net.URISyntaxException;
 import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +32,7 @@ final class AddedFile {
   }
 
   /** Those of some files that exist, and every entry of that name in a JAR. */
-  static List<AddedFile> named(String name, List<File> files) {
+  static List<AddedFile> named(String name, List<File> files, ClassLoader jars) {
     List<AddedFile> found = new ArrayList<>();
     for (File file : files) {
       try {
@@ -42,14 +43,14 @@ final class AddedFile {
         throw new ScoreDataException("cannot address " + file, e);
       }
     }
-    inJars(MODELS + name).forEach(entry -> found.add(new AddedFile(name, entry)));
+    inJars(MODELS + name, jars).forEach(entry -> found.add(new AddedFile(name, entry)));
     return found;
   }
 
   /** The default model of each JAR that has one. */
-  static List<AddedFile> defaultModels() {
+  static List<AddedFile> defaultModels(ClassLoader jars) {
     List<AddedFile> found = new ArrayList<>();
-    for (URL marker : inJars(DEFAULT_MARKER)) {
+    for (URL marker : inJars(DEFAULT_MARKER, jars)) {
       try (BufferedReader in =
           new BufferedReader(
               new InputStreamReader(ModelFile.Source.of(marker).open(), StandardCharsets.UTF_8))) {
@@ -73,11 +74,25 @@ final class AddedFile {
     return new File(URI.create(holder.replace(" ", "%20")).getPath());
   }
 
+  /** Whether the holder is on this machine's disk. Spark reads a remote JAR where it lies. */
+  boolean isLocal() {
+    return location.toString().matches("(jar:)?file:.*");
+  }
+
+  /**
+   * Whether the holder is the file at one of some addresses, or goes by its name as a copy does.
+   */
+  boolean isFrom(Collection<String> addresses) {
+    File holder = holder();
+    String ending = isLocal() ? "/" + holder.getName() : holder.getPath();
+    return addresses.stream().anyMatch(it -> ("/" + it).replace("%20", " ").endsWith(ending));
+  }
+
   /** Folders on the class path are left out: they are the server's own. */
-  private static List<URL> inJars(String entry) {
+  private static List<URL> inJars(String entry, ClassLoader jars) {
     Map<String, URL> found = new LinkedHashMap<>();
     ClassLoader[] loaders = {
-      Thread.currentThread().getContextClassLoader(), AddedFile.class.getClassLoader()
+      Thread.currentThread().getContextClassLoader(), AddedFile.class.getClassLoader(), jars
     };
     try {
       for (ClassLoader loader : loaders) {

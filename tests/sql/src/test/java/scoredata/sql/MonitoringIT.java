@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 /** The functions scoredata_metrics, scoredata_compare and scoredata_problem. */
 class MonitoringIT extends SqlTest {
   private static final Path TRIPS = Repository.path("tests/samples/trips");
-  private static final String FEATURES = "distance, `load`, heat, rain, wind, carrier, origin";
+  static final String FEATURES = "distance, `load`, heat, rain, wind, carrier, origin";
 
   private JsonNode expected;
   private String star;
@@ -35,6 +35,12 @@ class MonitoringIT extends SqlTest {
   @BeforeAll
   void load() throws Exception {
     registerFunctions();
+    expected = loadTrips();
+    star = host.has(Capability.SPARK) ? "struct(*)" : "*";
+  }
+
+  /** Adds two models, makes the table trips, and returns the trainer's figures for them. */
+  static JsonNode loadTrips() throws IOException {
     host.addFile(TRIPS.resolve("late.txt"));
     host.addFile(TRIPS.resolve("late_new.txt"));
     try (InputStream in = new GZIPInputStream(Files.newInputStream(TRIPS.resolve("days.tsv.gz")))) {
@@ -44,8 +50,7 @@ class MonitoringIT extends SqlTest {
               + " carrier STRING, origin STRING, delay DOUBLE, late INT, grade INT",
           new BufferedReader(new InputStreamReader(in, UTF_8)).lines().skip(1).collect(toList()));
     }
-    expected = json(read(TRIPS.resolve("expected.json")));
-    star = host.has(Capability.SPARK) ? "struct(*)" : "*";
+    return json(read(TRIPS.resolve("expected.json")));
   }
 
   @Test
