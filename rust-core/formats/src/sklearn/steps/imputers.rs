@@ -220,7 +220,12 @@ fn weighted<'a>(
     let given = it.numbers(given, Gap::Refused)?;
     let floating = given.columns.iter().fold(number_type, |all, it| all.with(it.number_type));
     let total = dot(it, &given.vals(), &by, floating)?;
+    // Slack also moves the thresholds for the column's own values, which are exact. So it is given
+    // only where the order of the terms can change a float32.
     let terms = by.iter().zip(sizes).map(|(by, size)| (by * size).abs());
-    let slack = Slack::of_sum(terms.sum::<f64>() + intercept.abs(), floating);
+    let slack = match floating != NumberType::DOUBLE && by.len() > 1 {
+        true => Slack::of_sum(terms.sum::<f64>() + intercept.abs(), floating),
+        false => Slack::default(),
+    };
     Ok((it.graph.map(total, [Unary::plus(intercept)])?, slack))
 }
