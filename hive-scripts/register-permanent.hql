@@ -21,6 +21,8 @@ CREATE FUNCTION scoredata_info AS 'scoredata.hive.InfoUDF'
   USING JAR '${scoredata_jar}';
 CREATE FUNCTION scoredata_audit AS 'scoredata.hive.AuditUDAF'
   USING JAR '${scoredata_jar}';
+CREATE FUNCTION scoredata_baseline AS 'scoredata.hive.BaselineUDAF'
+  USING JAR '${scoredata_jar}';
 CREATE FUNCTION scoredata_problem AS 'scoredata.hive.ProblemUDF'
   USING JAR '${scoredata_jar}';
 CREATE FUNCTION scoredata_compare AS 'scoredata.hive.CompareUDAF'

@@ -10,6 +10,7 @@ CREATE TEMPORARY FUNCTION scoredata_explain AS 'scoredata.hive.ExplainUDF';
 CREATE TEMPORARY FUNCTION scoredata_leaves AS 'scoredata.hive.LeavesUDF';
 CREATE TEMPORARY FUNCTION scoredata_info AS 'scoredata.hive.InfoUDF';
 CREATE TEMPORARY FUNCTION scoredata_audit AS 'scoredata.hive.AuditUDAF';
+CREATE TEMPORARY FUNCTION scoredata_baseline AS 'scoredata.hive.BaselineUDAF';
 CREATE TEMPORARY FUNCTION scoredata_problem AS 'scoredata.hive.ProblemUDF';
 CREATE TEMPORARY FUNCTION scoredata_compare AS 'scoredata.hive.CompareUDAF';
 CREATE TEMPORARY FUNCTION scoredata_metrics AS 'scoredata.hive.MetricsUDAF';

@@ -16,7 +16,6 @@ import random
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from importlib import metadata
@@ -31,8 +30,9 @@ from sklearn import compose, ensemble, impute, linear_model, pipeline, preproces
 MILE = 1.609344
 TRAINING_ROWS = 20_000
 MODELS = ["xgboost", "lightgbm", "forest", "logistic"]
-# A day without rain or haze has one value in these, and the unit of the others moves with the season.
-MAY_PASS = ["precip", "visib"]
+# The flights' breakages that may pass. A dry and clear day has one value in the first two, and a
+# day's values of the last two may be all that a wetter day has.
+MAY_PASS = ["frozen precip", "frozen visib", "unit humid", "unit precip"]
 
 
 @dataclass
@@ -54,7 +54,7 @@ def flights() -> Data:
     weather = pd.read_csv(folder / "weather.csv").drop(columns=["year", "month", "day", "hour"])
     rows = pd.read_csv(folder / "flights.csv.zip").merge(weather, "left", ["origin", "time_hour"])
     dates = pd.to_datetime(rows[["year", "month", "day"]])
-    rows["weekday"] = dates.dt.weekday
+    rows["weekday"] = dates.dt.day_of_week
     columns = ["month", "weekday", "sched_dep_time", "dep_delay", "distance", "carrier", "origin"]
     columns += ["dest", *weather.columns.drop(["origin", "time_hour"])]
 
@@ -77,7 +77,9 @@ def hotel() -> Data:
     columns += ["market_segment", "customer_type", "reserved_room_type"]
     is_early = dates < "2017-01-02"
     weeks = rows.loc[~is_early, columns].groupby(dates.dt.strftime("%G week %V"))
-    return Data(rows.loc[is_early, columns], rows.total_of_special_requests[is_early] > 0, dict(iter(weeks)))
+    return Data(
+        rows.loc[is_early, columns], rows.total_of_special_requests[is_early] > 0, dict(iter(weeks))
+    )
 
 
 def loans() -> Data:
@@ -108,12 +110,16 @@ def train(kind: str, data: Data, folder: Path) -> Path:
     coded = rows.astype(dict.fromkeys(levels, "category"))
     path = folder / {"xgboost": "model.ubj", "lightgbm": "model.txt"}.get(kind, "model.pkl")
     if kind == "xgboost":
-        xgboost.XGBClassifier(n_estimators=40, enable_categorical=True, n_jobs=1).fit(coded, label).save_model(path)
+        xgboost.XGBClassifier(n_estimators=40, enable_categorical=True, n_jobs=1).fit(
+            coded, label
+        ).save_model(path)
     elif kind == "lightgbm":
         model = lightgbm.LGBMClassifier(n_estimators=40, n_jobs=1, verbose=-1).fit(coded, label)
         model.booster_.save_model(path)
     else:
-        scaled = pipeline.make_pipeline(impute.SimpleImputer(strategy="median"), preprocessing.StandardScaler())
+        scaled = pipeline.make_pipeline(
+            impute.SimpleImputer(strategy="median"), preprocessing.StandardScaler()
+        )
         encoded = preprocessing.OneHotEncoder(handle_unknown="ignore", sparse_output=False)
         columns = compose.make_column_transformer((scaled, numbers), (encoded, levels))
         forest = ensemble.RandomForestClassifier(20, max_depth=8, random_state=0)
@@ -137,13 +143,19 @@ def breakages(data: Data) -> Iterator[Breakage]:
     def first(column: pd.Series) -> Any:
         return column.bfill().iloc[0]
 
+    def mark(column: pd.Series) -> pd.Series:
+        """A column that has no NULL gets one in every fiftieth row."""
+        gaps = column.isna() if column.hasnans else [at % 50 == 0 for at in range(len(column))]
+        return column.mask(gaps, -999)
+
     columns = data.earlier.drop(columns=list(data.dates))
     numbers = list(columns.select_dtypes("number"))
     levels = [it for it in columns if it not in numbers]
     for name in numbers:
         yield of("frozen", name, first)
+        yield of("frozen at the mean", name, lambda it: columns[it.name].mean())
         yield of("sign", name, lambda it: -it)
-        yield of("marker", name, lambda it: it.fillna(-999))
+        yield of("marker", name, mark)
         yield of("unit", name, lambda it: it * MILE)
     for name in levels:
         yield of("one level", name, first)
@@ -153,9 +165,13 @@ def breakages(data: Data) -> Iterator[Breakage]:
         yield from itertools.starmap(swap, itertools.combinations(names, 2))
 
 
-def trial(tool: str, data: Data, kind: str, seed: int, folder: Path) -> tuple[int, Counter[str]]:
-    """Prints the counts of one model. Returns its false alarms, and its misses by breakage."""
-    model, baseline, batch = train(kind, data, folder), folder / "baseline.json", folder / "rows.csv"
+def trial(tool: str, data: Data, kind: str, seed: int, folder: Path) -> tuple[int, list[str]]:
+    """Prints the counts of one model. Returns its false alarms, and the breakages that passed."""
+    model, baseline, batch = (
+        train(kind, data, folder),
+        folder / "baseline.json",
+        folder / "rows.csv",
+    )
 
     def audit(rows: pd.DataFrame, *flags: Any) -> str:
         rows.to_csv(batch, index=False)
@@ -178,45 +194,55 @@ def trial(tool: str, data: Data, kind: str, seed: int, folder: Path) -> tuple[in
     passed = [rows for name, rows in data.batches.items() if not sound[name]]
     draws, results = random.Random(seed), dict[str, list[tuple[str, bool, bool]]]()
     for breakage, names, change in breakages(data):
-        # Not every batch has a NULL to replace, or rain to convert.
+        # Not every day has rain to convert.
         changed = ((it, change(it)) for it in draws.sample(passed, len(passed)))
         rows = next((new for old, new in changed if differs(old, new)), None)
         if rows is not None:
             found = faults(rows)
-            word = {"one level": "frozen"}.get(breakage, breakage)
+            word = {"one level": "frozen"}.get(breakage, breakage.split()[0])
             words = [f" {word}", *(f"'{it}'" for it in names)]
             is_named = any(all(word in fault for word in words) for fault in found)
             results.setdefault(breakage, []).append(("/".join(names), bool(found), is_named))
-    misses = Counter[str]()
+    misses: list[str] = []
     for breakage, tries in results.items():
         missed = [name for name, is_found, _ in tries if not is_found]
-        misses.update(f"{breakage} {name}" for name in missed)
+        misses.extend(f"{breakage} {name}" for name in missed)
         counts = f"{len(tries) - len(missed)} of {len(tries)}, {sum(it[2] for it in tries)} by name"
-        print(f"    {breakage}: {counts}", *(["; missed: " + ", ".join(missed)] if missed else []), sep="")
+        print(
+            f"    {breakage}: {counts}",
+            *(["; missed: " + ", ".join(missed)] if missed else []),
+            sep="",
+        )
     return alarms[0], misses
 
 
 def differs(old: pd.DataFrame, new: pd.DataFrame) -> bool:
     """Whether a breakage has changed any value."""
-    return len(old) != len(new) or bool((old.fillna(0.5).to_numpy() != new.fillna(0.5).to_numpy()).any())
+    return len(old) != len(new) or bool(
+        (old.fillna(0.5).to_numpy() != new.fillna(0.5).to_numpy()).any()
+    )
 
 
 def main() -> None:
     """Fails if the flights have more than one false alarm, or a breakage passes that must not."""
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("tool")
     parser.add_argument("--data", nargs="+", choices=DATA, default=list(DATA))
     parser.add_argument("--models", nargs="+", choices=MODELS, default=MODELS)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--further", action="store_true", help="also audit July to December")
     args, failures = parser.parse_args(), []
     for name in args.data:
         print(name)
         data = DATA[name]()
+        data.further = data.further if args.further else {}
         for kind in args.models:
             with tempfile.TemporaryDirectory() as folder:
                 seed = len(MODELS) * args.seed + MODELS.index(kind)
                 alarms, misses = trial(args.tool, data, kind, seed, Path(folder))
-            required = [it for it in misses if it.split()[-1] not in MAY_PASS and not it.startswith("swapped")]
+            required = sorted(set(misses) - set(MAY_PASS))
             if name == "flights" and (alarms > 1 or required):
                 failures.append(f"{kind}: {alarms} false alarms; missed {required}")
     sys.exit("\n".join(failures) or None)

@@ -30,6 +30,7 @@ impl Cells<'_, '_> {
             }
             if kind == InputKind::Number {
                 tally.sum.add(lane);
+                tally.has_fractions |= lane.fract() != 0.0;
                 let is_numeric = |it: usize| it > input && encoder.kind(it) == InputKind::Number;
                 for trial in tally.rivals.iter_mut().filter(|it| is_numeric(it.column)) {
                     trial.order[0] += u64::from(self.lanes[trial.column] < lane);

@@ -27,6 +27,9 @@ pub(super) struct Distribution {
     pub values: Histogram,
     #[serde(default)]
     pub mean: Option<f64>,
+    /// Whether no number has a fraction.
+    #[serde(default)]
+    pub are_whole: bool,
     /// The rows with each level, by its name.
     #[serde(default)]
     pub levels: Option<BTreeMap<String, u64>>,

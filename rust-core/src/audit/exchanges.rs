@@ -10,8 +10,6 @@ use crate::input::InputKind;
 /// The stability index of a column with a stranger's baseline, and with its own, past chance.
 const STRANGE_INDEX: f64 = 0.5;
 const FAMILIAR_INDEX: f64 = 0.1;
-/// A season takes values no further than this part of their range beyond its ends.
-const SEASON: f64 = 0.25;
 /// The shares of foreign values in two columns add up to this, and to a quarter of that if swapped.
 const LEAST_FOREIGN: f64 = 0.5;
 const MUCH_FEWER: f64 = 4.0;
@@ -66,26 +64,15 @@ impl<'a> Column<'a> {
         let numbers = numbers(now).zip(numbers(before)).map(<[_; 2]>::from);
         let is_strange =
             now.stability(before).is_some_and(|it| it.index > STRANGE_INDEX + it.by_chance);
-        let foreign = numbers.as_ref().map_or(0.0, |[now, before]| foreign(now, before));
+        let foreign = numbers.as_ref().map_or(0.0, |[now, before]| now.foreign_to(before));
         Self { now, before, numbers, is_strange, foreign }
     }
 }
 
-/// The share of the values that no season explains: far outside the range, or off the grid in it.
-fn foreign(now: &Numbers, before: &Numbers) -> f64 {
-    let (is_grid, lowest) = (before.is_grid(), before.range()[0]);
-    now.share_where(|[low, high]| {
-        let excess = before.excess(low).min(before.excess(high));
-        excess > SEASON * before.span()
-            || high < 0.0 && lowest >= 0.0
-            || excess < 0.0 && is_grid && !before.has([low, high])
-    })
-}
-
-/// The sum of those shares, were each column in the other's place.
+/// The sum of the shares of foreign values, were each column in the other's place.
 fn crossed_foreign(pair: [&Column<'_>; 2]) -> Option<f64> {
     let [first, second] = [pair[0].numbers.as_ref()?, pair[1].numbers.as_ref()?];
-    Some(foreign(&first[0], &second[1]) + foreign(&second[0], &first[1]))
+    Some(first[0].foreign_to(&second[1]) + second[0].foreign_to(&first[1]))
 }
 
 /// Whether each column is like the other's baseline, and unlike its own.

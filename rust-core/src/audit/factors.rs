@@ -5,10 +5,14 @@ use super::distribution::Distribution;
 use super::numbers::Numbers;
 
 /// Factors between common units: of length, speed, weight, volume, pressure, time and prefixes.
-const CONVERSIONS: [f64; 22] = [
-    1.6, 1.609_344, 1.150_78, 1.852, 1.943_84, 2.204_62, 2.236_94, 2.54, 3.280_84, 3.6, 3.785_41,
-    7.0, 10.0, 10.7639, 12.0, 24.0, 25.4, 33.8639, 60.0, 100.0, 1000.0, 3600.0,
+const CONVERSIONS: [f64; 24] = [
+    1.6, 1.609, 1.609_344, 1.61, 1.150_78, 1.852, 1.943_84, 2.204_62, 2.236_94, 2.54, 3.280_84,
+    3.6, 3.785_41, 7.0, 10.0, 10.7639, 12.0, 24.0, 25.4, 33.8639, 60.0, 100.0, 1000.0, 3600.0,
 ];
+/// A number this near to a whole one is that, after two conversions.
+const ROUNDING: f64 = 0.01;
+/// No season takes all values this many times the baseline's range beyond its end.
+const FAR_SPANS: f64 = 2.0;
 /// So many different values must fall on the baseline's grid.
 const LEAST_MATCHES: usize = 6;
 const NEARLY_ALL: f64 = 0.9;
@@ -20,29 +24,45 @@ const LARGE_FACTOR: f64 = 8.0;
 /// Deciles that grow alike differ by no more than this in the logarithms of their factors, past chance.
 const FACTOR_SLACK: f64 = 0.1;
 
-/// The conversion that puts values back on the baseline's grid, which they have left. No season
-/// does that, however far it moves them.
+/// The conversion that puts values back on the baseline's grid, or on the whole numbers, which they
+/// have left. No season does that, however far it moves them.
 pub fn by_grid(now: &Distribution, before: &Distribution) -> Option<f64> {
-    let now = Numbers::of(&now.values.magnitudes()).filter(|it| it.is_exact)?;
-    let before = Numbers::of(&before.values.magnitudes()).filter(Numbers::is_grid)?;
-    if now.share_where(|ends| before.has(ends)) > 0.5 {
+    let (are_whole, now) = (before.are_whole, Numbers::of(&now.values.magnitudes())?);
+    let before = Numbers::of(&before.values.magnitudes())?;
+    let is_grid = before.is_grid();
+    let is_known = |it: f64| match is_grid {
+        true => before.has([it; 2]),
+        false => (it - it.round()).abs() <= ROUNDING,
+    };
+    if !(is_grid || are_whole) || !now.is_exact || now.share_where(|it| is_known(it[0])) > 0.5 {
         return None;
     }
-    let [lowest, highest] = before.range();
-    let matches = |factor: f64| {
+    let ([lowest, highest], (usual, count)) = (before.range(), before.commonest());
+    let fits = |&factor: &f64| {
         let values = now.bins.iter().map(|it| it.0[0] / factor);
-        let matches = values.clone().filter(|&it| before.has([it; 2])).count();
-        let inside = values.filter(|it| (lowest..=highest).contains(it)).count();
+        let inside = values.filter(|it| (lowest - ROUNDING..=highest + ROUNDING).contains(it));
+        let matches = inside.clone().filter(|&it| is_known(it)).count();
         // One value is enough if it is the one that fills most rows.
-        let is_telling = matches >= LEAST_MATCHES || {
-            let (usual, count) = before.commonest();
-            share(count, before.count) > 0.5
-                && (now.commonest().0 / factor / usual - 1.0).abs() < 0.001
-        };
-        (is_telling && matches as f64 >= NEARLY_ALL * inside as f64).then_some((matches, factor))
+        let is_usual = share(count, before.count) > 0.5
+            && (now.commonest().0 / factor / usual - 1.0).abs() < 0.001;
+        (matches >= LEAST_MATCHES || is_usual)
+            && matches as f64 >= NEARLY_ALL * inside.count() as f64
     };
+    let distance = |factor: &f64| libm::log(factor * before.median / now.median).abs();
     let factors = CONVERSIONS.into_iter().flat_map(|it| [it, it.recip()]);
-    factors.filter_map(matches).max_by_key(|it| it.0).map(|it| it.1)
+    factors.filter(fits).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+}
+
+/// The factor between the medians, if all values lie far beyond a range that is narrow for its size.
+pub fn by_range(now: &Distribution, before: &Distribution) -> Option<f64> {
+    let [now, before] = [Numbers::of(&now.values)?, Numbers::of(&before.values)?];
+    let ([low, high], [first, last]) = (now.usual, before.usual);
+    let factor = now.median / before.median;
+    let is_far = (low - last).max(first - high) > FAR_SPANS * before.span();
+    // A counter or a date drifts out of its range too, but by a small part of its size.
+    let is_large = factor.is_finite() && libm::log(factor).abs() >= libm::log(LEAST_FACTOR);
+    let is_telling = before.bins.len() >= LEAST_MATCHES && now.bins.len() >= LEAST_MATCHES;
+    (is_far && is_large && is_telling).then_some(factor)
 }
 
 /// The factor by which all deciles have grown. A season moves them too, but changes their shape.

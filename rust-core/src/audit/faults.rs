@@ -59,7 +59,8 @@ fn likely_swaps(
     // A season can make numbers fit each other's splits. A baseline knows better.
     let is_numeric = |at: usize| audit.inputs[at].profile.takes_numbers();
     let is_judged = |it: &Swap| {
-        exchanged.is_some() && it.is_mutual && is_numeric(it.column) && is_numeric(it.input)
+        let are_numbers = exchanged.is_some() && is_numeric(it.column) && is_numeric(it.input);
+        are_numbers && (it.is_mutual || inputs[it.column].is_seasonal())
     };
     let mut swaps = swaps::find(&audit.inputs);
     swaps.retain(|it| is_checked(it) && !is_judged(it));

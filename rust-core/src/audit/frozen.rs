@@ -10,6 +10,8 @@ use crate::error::quote;
 /// rain. A level must be more common for that.
 const USUAL_NUMBER: f64 = 0.5;
 const USUAL_LEVEL: f64 = 0.9;
+/// So few whole numbers are flags or codes, and count as levels.
+const MOST_CODES: usize = 5;
 /// This many rows would have had another value, and no more than this part of them has.
 const LEAST_OTHERS: f64 = 30.0;
 const MOST_LEFT: f64 = 0.02;
@@ -37,7 +39,8 @@ pub fn column(now: &Distribution, before: &Distribution) -> Option<String> {
     };
     let present = now.values.count();
     let expected = present as f64 * (1.0 - was);
-    let is_frozen = was < if now.are_levels { USUAL_LEVEL } else { USUAL_NUMBER }
+    let are_codes = before.are_whole && before.values.bins().count() <= MOST_CODES;
+    let is_frozen = was < if now.are_levels || are_codes { USUAL_LEVEL } else { USUAL_NUMBER }
         && expected >= LEAST_OTHERS
         && present.saturating_sub(count) as f64 <= MOST_LEFT * expected
         && share(count, now.rows()) >= LEAST_FILLED

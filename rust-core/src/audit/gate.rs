@@ -63,6 +63,7 @@ fn distribution(tally: &Tally, rows: u64) -> Distribution {
         are_levels: !tally.profile.takes_numbers(),
         values: tally.values.clone(),
         mean: tally.sum.mean(),
+        are_whole: tally.profile.takes_numbers() && !tally.has_fractions,
         levels: tally.levels.counts.clone(),
         order: tally.rivals.iter().map(|it| (it.column, it.order)).filter(is_ordered).collect(),
     }

@@ -10,6 +10,8 @@ use crate::summary::Histogram;
 const TAIL: f64 = 0.001;
 /// Numbers that differ by less than this part of their size are the same, rounded in two ways.
 const ROUNDING: f64 = 0.001;
+/// A season takes values no further than this part of their range beyond its ends.
+const SEASON: f64 = 0.25;
 /// In a grid, at most this share of the rows has a value that no other row has.
 const MOST_SINGLES: f64 = 0.02;
 
@@ -89,6 +91,17 @@ impl Numbers {
         let ends = [low - ROUNDING * low.abs(), high + ROUNDING * high.abs()];
         let next = self.bins.partition_point(|it| it.0[1] < ends[0]);
         self.bins.get(next).is_some_and(|it| it.0[0] <= ends[1])
+    }
+
+    /// The share that no season explains: far outside the range of `before`, or off its grid inside.
+    pub fn foreign_to(&self, before: &Self) -> f64 {
+        let (is_grid, lowest) = (before.is_grid(), before.range()[0]);
+        self.share_where(|[low, high]| {
+            let excess = before.excess(low).min(before.excess(high));
+            excess > SEASON * before.span()
+                || high < 0.0 && lowest >= 0.0
+                || excess < 0.0 && is_grid && !before.has([low, high])
+        })
     }
 
     /// Whether two rows have the same value no more than so many `times` as often as in `before`.

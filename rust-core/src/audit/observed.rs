@@ -4,6 +4,7 @@ use super::calendar::is_part_of_date;
 use super::chance::surely_above;
 use super::distribution::Distribution;
 use super::fit::{Division, Fit, LEAST_DRIFT};
+use super::numbers::Numbers;
 use super::probes::Probe;
 use super::profile::Profile;
 use super::rules::Check;
@@ -21,6 +22,11 @@ const SUSPICIOUS: f64 = 4.0;
 const NULL_GROWTH: f64 = 2.0;
 /// Where this share takes the branch for NULL at every probe, it may have been common in training.
 const COMMON_NULLS: f64 = 0.35;
+/// Where rows share their values, NULL may be this many times as common as usual, up to this share.
+const OUTAGE_GROWTH: f64 = 10.0;
+const LONG_OUTAGE: f64 = 0.9;
+/// A smaller share of values that no season explains may be outliers.
+const SOME_FOREIGN: f64 = 0.25;
 /// With fewer thresholds, their span says nothing of the values' scale.
 const LEAST_CUTS: usize = 5;
 const LEAST_FAR_VALUES: u64 = 10;
@@ -50,6 +56,14 @@ impl<'a> Observed<'a> {
         self.tally.rule.has(check) && !(self.follows_date && is_of_shape)
     }
 
+    /// Whether a baseline shows that only the season has moved its numbers.
+    pub fn is_seasonal(self) -> bool {
+        let numbers =
+            self.before.and_then(|it| Numbers::of(&it.values)).zip(Numbers::of(&self.now.values));
+        !self.now.are_levels
+            && numbers.is_some_and(|(before, now)| now.foreign_to(&before) < SOME_FOREIGN)
+    }
+
     /// A fault that single values show: those past a limit, unseen, invalid, NULL or failing.
     pub fn flaw(self, audit: &Audit) -> Option<String> {
         let Self { tally, now, before, .. } = self;
@@ -75,6 +89,7 @@ impl<'a> Observed<'a> {
             .or_else(|| factors::by_grid(now, numbers(Check::Unit)?).map(unit))
             .or_else(|| frozen::column(now, before(Check::Frozen)?).map(|it| self.says(&it)))
             .or_else(|| self.far().filter(|_| self.has(Check::Unit)))
+            .or_else(|| factors::by_range(now, numbers(Check::Unit)?).map(unit))
             .or_else(|| factors::by_shape(now, numbers(Check::Unit)?).map(unit))
             .or_else(|| by_training().map(|factor| self.rescaled(factor, "training")))
     }
@@ -122,7 +137,11 @@ impl<'a> Observed<'a> {
             return None;
         } else if let Some(before) = before {
             let norm = format!("{} in the baseline", percent(before.share(|it| it.nulls)));
-            return now.has_leapt(before, |it| it.nulls).then(|| says(norm));
+            // What many rows share is missing in many rows at once, as a station's reading is.
+            let numbers = Numbers::of(&now.values).zip(Numbers::of(&before.values));
+            let is_outage = numbers.is_some_and(|(now, before)| !now.is_as_varied(&before, 2.0))
+                && share < (OUTAGE_GROWTH * before.share(|it| it.nulls)).min(LONG_OUTAGE);
+            return (now.has_leapt(before, |it| it.nulls) && !is_outage).then(|| says(norm));
         } else if !surely_above(nulls, rows, USUAL_NULLS) {
             return None;
         }

@@ -61,6 +61,7 @@ pub(super) struct Tally {
     /// The values that its own trial accepted.
     pub values: Histogram,
     pub sum: Mean,
+    pub has_fractions: bool,
     pub levels: Levels,
     /// The input's own column.
     pub own: Trial,
@@ -147,6 +148,7 @@ impl Tally {
             ratios: vec![Ratios::default(); zeros.len()],
             values: Histogram::default(),
             sum: Mean::default(),
+            has_fractions: false,
             levels: match profile.kind {
                 InputKind::Level => Levels::new(true, false),
                 InputKind::Text | InputKind::Code => Levels::new(profile.is_used, true),
@@ -186,6 +188,7 @@ impl Tally {
         self.ratios.iter_mut().zip(&other.ratios).for_each(|(own, more)| own.merge(more));
         self.values.merge(&other.values);
         self.sum.merge(&other.sum);
+        self.has_fractions |= other.has_fractions;
         self.levels.merge(&other.levels);
         self.own.merge(&other.own);
         self.rivals.iter_mut().zip(&other.rivals).for_each(|(trial, more)| trial.merge(more));

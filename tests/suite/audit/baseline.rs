@@ -13,7 +13,7 @@ use super::{Job, path};
 const MODELS: [&str; 3] = ["late.txt", "delay.ubj", "late.cbm"];
 const DAY_ROWS: usize = 300;
 
-fn job(model: &str, rows: &str) -> Job {
+pub(super) fn job(model: &str, rows: &str) -> Job {
     let file = File::open(path(&format!("samples/trips/{rows}.tsv.gz"))).unwrap();
     let table = Table::parse(&read_to_string(GzDecoder::new(file)).unwrap());
     Job::of_file(&format!("samples/trips/{model}"), "", &table)

@@ -3,6 +3,7 @@
 mod baseline;
 mod clean;
 mod faults;
+mod seasons;
 mod state;
 
 use std::fs;

@@ -6,6 +6,7 @@ mod compare;
 mod conversions;
 mod evaluate;
 mod folders;
+mod gate;
 mod inspect;
 mod orc;
 mod outputs;

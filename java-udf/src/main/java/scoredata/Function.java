@@ -25,6 +25,8 @@ public enum Function {
   INFO("scoredata_info", "What a model is and needs, as JSON; it takes no features"),
   /** An aggregate: how well the rows fit the model. */
   AUDIT("scoredata_audit", "An aggregate: how well the rows fit the model"),
+  /** An aggregate: the JSON of the rows that the option {@code baseline} takes, as a STRING. */
+  BASELINE("scoredata_baseline", "An aggregate: the JSON that the option baseline takes"),
   /** An aggregate of two models: what changes from the first to the second. */
   COMPARE("scoredata_compare", "An aggregate: what changes from one model to another"),
   /** An aggregate of a label, a score and perhaps a weight. It takes no model. */

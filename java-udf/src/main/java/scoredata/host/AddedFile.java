@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import scoredata.ModelFile;
 import scoredata.ScoreDataException;
 
@@ -25,8 +26,16 @@ final class AddedFile {
   final ModelFile content;
   final URL location;
 
+  /** Whether what was added is the {@link OutputFolder} that holds it. */
+  final boolean isPart;
+
   private AddedFile(String name, URL location) {
+    this(name, location, false);
+  }
+
+  private AddedFile(String name, URL location, boolean isPart) {
     this.location = location;
+    this.isPart = isPart;
     content = ModelFile.of(name, ModelFile.Source.of(location));
   }
 
@@ -37,6 +46,12 @@ final class AddedFile {
       try {
         if (file != null && file.isFile()) {
           found.add(new AddedFile(name, file.toURI().toURL()));
+        } else if (file != null && file.isDirectory()) {
+          File[] filled = file.listFiles(it -> it.isFile() && it.length() > 0);
+          Stream<File> all = filled == null ? Stream.empty() : Stream.of(filled);
+          for (String part : OutputFolder.parts(all.map(File::getName))) {
+            found.add(new AddedFile(name, new File(file, part).toURI().toURL(), true));
+          }
         }
       } catch (MalformedURLException e) {
         throw new ScoreDataException("cannot address " + file, e);

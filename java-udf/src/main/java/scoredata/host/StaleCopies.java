@@ -19,6 +19,10 @@ final class StaleCopies {
       return;
     }
     File copy = file.holder();
+    if (file.isPart) {
+      sources.of(copy.getParentFile()).forEach(source -> checkPart(file, source, sources));
+      return;
+    }
     for (URI source : sources.of(copy)) {
       String original;
       try {
@@ -39,6 +43,22 @@ final class StaleCopies {
                     + " its own file name; after replacing one, %s",
                 copy.getName(), source, original, copy, copied, sources.remedy()));
       }
+    }
+  }
+
+  /** Spark names each part anew, so one that has gone from its source was replaced. */
+  private static void checkPart(AddedFile file, URI folder, Sources sources) {
+    String name = file.holder().getName();
+    URI part = URI.create(folder + "/" + new File("/" + name).toURI().getRawPath().substring(1));
+    boolean isSame;
+    try {
+      isSame = ModelFile.of(name, () -> sources.open(part)).sha256().equals(file.content.sha256());
+    } catch (ScoreDataException e) {
+      isSame = false;
+    }
+    if (!isSame) {
+      throw new ScoreDataException(
+          folder + " has changed since the host made its copy of it; " + sources.remedy());
     }
   }
 }

@@ -3,7 +3,10 @@ package scoredata.spark.analysis;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.internal.SQLConf;
 import scoredata.ModelArgument;
@@ -11,6 +14,7 @@ import scoredata.ModelFile;
 import scoredata.ModelFiles;
 import scoredata.ScoreDataException;
 import scoredata.host.ModelLocator;
+import scoredata.host.OutputFolder;
 import scoredata.spark.compat.Session;
 import scoredata.spark.compat.SparkFiles;
 
@@ -51,7 +55,13 @@ final class DriverFiles implements ModelFiles {
     try {
       Path path = new Path(name);
       org.apache.hadoop.fs.FileSystem system = path.getFileSystem(session.hadoopSettings());
-      return ModelFile.of(name, () -> system.open(path));
+      Stream<FileStatus> filled =
+          system.getFileStatus(path).isDirectory()
+              ? Stream.of(system.listStatus(path)).filter(it -> it.isFile() && it.getLen() > 0)
+              : Stream.empty();
+      List<String> parts = OutputFolder.parts(filled.map(it -> it.getPath().getName()));
+      Path file = parts.size() == 1 ? new Path(path, parts.get(0)) : path;
+      return ModelFile.of(name, () -> system.open(file));
     } catch (IOException | IllegalArgumentException e) {
       throw new ScoreDataException("cannot read " + name + " (" + e + ")", e);
     }

@@ -1,0 +1,5 @@
+package scoredata.sql;
+
+/** The nightly gate with Spark's own functions. */
+@WithExtension
+class ExtensionGateIT extends GateIT {}
