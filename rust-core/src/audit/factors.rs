@@ -13,8 +13,9 @@ const CONVERSIONS: [f64; 24] = [
 const ROUNDING: f64 = 0.01;
 /// No season takes all values this many times the baseline's range beyond its end.
 const FAR_SPANS: f64 = 2.0;
-/// So many different values must fall on the baseline's grid.
+/// So many different values must fall on the baseline's grid, or fewer if there are no others.
 const LEAST_MATCHES: usize = 6;
+const FEWEST_MATCHES: usize = 3;
 const NEARLY_ALL: f64 = 0.9;
 /// By shape alone, a new unit multiplies at least by this, and this many values must show it.
 const LEAST_FACTOR: f64 = 1.5;
@@ -45,7 +46,7 @@ pub fn by_grid(now: &Distribution, before: &Distribution) -> Option<f64> {
         // One value is enough if it is the one that fills most rows.
         let is_usual = share(count, before.count) > 0.5
             && (now.commonest().0 / factor / usual - 1.0).abs() < 0.001;
-        (matches >= LEAST_MATCHES || is_usual)
+        (matches >= now.bins.len().clamp(FEWEST_MATCHES, LEAST_MATCHES) || is_usual)
             && matches as f64 >= NEARLY_ALL * inside.count() as f64
     };
     let distance = |factor: &f64| libm::log(factor * before.median / now.median).abs();

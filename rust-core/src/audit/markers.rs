@@ -7,6 +7,8 @@ use super::words::{percent, short};
 
 /// A marker that is not far off must be in this many rows.
 const LEAST_ROWS: u64 = 3;
+/// A source may have several, such as -997, -998 and -999.
+const MOST_MARKERS: usize = 3;
 /// NULL is missed once the baseline had this share of it.
 const SOME_NULLS: f64 = 0.01;
 /// A value inside the range must have grown this many times, where NULL had this share.
@@ -21,7 +23,7 @@ pub fn find(now: &Distribution, before: &Distribution, extremes: [f64; 2]) -> Op
     let were_null = if now.nulls == 0 { before.share(|it| it.nulls) } else { 0.0 };
     let counts = [numbers.bins.first()?.1, numbers.bins.last()?.1];
     let is_marker = |&(value, count): &(f64, u64)| {
-        is_code(value) && is_astray(value, count, &earlier)
+        is_code(value) && is_alone(value, &numbers, &earlier) && is_astray(value, count, &earlier)
             || were_null >= SOME_NULLS && count >= LEAST_ROWS && is_stand_in(value, &earlier)
     };
     let (value, count) = extremes.into_iter().zip(counts).find(is_marker).or_else(|| {
@@ -47,6 +49,12 @@ fn is_code(value: f64) -> bool {
     let is_nines = |digits: String| digits.bytes().all(|it| matches!(it, b'9' | b'.'));
     let spellings = [value.abs().to_string(), (value.abs() as f32).to_string()];
     value.abs() >= 99.0 && spellings.into_iter().any(is_nines) || INTEGER_ENDS.contains(&value)
+}
+
+/// Whether few other values are near. A column that has moved as a whole may end in 99 by chance.
+fn is_alone(value: f64, now: &Numbers, earlier: &Numbers) -> bool {
+    let is_near = |it: &&([f64; 2], u64)| (it.0[0] - value).abs() < earlier.excess(value) / 2.0;
+    now.bins.iter().filter(is_near).count() <= MOST_MARKERS
 }
 
 /// Whether a value lies too far from the earlier ones to be a real one.

@@ -79,6 +79,7 @@ class GateIT extends SqlTest {
   }
 
   @EveryMode
+  @LongRun
   void aBaselineAndRulesReachTheTasksOfEachGroup(Mode mode) throws IOException {
     host.use(mode);
     String baseline = host.value(baselineQuery());
@@ -103,6 +104,7 @@ class GateIT extends SqlTest {
   }
 
   @Test
+  @LongRun
   void aFolderStandsForItsPartUntilItIsWrittenAnew() {
     assume(Capability.LOCAL_FILES);
     String name = "written_" + usesExtension();
