@@ -28,6 +28,9 @@ const FACTOR_SLACK: f64 = 0.1;
 /// The conversion that puts values back on the baseline's grid, or on the whole numbers, which they
 /// have left. No season does that, however far it moves them.
 pub fn by_grid(now: &Distribution, before: &Distribution) -> Option<f64> {
+    // Ten times a small value is on the grid too, so to divide by ten shows only in new fractions.
+    let has_new_fractions = before.are_whole && !now.are_whole;
+    let divisors = CONVERSIONS.into_iter().filter(|it| has_new_fractions || it.fract() != 0.0);
     let (are_whole, now) = (before.are_whole, Numbers::of(&now.values.magnitudes())?);
     let before = Numbers::of(&before.values.magnitudes())?;
     let is_grid = before.is_grid();
@@ -50,7 +53,7 @@ pub fn by_grid(now: &Distribution, before: &Distribution) -> Option<f64> {
             && matches as f64 >= NEARLY_ALL * inside.count() as f64
     };
     let distance = |factor: &f64| libm::log(factor * before.median / now.median).abs();
-    let factors = CONVERSIONS.into_iter().flat_map(|it| [it, it.recip()]);
+    let factors = CONVERSIONS.into_iter().chain(divisors.map(f64::recip));
     factors.filter(fits).min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }
 

@@ -67,7 +67,18 @@ fn likely_swaps(
     for [column, input] in exchanged.into_iter().flatten() {
         let swap = Swap { column, input, is_mutual: true };
         let is_free = |at| swaps.iter().all(|it| it.column != at && it.input != at);
-        if is_checked(&swap) && is_free(column) && is_free(input) {
+        // One column that is broken by itself may pass another, or come to fit its baseline.
+        let is_alone = |[broken, other]: [Observed<'_>; 2]| {
+            broken.sure_distortion().is_some()
+                && other.distortion().is_none()
+                && other.is_seasonal()
+        };
+        let pairs = [[inputs[column], inputs[input]], [inputs[input], inputs[column]]];
+        if is_checked(&swap)
+            && is_free(column)
+            && is_free(input)
+            && !pairs.into_iter().any(is_alone)
+        {
             swaps.push(swap);
         }
     }

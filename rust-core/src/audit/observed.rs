@@ -76,22 +76,36 @@ impl<'a> Observed<'a> {
     /// A fault that the values show together. The surest explanation comes first.
     pub fn distortion(self) -> Option<String> {
         let Self { tally, now, .. } = self;
-        let before = |check| self.before.filter(|_| self.has(check) && tally.profile.is_used);
-        let numbers = |check| before(check).filter(|_| !now.are_levels);
-        let marker = || markers::find(now, numbers(Check::Marker)?, tally.own.extremes.0?);
         let unit = |factor| self.rescaled(factor, "the baseline");
         let by_training = || {
             let is_checked =
                 self.before.is_none() && self.has(Check::Unit) && tally.profile.is_used;
             units::factor(Fit::own(tally)).filter(|_| is_checked)
         };
-        (marker().or_else(|| signs::find(now, numbers(Check::Sign)?)).map(|it| self.says(&it)))
-            .or_else(|| factors::by_grid(now, numbers(Check::Unit)?).map(unit))
-            .or_else(|| frozen::column(now, before(Check::Frozen)?).map(|it| self.says(&it)))
-            .or_else(|| self.far().filter(|_| self.has(Check::Unit)))
-            .or_else(|| factors::by_range(now, numbers(Check::Unit)?).map(unit))
-            .or_else(|| factors::by_shape(now, numbers(Check::Unit)?).map(unit))
+        (self.sure_distortion().or_else(|| self.far().filter(|_| self.has(Check::Unit))))
+            .or_else(|| factors::by_range(now, self.numbers_for(Check::Unit)?).map(unit))
+            .or_else(|| factors::by_shape(now, self.numbers_for(Check::Unit)?).map(unit))
             .or_else(|| by_training().map(|factor| self.rescaled(factor, "training")))
+    }
+
+    /// Such a fault that leaves little doubt of its cause.
+    pub fn sure_distortion(self) -> Option<String> {
+        let Self { tally, now, .. } = self;
+        let marker = || markers::find(now, self.numbers_for(Check::Marker)?, tally.own.extremes.0?);
+        let sign = || signs::find(now, self.numbers_for(Check::Sign)?);
+        let unit = |factor| self.rescaled(factor, "the baseline");
+        (marker().or_else(sign).map(|it| self.says(&it)))
+            .or_else(|| factors::by_grid(now, self.numbers_for(Check::Unit)?).map(unit))
+            .or_else(|| Some(self.says(&frozen::column(now, self.baseline_for(Check::Frozen)?)?)))
+    }
+
+    /// The baseline, if a check applies and the model uses the input.
+    fn baseline_for(self, check: Check) -> Option<&'a Distribution> {
+        self.before.filter(|_| self.has(check) && self.tally.profile.is_used)
+    }
+
+    fn numbers_for(self, check: Check) -> Option<&'a Distribution> {
+        self.baseline_for(check).filter(|it| !it.are_levels)
     }
 
     fn says(self, what: &str) -> String {

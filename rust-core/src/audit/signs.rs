@@ -31,20 +31,16 @@ pub fn find(now: &Distribution, before: &Distribution) -> Option<String> {
     })
 }
 
-/// Whether numbers that were positive are negative, and not as temperatures become in winter.
+/// Whether nearly all numbers are negative, as the baseline's never were, or never so far.
 fn has_turned_negative(now: &Numbers, before: &Numbers) -> bool {
     let negative = now.count_where(|[_, high]| high < 0.0);
     let signed = negative + now.count_where(|[low, _]| low > 0.0);
     let [lowest, highest] = before.range();
     let never_was = lowest >= 0.0 && highest > 0.0;
-    // Counts and amounts pile up at zero.
-    let has_floor = before.share_at(0.0) >= 0.01;
     let is_far = before.median > 0.0
         && before.usual[0] - now.median > SEASON * before.span()
         && before.excess(-now.median) < before.excess(now.median) / 2.0;
-    negative >= LEAST_VALUES
-        && share(negative, signed) >= NEARLY_ALL
-        && (is_far || never_was && (has_floor || now.is_as_varied(before, 2.0)))
+    negative >= LEAST_VALUES && share(negative, signed) >= NEARLY_ALL && (never_was || is_far)
 }
 
 /// Whether numbers of both signs have their long tail on the wrong side.

@@ -85,8 +85,7 @@ class GateIT extends SqlTest {
     String baseline = host.value(baselineQuery());
     JsonNode features = json(baseline).at("/distributions/features");
     List<String> truth =
-        host.rows(
-                "SELECT avg(wind), sum(IF(origin = 'JFK', 1, 0)) FROM trips WHERE dt < '2013-05'")
+        host.rows("SELECT avg(wind), sum(IF(origin = 'JFK', 1, 0)) FROM trips WHERE dt < '2013-05'")
             .get(0);
     assertEquals(Double.parseDouble(truth.get(0)), features.at("/4/mean").asDouble(), 1e-9);
     assertEquals(truth.get(1), features.at("/6/levels/JFK").asText());
