@@ -59,14 +59,26 @@ fn likely_swaps(
     // A season can make numbers fit each other's splits. A baseline knows better.
     let is_numeric = |at: usize| audit.inputs[at].profile.takes_numbers();
     let is_judged = |it: &Swap| {
-        exchanged.is_some() && it.is_mutual && is_numeric(it.column) && is_numeric(it.input)
+        let are_numbers = exchanged.is_some() && is_numeric(it.column) && is_numeric(it.input);
+        are_numbers && (it.is_mutual || inputs[it.column].is_seasonal())
     };
     let mut swaps = swaps::find(&audit.inputs);
     swaps.retain(|it| is_checked(it) && !is_judged(it));
     for [column, input] in exchanged.into_iter().flatten() {
         let swap = Swap { column, input, is_mutual: true };
         let is_free = |at| swaps.iter().all(|it| it.column != at && it.input != at);
-        if is_checked(&swap) && is_free(column) && is_free(input) {
+        // One column that is broken by itself may pass another, or come to fit its baseline.
+        let is_alone = |[broken, other]: [Observed<'_>; 2]| {
+            broken.sure_distortion().is_some()
+                && other.distortion().is_none()
+                && other.is_seasonal()
+        };
+        let pairs = [[inputs[column], inputs[input]], [inputs[input], inputs[column]]];
+        if is_checked(&swap)
+            && is_free(column)
+            && is_free(input)
+            && !pairs.into_iter().any(is_alone)
+        {
             swaps.push(swap);
         }
     }

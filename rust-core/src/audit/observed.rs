@@ -4,6 +4,7 @@ use super::calendar::is_part_of_date;
 use super::chance::surely_above;
 use super::distribution::Distribution;
 use super::fit::{Division, Fit, LEAST_DRIFT};
+use super::numbers::Numbers;
 use super::probes::Probe;
 use super::profile::Profile;
 use super::rules::Check;
@@ -21,6 +22,11 @@ const SUSPICIOUS: f64 = 4.0;
 const NULL_GROWTH: f64 = 2.0;
 /// Where this share takes the branch for NULL at every probe, it may have been common in training.
 const COMMON_NULLS: f64 = 0.35;
+/// Where rows share their values, NULL may be this many times as common as usual, up to this share.
+const OUTAGE_GROWTH: f64 = 10.0;
+const LONG_OUTAGE: f64 = 0.9;
+/// A smaller share of values that no season explains may be outliers.
+const SOME_FOREIGN: f64 = 0.25;
 /// With fewer thresholds, their span says nothing of the values' scale.
 const LEAST_CUTS: usize = 5;
 const LEAST_FAR_VALUES: u64 = 10;
@@ -50,6 +56,14 @@ impl<'a> Observed<'a> {
         self.tally.rule.has(check) && !(self.follows_date && is_of_shape)
     }
 
+    /// Whether a baseline shows that only the season has moved its numbers.
+    pub fn is_seasonal(self) -> bool {
+        let numbers =
+            self.before.and_then(|it| Numbers::of(&it.values)).zip(Numbers::of(&self.now.values));
+        !self.now.are_levels
+            && numbers.is_some_and(|(before, now)| now.foreign_to(&before) < SOME_FOREIGN)
+    }
+
     /// A fault that single values show: those past a limit, unseen, invalid, NULL or failing.
     pub fn flaw(self, audit: &Audit) -> Option<String> {
         let Self { tally, now, before, .. } = self;
@@ -62,21 +76,36 @@ impl<'a> Observed<'a> {
     /// A fault that the values show together. The surest explanation comes first.
     pub fn distortion(self) -> Option<String> {
         let Self { tally, now, .. } = self;
-        let before = |check| self.before.filter(|_| self.has(check) && tally.profile.is_used);
-        let numbers = |check| before(check).filter(|_| !now.are_levels);
-        let marker = || markers::find(now, numbers(Check::Marker)?, tally.own.extremes.0?);
         let unit = |factor| self.rescaled(factor, "the baseline");
         let by_training = || {
             let is_checked =
                 self.before.is_none() && self.has(Check::Unit) && tally.profile.is_used;
             units::factor(Fit::own(tally)).filter(|_| is_checked)
         };
-        (marker().or_else(|| signs::find(now, numbers(Check::Sign)?)).map(|it| self.says(&it)))
-            .or_else(|| factors::by_grid(now, numbers(Check::Unit)?).map(unit))
-            .or_else(|| frozen::column(now, before(Check::Frozen)?).map(|it| self.says(&it)))
-            .or_else(|| self.far().filter(|_| self.has(Check::Unit)))
-            .or_else(|| factors::by_shape(now, numbers(Check::Unit)?).map(unit))
+        (self.sure_distortion().or_else(|| self.far().filter(|_| self.has(Check::Unit))))
+            .or_else(|| factors::by_range(now, self.numbers_for(Check::Unit)?).map(unit))
+            .or_else(|| factors::by_shape(now, self.numbers_for(Check::Unit)?).map(unit))
             .or_else(|| by_training().map(|factor| self.rescaled(factor, "training")))
+    }
+
+    /// Such a fault that leaves little doubt of its cause.
+    pub fn sure_distortion(self) -> Option<String> {
+        let Self { tally, now, .. } = self;
+        let marker = || markers::find(now, self.numbers_for(Check::Marker)?, tally.own.extremes.0?);
+        let sign = || signs::find(now, self.numbers_for(Check::Sign)?);
+        let unit = |factor| self.rescaled(factor, "the baseline");
+        (marker().or_else(sign).map(|it| self.says(&it)))
+            .or_else(|| factors::by_grid(now, self.numbers_for(Check::Unit)?).map(unit))
+            .or_else(|| Some(self.says(&frozen::column(now, self.baseline_for(Check::Frozen)?)?)))
+    }
+
+    /// The baseline, if a check applies and the model uses the input.
+    fn baseline_for(self, check: Check) -> Option<&'a Distribution> {
+        self.before.filter(|_| self.has(check) && self.tally.profile.is_used)
+    }
+
+    fn numbers_for(self, check: Check) -> Option<&'a Distribution> {
+        self.baseline_for(check).filter(|it| !it.are_levels)
     }
 
     fn says(self, what: &str) -> String {
@@ -122,7 +151,11 @@ impl<'a> Observed<'a> {
             return None;
         } else if let Some(before) = before {
             let norm = format!("{} in the baseline", percent(before.share(|it| it.nulls)));
-            return now.has_leapt(before, |it| it.nulls).then(|| says(norm));
+            // What many rows share is missing in many rows at once, as a station's reading is.
+            let numbers = Numbers::of(&now.values).zip(Numbers::of(&before.values));
+            let is_outage = numbers.is_some_and(|(now, before)| !now.is_as_varied(&before, 2.0))
+                && share < (OUTAGE_GROWTH * before.share(|it| it.nulls)).min(LONG_OUTAGE);
+            return (now.has_leapt(before, |it| it.nulls) && !is_outage).then(|| says(norm));
         } else if !surely_above(nulls, rows, USUAL_NULLS) {
             return None;
         }
