@@ -129,6 +129,20 @@ def test_a_saved_audit_is_a_baseline(tmp_path: Path) -> None:
     assert report["baseline_rows"] == len(DAYS)
 
 
+def test_an_audit_takes_a_baseline_and_rules_as_files_or_dicts(tmp_path: Path) -> None:
+    model, rows = scoredata.load(OLD), DAYS[:1500]
+    earlier = scoredata.audit(model, rows, save=tmp_path / "days.json")
+    frozen = rows.assign(distance=700.0)
+    for baseline in earlier, tmp_path / "days.json":
+        report = scoredata.audit(model, rows, baseline=baseline, fail_on="fault")
+        assert report["baseline_rows"] == len(rows)
+        with pytest.raises(scoredata.Breach, match="distance"):
+            scoredata.audit(model, frozen, baseline=baseline, fail_on="fault")
+    scoredata.audit(model, frozen, baseline=earlier, rules={"distance": "exempt"}, fail_on="fault")
+    with pytest.raises(scoredata.Error, match="another model"):
+        scoredata.audit(NEW, rows[:0], baseline=earlier)
+
+
 @pytest.mark.parametrize(
     ("words", "arguments"),
     [
