@@ -106,3 +106,13 @@ fn sparks_imputer_casts_its_mean_to_the_columns_type() {
         assert_eq!(score(kind, Table::NULL.into()), score(kind, fill.to_string()), "{kind}");
     }
 }
+
+#[test]
+fn null_in_a_linear_model_is_not_offered_a_remedy_that_fails() {
+    let case = fixture("sk110_logistic_classes");
+    let rows = case.table("failing.tsv").unwrap();
+    let message = scores(&case, "", &ColumnType::Text, &rows).unwrap_err();
+    assert!(message.contains("null=null") && !message.contains("null=missing"), "{message}");
+    assert!(scores(&case, "null=missing", &ColumnType::Text, &rows).is_err());
+    assert!(scores(&case, "null=null", &ColumnType::Text, &rows).unwrap()[0].is_nan());
+}

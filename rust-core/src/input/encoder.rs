@@ -24,6 +24,7 @@ struct Input {
     null: f64,
     /// Why NULL is an error although no option says so.
     refuses_null: Option<&'static str>,
+    needs_value: bool,
     cast_fills: Vec<CastFill>,
     /// What NaN is encoded as, if not as NULL is.
     nan: Option<f64>,
@@ -44,6 +45,7 @@ impl Input {
             takes_unseen: feature.takes_unseen,
             null: gap.and_then(Result::ok).unwrap_or(converter.missing()),
             refuses_null: feature.refuses_null.filter(|_| is_auto && gap.is_none()),
+            needs_value: feature.needs_value,
             cast_fills: feature.cast_fills.clone(),
             nan: feature.tells_nan.then(|| level(b"NaN").and_then(Result::ok).unwrap_or(NAN)),
             minds_type: feature.minds != Minds::None,
@@ -415,13 +417,15 @@ impl Encoder {
     }
 
     fn complaint<'a>(&'a self, input: usize, value: Value<'a>, flaw: Flaw) -> Complaint<'a> {
-        let Input { ref name, ref converter, refuses_null, has_inferred_levels, .. } =
-            self.inputs[input];
+        let Input {
+            ref name, ref converter, refuses_null, needs_value, has_inferred_levels, ..
+        } = self.inputs[input];
         let options = &self.options;
         Complaint {
             feature: name,
             converter,
             refuses_null,
+            needs_value,
             has_inferred_levels,
             value,
             flaw,

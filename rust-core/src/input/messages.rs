@@ -18,6 +18,7 @@ pub(super) struct Complaint<'a> {
     pub converter: &'a Converter,
     /// Why the trainer has no answer for NULL, if that is what refuses it.
     pub refuses_null: Option<&'a str>,
+    pub needs_value: bool,
     pub has_inferred_levels: bool,
     pub value: Value<'a>,
     pub flaw: Flaw,
@@ -43,11 +44,11 @@ impl Complaint<'_> {
     pub fn error(&self) -> Error {
         let remedy = |key| {
             let spell = |value| self.options.spelling.of(key, value);
-            format!(
-                "use {} to score it as missing, or {} for NULL",
-                spell("missing"),
-                spell("null")
-            )
+            let (missing, null) = (spell("missing"), spell("null"));
+            match self.needs_value && key != "unseen" {
+                true => format!("use {null} for NULL"),
+                false => format!("use {missing} to score it as missing, or {null} for NULL"),
+            }
         };
         let (hint, remedy) = match self.flaw {
             Flaw::Null => match self.refuses_null {

@@ -9,9 +9,9 @@ use crate::graph::{Check, Concern, Gap, Graph, Op, Subgraph, Val};
 use crate::kernels::Shape;
 use crate::lane::{NULL, last_where};
 
-/// Adds to `refusing` the inputs in which NULL fails a check. A check with [`Gap::Optional`] leaves
-/// that to the input.
-pub(super) fn fold(part: Subgraph, refusing: &mut Vec<usize>) -> Result<Subgraph> {
+/// Adds to `refusing` the inputs in which NULL fails a check, each with that check's rule. A check
+/// with [`Gap::Optional`] leaves the failure to the input.
+pub(super) fn fold(part: Subgraph, refusing: &mut Vec<(usize, Gap)>) -> Result<Subgraph> {
     let (mut g, inputs) = part.builder()?;
     let (mut spreads, mut places) = (Spreads::default(), HashMap::<Val, usize>::default());
     let mut kept = Vec::<(Val, Check)>::new();
@@ -22,8 +22,8 @@ pub(super) fn fold(part: Subgraph, refusing: &mut Vec<usize>) -> Result<Subgraph
         };
         let is_usual = check.concern == Concern::Invalid && check.message.is_none();
         let whole = g.graph.chain(operands[0], |_| true);
-        refusing
-            .extend(g.graph.input(whole.root).filter(|_| is_usual && check.fails(whole.of(NULL))));
+        let input = g.graph.input(whole.root).filter(|_| is_usual && check.fails(whole.of(NULL)));
+        refusing.extend(input.map(|input| (input, check.gap)));
         let (value, check) = moved(&g.graph, operands[0], check, &mut spreads);
         match places.get(&value).filter(|_| is_usual) {
             _ if (check.range, check.gap) == (Check::ANY, Gap::Taken) => {}

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use self::levels::Spreads;
 use crate::error::Result;
-use crate::graph::{Op, Subgraph};
+use crate::graph::{Gap, Op, Subgraph};
 use crate::model::Model;
 use crate::output::Output;
 
@@ -49,9 +49,10 @@ impl Model {
     pub(crate) fn with_checks_folded(self) -> Result<Self> {
         let mut refusing = Vec::new();
         let mut model = self.after(|part| checks::fold(part, &mut refusing))?;
-        for input in refusing {
+        for (input, gap) in refusing {
             if let Some(feature) = model.schema.features.get_mut(input) {
                 feature.refuses_null.get_or_insert(NO_NULL);
+                feature.needs_value |= gap == Gap::Refused;
             }
         }
         Ok(model)

@@ -24,6 +24,8 @@ pub struct Feature {
     pub has_typed_levels: bool,
     /// Why the training library cannot score NULL, if it cannot.
     pub refuses_null: Option<&'static str>,
+    /// Whether not even `null=missing` gives a row without it a score, as in a linear model.
+    pub needs_value: bool,
     /// What replaces its missing values, if that depends on the column's type.
     pub cast_fills: Vec<CastFill>,
     /// Whether NULL differs from NaN and from the level `nan`. If so, NaN is encoded as
@@ -119,6 +121,7 @@ impl Feature {
             takes_unseen: false,
             has_typed_levels: false,
             refuses_null: None,
+            needs_value: false,
             cast_fills: Vec::new(),
             tells_nan: false,
             inferred: None,

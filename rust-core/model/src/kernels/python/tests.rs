@@ -1,7 +1,7 @@
 //! Results that Python gives.
 
 use super::*;
-use crate::kernels::{Data, MODULO, Params};
+use crate::kernels::{Data, Kernel, MODULO, Params};
 use crate::lane::Type;
 use crate::texts::TextTable;
 
