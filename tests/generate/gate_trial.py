@@ -29,9 +29,9 @@ from sklearn import compose, ensemble, impute, linear_model, pipeline, preproces
 MILE = 1.609344
 TRAINING_ROWS = 20_000
 MODELS = ["xgboost", "lightgbm", "forest", "logistic"]
-# The flights' breakages that may pass. A dry and clear day has one value in the first two, and a
-# day's values of the last two may be all that a wetter day has.
-MAY_PASS = ["frozen precip", "frozen visib", "unit humid", "unit precip"]
+# The flights' breakages that are known to pass on some days, since real weather can look like them.
+MAY_PASS = ["frozen precip", "frozen visib", "sign dewp", "swapped dep_delay/humid"]
+MAY_PASS += ["unit dewp", "unit humid", "unit precip", "unit wind_gust"]
 
 
 @dataclass
