@@ -41,4 +41,5 @@ pub use crate::summary::ScoreSummary;
 pub use auditor::Auditor;
 pub use baseline::Baseline;
 pub use report::{FeatureReport, Report};
+pub use rules::check_rules;
 pub use state::Audit;

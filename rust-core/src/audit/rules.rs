@@ -43,6 +43,30 @@ pub(super) struct Rule {
     pub psi: Option<f64>,
 }
 
+/// Fails unless a file holds rules, for features of any name and kind.
+pub fn check_rules(file: &[u8]) -> Result<()> {
+    entries(file)?.iter().try_for_each(|(name, entry)| {
+        Rule::parse(entry, true).map(drop).map_err(|fault| refusal(name, fault))
+    })
+}
+
+fn entries(file: &[u8]) -> Result<Vec<(String, Json)>> {
+    // The parser's own message would quote the file.
+    let Entries(entries) = serde_json::from_str(&crate::text::decode(file).0).map_err(|it| {
+        Error::Option(format!(
+            "the rules must be JSON such as {{\"rain\": \"exempt\", \"age\": {{\"nulls\": 0.1}}}}; \
+                 the file departs from that at line {}, column {}",
+            it.line(),
+            it.column()
+        ))
+    })?;
+    Ok(entries)
+}
+
+fn refusal(name: &str, fault: String) -> Error {
+    Error::Option(format!("the rule for {} {fault}", quote(name)))
+}
+
 impl Rule {
     /// Whether a check of the audit's own applies.
     pub fn has(&self, check: Check) -> bool {
@@ -58,20 +82,11 @@ impl Rule {
 
     /// The rule of each input, given their names and whether they take numbers.
     pub fn parse_all(file: &[u8], inputs: &[(&str, bool)]) -> Result<Vec<Self>> {
-        // The parser's own message would quote the file.
-        let Entries(entries) = serde_json::from_str(&crate::text::decode(file).0).map_err(|it| {
-            Error::Option(format!(
-                "the rules must be JSON such as {{\"rain\": \"exempt\", \"age\": {{\"nulls\": 0.1}}}}; \
-                 the file departs from that at line {}, column {}",
-                it.line(),
-                it.column()
-            ))
-        })?;
         let folded: foldhash::HashMap<_, _> =
             inputs.iter().map(|it| fold_name(it.0)).zip(0..).collect();
         let exact: foldhash::HashMap<_, _> = inputs.iter().map(|it| it.0).zip(0..).collect();
         let mut rules = vec![None; inputs.len()];
-        for (name, entry) in entries {
+        for (name, entry) in entries(file)? {
             let found = exact.get(&*name).or_else(|| folded.get(&fold_name(&name)));
             let Some::<&usize>(&input) = found else {
                 return Err(Error::Option(format!(
@@ -80,7 +95,7 @@ impl Rule {
                     list_names(inputs.iter().map(|it| it.0))
                 )));
             };
-            let refusal = |fault| Error::Option(format!("the rule for {} {fault}", quote(&name)));
+            let refusal = |fault| refusal(&name, fault);
             let rule = Self::parse(&entry, inputs[input].1).map_err(refusal)?;
             if rules[input].replace(rule).is_some() {
                 return Err(refusal("is given twice".into()));

@@ -104,7 +104,8 @@ fn each_breakage_is_one_fault_that_names_it() {
             assert_named(changed(&|_, _| "23".into()), &[name, "is frozen: it holds 23 in 400"]);
             assert_named(changed(&times(-1.0)), &[name, "changed its sign"]);
             assert_named(changed(&times(1.609_344)), &[name, "another unit", "about 1."]);
-            let marked = |row: usize, cell: &str| if row % 40 == 0 { "-999" } else { cell }.into();
+            let marked =
+                |row: usize, cell: &str| if row.is_multiple_of(40) { "-999" } else { cell }.into();
             assert_named(changed(&marked), &[name, "-999 as a marker", "in 10 of 400"]);
         }
         for (at, first) in NUMBERS.into_iter().enumerate() {

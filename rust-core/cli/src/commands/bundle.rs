@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use scoredata_core::audit::Baseline;
+use scoredata_core::audit::{Baseline, check_rules};
 use scoredata_core::{Disk, GroupsFile, LevelsFile, check_model, check_step};
 use zip::ZipWriter;
 use zip::result::ZipResult;
@@ -49,12 +49,15 @@ pub struct Args {
     /// Also pack this JSON of an audit, for the option baseline; may be repeated
     #[arg(long, value_name = "FILE")]
     baseline: Vec<PathBuf>,
+    /// Also pack this file of exemptions and limits, for the option rules; may be repeated
+    #[arg(long, value_name = "FILE")]
+    rules: Vec<PathBuf>,
 }
 
 /// Checks each model and writes the JAR. The same files always give the same bytes.
 pub fn run(args: &Args) -> Result<()> {
-    let files =
-        [&args.models[..], &args.levels, &args.prepare, &args.groups, &args.baseline].concat();
+    let Args { models, levels, prepare, groups, baseline, rules, .. } = args;
+    let files = [&models[..], levels, prepare, groups, baseline, rules].concat();
     spare::check(Some(&args.out), &files)?;
     let mut entries = vec![("META-INF/MANIFEST.MF".to_owned(), MANIFEST.into())];
     if args.default {
@@ -64,12 +67,13 @@ pub fn run(args: &Args) -> Result<()> {
     let mut paths = HashMap::<String, &Path>::new();
     for (position, path) in files.iter().enumerate() {
         let is_model = position < args.models.len();
-        let check: fn(&[u8]) -> _ = match args.prepare.contains(path) {
+        let check: fn(&[u8]) -> _ = match path {
             _ if is_model => check_model,
-            _ if args.groups.contains(path) => |content| GroupsFile::parse(content).map(drop),
-            _ if args.baseline.contains(path) => |content| Baseline::from_json(content).map(drop),
-            true => check_step,
-            false => |content| LevelsFile::parse(content).map(drop),
+            it if groups.contains(it) => |content| GroupsFile::parse(content).map(drop),
+            it if baseline.contains(it) => |content| Baseline::from_json(content).map(drop),
+            it if rules.contains(it) => check_rules,
+            it if prepare.contains(it) => check_step,
+            _ => |content| LevelsFile::parse(content).map(drop),
         };
         let content = Disk.read_to_share(&path.to_string_lossy(), |it| check(it).is_ok());
         let content = content.map_err(Error::failed)?;

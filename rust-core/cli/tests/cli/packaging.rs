@@ -128,3 +128,15 @@ fn a_name_that_a_client_would_cut_is_never_printed_bare() {
         assert_holds(folder.run(&format!("{sound} --column {name}=plan")).text(), &[literal]);
     }
 }
+
+#[test]
+fn the_rules_of_a_gate_are_checked_and_packed() {
+    let folder = Folder::with(SHOPS);
+    let line = "bundle model.txt --rules rules.json -o m.jar";
+    folder.write("rules.json", r#"{"age": {"nulls": 7}}"#);
+    folder.run(line).says(1, &["rules.json", "'age'", "'nulls'"]);
+    folder.write("rules.json", r#"{"age": {"nulls": 0.7}}"#);
+    folder.run(line).says(0, &["packed 1 model"]);
+    let jar = ZipArchive::new(File::open(folder.path("m.jar")).unwrap()).unwrap();
+    assert!(jar.index_for_name("models/rules.json").is_some());
+}
