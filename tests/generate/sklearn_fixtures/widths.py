@@ -112,6 +112,18 @@ def float32_imputed_by_regression(it: Maker) -> None:
     fit_most(it, model, table, rows.real + 3 * table.score.isna(), tolerance=1e-5)
 
 
+@recipe("1.10 joblib xgboost 3.4")
+def float32_before_regression(it: Maker) -> None:
+    """The thresholds show float32 arithmetic through an imputer that joins the columns."""
+    rows = visitors()
+    table = rows[["age", "shop"]].astype(np.float32)
+    table = table.assign(shop=table.shop.mask(rows.visits == 3))
+    steps = by_column((StandardScaler(), ["age"]), remainder="passthrough")
+    booster = regressor("XGB", n_estimators=12, max_depth=6)
+    model = make_pipeline(steps, impute.IterativeImputer(max_iter=2), booster)
+    fit_most(it, model, table.assign(rating=rows.rating), rows.real, tolerance=1e-5)
+
+
 @recipe("1.10 joblib")
 def equal_sines(it: Maker) -> None:
     """Two hours have the same sine but for its last bit, and a threshold lies between them."""

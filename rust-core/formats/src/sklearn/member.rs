@@ -25,6 +25,11 @@ pub(super) struct Members {
 }
 
 impl Members {
+    /// Whether this reading makes the model. The earlier ones only gather evidence.
+    pub fn is_final(&self) -> bool {
+        self.is_final
+    }
+
     pub fn for_reading(&self, is_final: bool) -> Self {
         Self { all: Rc::clone(&self.all), met: 0, is_final }
     }

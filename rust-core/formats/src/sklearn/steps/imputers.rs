@@ -195,7 +195,10 @@ pub fn iterative<'a>(
         let predicted = it.graph.map(predicted, [clamp].into_iter().chain(floating.cast()))?;
         let column = &mut frame.columns[filled];
         (column.is_pristine, slacks[filled]) = (false, slack);
-        column.val = it.graph.coalesce(stated, predicted)?;
+        // Thresholds show a column's type only while it is a function of one raw column.
+        if it.members.is_final() {
+            column.val = it.graph.coalesce(stated, predicted)?;
+        }
     }
     frame.columns.iter_mut().zip(slacks).for_each(|(it, slack)| it.slack = it.slack.plus(slack));
     with_marks(it, step, &given, frame)
