@@ -15,7 +15,8 @@ use crate::verdicts::verdict;
 
 /// The stage of a scorer's program that has the score of each output.
 pub(crate) const SCORES: usize = 1;
-/// The one that has, for each output in turn, its values and then its class if it has one.
+/// The one that has, for each output in turn, its values and then its class and its decision
+/// function, if it has those.
 pub(crate) const DETAILS: usize = 2;
 /// The one that has the prepared columns, if the model was compiled to show them.
 pub(crate) const PREPARED: usize = 3;
@@ -63,6 +64,7 @@ impl Scorer {
         for output in model.outputs() {
             details.push(stages[1].len());
             stages[1].extend(output.values.iter().chain(&output.class));
+            stages[1].extend(output.decision(class));
         }
         let request =
             Request { verdict: &|check| verdict(check, options), stages: &stages, traces: false };

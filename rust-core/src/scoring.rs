@@ -40,6 +40,7 @@ pub struct Predicted<'a> {
     values: &'a [Place],
     /// Empty unless the model is a classifier.
     classes: &'a [f64],
+    decision: Option<Place>,
 }
 
 impl Scorer {
@@ -199,7 +200,8 @@ impl Scored<'_> {
             program.results(DETAILS)[scorer.details[output]..].split_at(own.values.len());
         let scores = program.column(program.results(SCORES)[output], rows, scratch);
         let classes = own.class.map_or(&[][..], |_| program.column(rest[0], rows, scratch));
-        Predicted { scorer, scratch, rows, scores, values, classes }
+        let decision = own.decision(scorer.class()).map(|_| rest[1]);
+        Predicted { scorer, scratch, rows, scores, values, classes, decision }
     }
 
     /// One of the columns that the final estimator is fed.
@@ -242,6 +244,11 @@ impl Predicted<'_> {
     #[inline]
     pub fn class(&self, row: usize) -> usize {
         self.classes.get(row).map_or(0, |&class| class as usize)
+    }
+
+    /// A row's decision function, if the model has one in place of probabilities.
+    pub fn decision(&self, row: usize) -> Option<f64> {
+        self.decision.map(|it| self.scorer.program.column(it, self.rows, self.scratch)[row])
     }
 
     /// Each row's probability of a class.

@@ -130,6 +130,13 @@ impl Output {
         Self { margins: vec![value], values: vec![value], ..Self::default() }
     }
 
+    /// The margin of `class`, or of the second of two, if the model has that and no probabilities.
+    pub fn decision(&self, class: Option<usize>) -> Option<Val> {
+        let class = class.or((self.task == Task::Binary).then_some(1))?;
+        let decides = self.lacks_probabilities && self.unit == Unit::Decision;
+        self.margins.get(class).copied().filter(|_| decides && self.lacks_margins.is_none())
+    }
+
     /// Picks the class in another way than by a threshold.
     pub fn set_class(&mut self, class: Val) {
         (self.class, self.threshold) = (Some(class), None);

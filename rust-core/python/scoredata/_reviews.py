@@ -161,9 +161,22 @@ class _Beside:
             raise Error(f"the rows have no names, so none is {name!r}; pass its values instead")
         else:
             column = rows.column(_native.find_column(rows.names, name))
+        if name == self.by:
+            column = _named_bands(column)
         if len(column) != count:
             raise Error(f"there are {count} rows, but {name} has {len(column)} values")
         return column
+
+
+def _named_bands(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """pandas' intervals and periods as the text that it prints for them."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if getattr(kind, "extension_name", "") not in ("pandas.interval", "pandas.period"):
+        return column
+    values = pa.chunked_array([column]) if isinstance(column, pa.Array) else column
+    if pa.types.is_dictionary(values.type):
+        values = pa.chunked_array([it.dictionary_decode() for it in values.chunks], kind)
+    return pa.array(kind.to_pandas_dtype().__from_arrow__(values).astype("string"))
 
 
 def _run(

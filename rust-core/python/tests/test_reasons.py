@@ -10,9 +10,10 @@ import pandas as pd
 import pytest
 import scoredata
 from cases import ROOT
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, StandardScaler
 
 FOLDER = ROOT / "tests" / "samples" / "reasons"
 TRAINING = pd.read_csv(FOLDER / "training.tsv", sep="\t", na_values="\\N")
@@ -74,3 +75,64 @@ def test_a_column_that_a_step_makes_of_two_is_shared_between_them(tmp_path: Path
     expected = np.column_stack([terms.log_age, terms.burden / 2, terms.burden / 2])
     np.testing.assert_allclose(found[["age", "income", "debt"]], expected, atol=1e-12)
     np.testing.assert_allclose(found.sum(axis=1), pipeline.decision_function(ROWS))
+
+
+def saved(thing: Any, path: Path) -> Path:
+    path.write_bytes(pickle.dumps(thing))
+    return path
+
+
+def test_rows_that_an_encoder_ignores_count_in_the_mean(tmp_path: Path) -> None:
+    homes = TABLE[["home"]].fillna("rent")
+    encoder = OneHotEncoder(categories=[["family", "own"]], handle_unknown="ignore")
+    pipeline = make_pipeline(encoder, LogisticRegression()).fit(homes, TABLE.debt > 15)
+    path = saved(pipeline, tmp_path / "homes.pkl")
+    found = scoredata.load(path, baseline=scoredata.audit(path, homes)).explain(homes)
+    margins = pipeline.decision_function(homes)
+    np.testing.assert_allclose(found[:, 0], margins - margins.mean(), atol=1e-9)
+
+
+def test_a_baseline_of_prepared_columns_is_not_taken_for_one_of_raw_ones(tmp_path: Path) -> None:
+    raw = TABLE[["age", "debt"]]
+    scaler = MinMaxScaler().set_output(transform="pandas").fit(raw)
+    path = saved(LogisticRegression().fit(scaler.transform(raw), raw.debt > 15), tmp_path / "m.pkl")
+    baseline, steps = (
+        scoredata.audit(path, scaler.transform(raw)),
+        saved(scaler, tmp_path / "s.pkl"),
+    )
+    with pytest.raises(scoredata.Error, match="other options"):
+        scoredata.load(path, prepare=[steps], baseline=baseline).explain(raw)
+
+
+def difference(frame: Any) -> Any:
+    return pd.DataFrame({"net": 0.1 * frame.age - frame.debt})
+
+
+def test_a_scaled_difference_is_credited_by_its_weights(tmp_path: Path) -> None:
+    pipeline = make_pipeline(
+        FunctionTransformer(difference), StandardScaler(), LogisticRegression()
+    )
+    pipeline.fit(TABLE, TABLE.debt > 15)
+    scoredata.export(pipeline, tmp_path / "net.scoredata", TABLE)
+    found = reasons_of(scoredata.load(tmp_path / "net.scoredata"))
+    slope = pipeline[-1].coef_[0, 0] / pipeline[1].scale_[0]
+    np.testing.assert_allclose(found.age, 0.1 * slope * (ROWS.age - TABLE.age.mean()), atol=1e-9)
+
+
+def test_an_imputed_ratio_is_explained(tmp_path: Path) -> None:
+    pipeline = make_pipeline(FunctionTransformer(ratios), SimpleImputer(), LogisticRegression())
+    pipeline.fit(TABLE, TABLE.debt > 15)
+    scoredata.export(pipeline, tmp_path / "ratios.scoredata", TABLE)
+    found = reasons_of(scoredata.load(tmp_path / "ratios.scoredata"))
+    np.testing.assert_allclose(found.bias, pipeline.decision_function(TABLE).mean())
+    np.testing.assert_allclose(found.sum(axis=1), pipeline.decision_function(ROWS))
+
+
+def test_a_model_that_lacks_only_its_baseline_is_no_finding(tmp_path: Path) -> None:
+    raw, labels = TABLE[["age", "debt"]], TABLE.debt > 15
+    old, new = (
+        saved(make_pipeline(it, LogisticRegression()).fit(raw, labels), tmp_path / f"{at}.pkl")
+        for at, it in enumerate([StandardScaler(), MinMaxScaler()])
+    )
+    report = scoredata.compare(old, new, raw)
+    assert report["findings"] == [] and any("baseline" in it for it in report["notes"])

@@ -18,6 +18,7 @@ import pytest
 import scoredata
 from cases import ROOT, Case
 from sklearn import metrics
+from sklearn.linear_model import RidgeClassifier
 
 TRIPS = ROOT / "tests/samples/trips"
 TOOL = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/scoredata"
@@ -171,6 +172,25 @@ def test_levels_that_came_as_a_dict_stay_under_further_options() -> None:
     model = pickle.loads(pickle.dumps(scoredata.load(path, levels=levels, unseen="missing")))
     report = scoredata.evaluate(model, case.rows(), case.table("expected.tsv")["score"], top=1)
     assert report["rows"] == len(case.rows()) and report["rmse"] < 1e-5
+
+
+def test_a_model_without_probabilities_is_ranked_by_its_decision_function(tmp_path: Path) -> None:
+    rows = DAYS[["distance", "load", "heat"]].fillna(0)
+    model = RidgeClassifier().fit(rows, DAYS.late)
+    (path := tmp_path / "ridge.pkl").write_bytes(pickle.dumps(model))
+    report = scoredata.evaluate(path, rows, DAYS.late)
+    expected = metrics.roc_auc_score(DAYS.late, model.decision_function(rows))
+    assert report["auc"] == pytest.approx(expected) and report["log_loss"] is None
+    assert report["accuracy"] == pytest.approx(model.score(rows, DAYS.late))
+
+
+def test_bands_and_months_are_groups_under_their_printed_names() -> None:
+    months = pd.to_datetime(DAYS.day, unit="D").dt.to_period("M")
+    for groups in [pd.cut(DAYS.distance, [0, 500, 1000]), months]:
+        expected = groups.astype("string").value_counts().to_dict()
+        for by, rows in [(groups, DAYS), ("band", DAYS.assign(band=groups))]:
+            found = scoredata.evaluate(OLD, rows, "late", by=by)["groups"]
+            assert {it["group"]: it["rows"] for it in found if it["group"]} == expected
 
 
 def test_the_manual(monkeypatch: pytest.MonkeyPatch) -> None:

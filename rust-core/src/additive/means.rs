@@ -101,8 +101,8 @@ impl Completion<'_> {
             if weight <= 0.0 || is_blurred {
                 let name = quote(&self.predictor.model().schema().features[feature].name);
                 return Err(Error::Value(format!(
-                    "the baseline holds too little of the column {name} for its mean; make it \
-                     again with scoredata_baseline, or write the model with scoredata.export"
+                    "the baseline holds too little of the column {name} for its mean; write the \
+                     model with scoredata.export, which stores that"
                 )));
             }
             *mean = Some(total / weight);

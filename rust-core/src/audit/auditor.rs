@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+use super::baseline::preparation;
 use super::contents::Copies;
 use super::counting::{Cells, count_value, seen};
 use super::probes::{Probes, count};
@@ -72,6 +73,7 @@ impl Auditor {
         let mut empty = Audit {
             key: 0,
             model: model.fingerprint().to_owned(),
+            preparation: preparation(scorer.options()),
             lists_notices: scorer.options().lists_notices,
             against: None,
             rows: 0,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::distribution::Distribution;
 use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::summary::Histogram;
 
 const KEY: &str = "distributions";
@@ -17,6 +18,9 @@ const QUOTES: [&str; 3] = ["\"", "\"\"", "\\\""];
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
     pub(super) model: String,
+    /// Older files lack it.
+    #[serde(default)]
+    pub(super) preparation: Option<String>,
     pub(super) rows: u64,
     pub(super) features: Vec<Distribution>,
     pub(super) score: Distribution,
@@ -69,15 +73,34 @@ impl Baseline {
         self.features.get(input)?.levels.as_ref()
     }
 
-    /// An input's encoded values, and whether they stand for levels, if the model has this digest.
-    pub(crate) fn values(&self, digest: &str, input: usize) -> Option<(&Histogram, bool)> {
-        let own = self.features.get(input).filter(|_| self.model == digest)?;
-        Some((&own.values, own.are_levels))
+    /// An input's encoded values, and whether they stand for levels.
+    pub(crate) fn values(&self, input: usize) -> Option<(&Histogram, bool)> {
+        self.features.get(input).map(|it| (&it.values, it.are_levels))
+    }
+
+    /// Fails unless it describes the inputs of the model with this digest and this [`preparation`].
+    pub(crate) fn check_made_with(&self, digest: &str, preparation: &str) -> Result<()> {
+        let fault = if self.model != digest {
+            "the baseline was made with another model; make it again with this one"
+        } else if self.preparation.as_ref().is_some_and(|it| it != preparation) {
+            "the baseline was made with other options for steps, prepare or dummies, and so \
+             describes other columns; make it again with these"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Value(fault.into()))
     }
 
     pub(super) fn is_sound(&self) -> bool {
         self.features.iter().chain([&self.score]).all(|it| it.values.is_sound())
     }
+}
+
+/// What the options say of the steps between the table and the model's file.
+pub(crate) fn preparation(options: &Options) -> String {
+    let recipe = &options.compile.recipe;
+    let (steps, dummies) = (recipe.steps.join(","), recipe.dummies.join(","));
+    format!("steps={steps}&prepare={}&dummies={dummies}", recipe.prepare.len())
 }
 
 /// The text from each object on that stands under [`KEY`].

@@ -22,7 +22,8 @@ impl Audit {
             mean: self.scores.summary().mean,
             ..Distribution::default()
         };
-        Baseline { model: self.model.clone(), rows, features, score }
+        let preparation = Some(self.preparation.clone());
+        Baseline { model: self.model.clone(), preparation, rows, features, score }
     }
 
     /// Reads the files of the options `baseline` and `rules`.
@@ -73,9 +74,8 @@ impl Baseline {
     /// Fails unless an audit can be held against this baseline.
     pub fn check_suits(&self, audit: &Audit) -> Result<()> {
         let kinds = self.features.iter().map(|it| it.are_levels);
-        let fault = if self.model != audit.model {
-            "the baseline was made with another model; make it again with this one"
-        } else if !kinds.eq(audit.inputs.iter().map(|it| !it.profile.takes_numbers())) {
+        self.check_made_with(&audit.model, &audit.preparation)?;
+        let fault = if !kinds.eq(audit.inputs.iter().map(|it| !it.profile.takes_numbers())) {
             "the baseline was made with other options; make it again with these"
         } else if self.rows == 0 {
             "the baseline has no rows"

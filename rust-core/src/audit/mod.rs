@@ -40,6 +40,7 @@ mod words;
 pub use crate::summary::ScoreSummary;
 pub use auditor::Auditor;
 pub use baseline::Baseline;
+pub(crate) use baseline::preparation;
 pub use report::{FeatureReport, Report};
 pub use rules::check_rules;
 pub use state::Audit;

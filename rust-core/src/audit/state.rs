@@ -22,6 +22,7 @@ pub struct Audit {
     /// Tells audits of different models or options apart.
     pub(super) key: u64,
     pub(super) model: String,
+    pub(super) preparation: String,
     /// Whether the findings hold the notices too.
     pub(super) lists_notices: bool,
     /// That of the option `baseline`.

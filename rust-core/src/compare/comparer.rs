@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::files::{Differences, Pair, pair_classes, pair_inputs};
 use super::side::{Answer, Side};
 use super::state::{Comparison, Facts, MOST_MOVERS, Mover, Reason, keep_first};
-use crate::error::{Result, shorten};
+use crate::error::{Error, Result, shorten};
 use crate::input::{Batch, Value};
 use crate::reasons::BIAS;
 use crate::scorer::Scorer;
@@ -42,8 +42,9 @@ impl Comparer {
         let reasons = scorers.iter().filter_map(|it| it.options().top).min();
         let obstacle = match sides.each_ref().map(|it| (it.explainer.as_ref().err(), it.unit())) {
             [(None, _), (Some(cause), _)] => {
-                findings
-                    .push("the new model has no contributions, so scoredata_explain fails".into());
+                // A model that lacks only its baseline still has them.
+                let finding = "the new model has no contributions, so scoredata_explain fails";
+                findings.extend(matches!(cause, Error::Unsupported(_)).then(|| finding.into()));
                 Some(format!("new model: {cause}"))
             }
             [(Some(cause), _), _] => Some(format!("old model: {cause}")),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::additive::{self, Margin, Sample};
-use crate::audit::Baseline;
+use crate::audit::{Baseline, preparation};
 use crate::error::{Error, Result};
 use crate::input::{InputKind, Value, list_names};
 use crate::scorer::Scorer;
@@ -35,6 +35,7 @@ fn samples(scorer: &Scorer, lacking: &BTreeSet<usize>) -> Result<Vec<Sample>> {
         )));
     };
     let baseline = Baseline::from_json(json).map_err(|it| it.at("the baseline"))?;
+    baseline.check_made_with(scorer.digest(), &preparation(scorer.options()))?;
     let of_feature = |input: usize| match lacking.contains(&input) {
         true => sample(scorer, &baseline, input),
         false => Ok(Sample::default()),
@@ -44,8 +45,8 @@ fn samples(scorer: &Scorer, lacking: &BTreeSet<usize>) -> Result<Vec<Sample>> {
 
 /// An input's encoded values. There are none if the baseline holds too little of them.
 fn sample(scorer: &Scorer, baseline: &Baseline, input: usize) -> Result<Sample> {
-    let Some((histogram, are_levels)) = baseline.values(scorer.digest(), input) else {
-        return Err(Error::Value("the baseline was made with another model; make it again".into()));
+    let Some((histogram, are_levels)) = baseline.values(input) else {
+        return Err(Error::Value("the baseline was made with other options; make it again".into()));
     };
     let (encoder, is_exact) = (scorer.encoder(), histogram.is_exact());
     let mut values: Vec<_> = match encoder.kind(input) {
@@ -65,6 +66,8 @@ fn sample(scorer: &Scorer, baseline: &Baseline, input: usize) -> Result<Sample> 
         _ => points(histogram, baseline.mean(input)),
     };
     values.push((scorer.row().values()[input], baseline.nulls(input) as f64));
+    let unseen = encoder.unseen_lane(input).filter(|_| are_levels);
+    values.extend(unseen.map(|lane| (lane, baseline.rejected(input) as f64)));
     Ok(Sample { values, is_exact: is_exact || are_levels })
 }
 

@@ -360,6 +360,13 @@ impl Encoder {
         self.complaint(input, value, flaw).summary()
     }
 
+    /// What an unseen level is encoded as, if it is scored.
+    pub(crate) fn unseen_lane(&self, input: usize) -> Option<f64> {
+        let Input { converter, unseen, .. } = &self.inputs[input];
+        let is_scored = self.policy(input, Flaw::Unseen) == Policy::Missing;
+        is_scored.then(|| unseen.unwrap_or(converter.missing()))
+    }
+
     /// What the options make of a flaw.
     pub(crate) fn policy(&self, input: usize, flaw: Flaw) -> Policy {
         match flaw {

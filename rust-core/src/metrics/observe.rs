@@ -24,7 +24,9 @@ pub fn observe(
     label: Value<'_>,
 ) -> Result<Option<Observation>> {
     let (output, kind) = (scorer.model().output(), scorer.options().output);
-    let score = Some(prediction.score(row)).filter(|it| it.is_finite());
+    // Without probabilities the score is 0 or 1, and only the decision function ranks the rows.
+    let decision = prediction.decision(row).filter(|_| kind.is_none());
+    let score = Some(decision.unwrap_or(prediction.score(row))).filter(|it| it.is_finite());
     if !output.task.is_classification() {
         let numbers = finite("label", label)?.zip(score);
         return Ok(numbers.map(|(label, score)| Observation::of_numbers(label, score)));
@@ -43,7 +45,7 @@ pub fn observe(
             ..Observation::default()
         },
     };
-    seen.likelihood.take_if(|_| kind == Some(OutputKind::Margin));
+    seen.likelihood.take_if(|_| kind == Some(OutputKind::Margin) || output.lacks_probabilities);
     seen.classes = Some([class, prediction.class(row)].map(|it| Class::Number(it as i64)));
     Ok(Some(seen))
 }

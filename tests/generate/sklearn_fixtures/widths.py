@@ -9,7 +9,12 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    OrdinalEncoder,
+    SplineTransformer,
+    StandardScaler,
+)
 
 from .frames import fit_most, visitors
 from .maker import Maker, recipe
@@ -138,3 +143,30 @@ def equal_sines(it: Maker) -> None:
         table,
         hours,
     )
+
+
+@recipe("1.10 joblib")
+def round_sum_beside_float32(it: Maker) -> None:
+    """The ratings add up to a whole number, which shows that they were not float32 like the rest."""
+    rows = visitors()
+    rating = rows.rating.copy()
+    rating[0] = round(rating[0] + (-rating[:300].sum()) % 1, 1)
+    table = pd.DataFrame({"share": (rows.shop / 7).astype(np.float32), "rating": rating})
+    steps = by_column((StandardScaler(), ["share"]), (StandardScaler(), ["rating"]))
+    tree = regressor("DecisionTree", max_depth=5, min_samples_leaf=3)
+    fit_most(it, make_pipeline(steps, tree), table, np.sin(rating * 3))
+
+
+@recipe("1.10 joblib")
+def wrapped_splines(it: Maker) -> None:
+    """SciPy 1.18 keeps a spline's knots in an inner object."""
+    rows = visitors()
+    fit_most(it, make_pipeline(SplineTransformer(), Ridge()), rows[["age", "rating"]], rows.real)
+
+
+@recipe("1.10 joblib")
+def text_fill_among_numbers(it: Maker) -> None:
+    """The imputer was given objects, and so would fill a gap with text."""
+    rows = visitors()
+    model = make_pipeline(SimpleImputer(strategy="constant"), Ridge())
+    fit_most(it, model, rows[["age", "rating"]], rows.real, prepare=lambda own: own.astype(object))

@@ -123,7 +123,8 @@ impl<'a> Object<'a> {
         self.arguments()?.get(position).copied().ok_or_else(|| self.is_not("a known layout"))
     }
 
-    fn state_item(self, position: usize) -> Result<Self> {
+    /// One item of an instance whose state is a tuple.
+    pub fn state_item(self, position: usize) -> Result<Self> {
         let item = self.state().and_then(|state| state.plain_item(position));
         item.ok_or_else(|| self.is_not("a known layout"))
     }

@@ -275,7 +275,12 @@ impl<'a> Reader<'a> {
                 let what = format_args!("text in the numeric column {}", quote(&*column.name));
                 Error::unsupported(what, "give its imputer numbers")
             };
-            let fill = as_number(fill).ok_or_else(text)?;
+            let Some(fill) = as_number(fill) else {
+                // A gap becomes text, for which the next step raises an error.
+                is_null(marker).then_some(()).ok_or_else(text)?;
+                self.graph.require(val, Check::new(Check::ANY, Gap::Refused, "SimpleImputer"))?;
+                continue;
+            };
             let (map, gap) = match as_number(marker).ok_or_else(text)? {
                 marker if marker.is_nan() => (Unary::fill(fill), Gap::Taken),
                 marker => (Unary::replace(marker, fill), Gap::Optional),

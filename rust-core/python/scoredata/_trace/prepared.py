@@ -17,16 +17,17 @@ def described(
     model: Model, estimator: Any, rows: Any, prepare: Callable[[Any], Any]
 ) -> dict[str, object]:
     """The manifest's entries for their names, and for the means that reasons are measured from."""
-    needs_means = model.info["needs_baseline"]
+    needs_means = model.info["needs_baseline"] or not model.info["explainable"]
     prepared = pd.DataFrame(model.prepared(rows if needs_means else rows[:COMPARED_ROWS]))
     facts: dict[str, object] = {}
     if names := _names(estimator, prepare(rows[:COMPARED_ROWS]), prepared[:COMPARED_ROWS]):
         facts["prepared_names"] = prepared.columns = names
     if needs_means:
-        numeric = {it["name"] for it in model.info["features"] if it["type"] == "numeric"}
-        numbers = rows.select_dtypes(["number", "bool"]).rename(columns=str)
         facts["prepared_means"] = _means(prepared)
-        facts["column_means"] = _means(numbers[[it for it in numbers if it in numeric]])
+    # With these, a step's sum of several columns is credited to each by its own weight.
+    numeric = {it["name"] for it in model.info["features"] if it["type"] == "numeric"}
+    numbers = rows.select_dtypes(["number", "bool"]).rename(columns=str)
+    facts["column_means"] = _means(numbers[[it for it in numbers if it in numeric]])
     return facts
 
 

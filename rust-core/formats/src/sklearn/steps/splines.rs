@@ -28,6 +28,9 @@ pub fn splines<'a>(
     let is_sparse = flag(step, "sparse_output", false)?;
     let (absent, mut made) = (if is_sparse { Absent::Unknown } else { Absent::None }, Vec::new());
     for (column, fitted) in frame.columns.iter().zip(fitted) {
+        // From SciPy 1.18 on, a spline only wraps another object.
+        let fitted =
+            if fitted.has("t") || fitted.has("_t") { fitted } else { fitted.state_item(0)? };
         let (knots, matrix) = (fitted.either("_t", "t")?.numbers()?, fitted.either("_c", "c")?);
         let &[_, count @ (1..)] = matrix.shape()? else { return Err(matrix.is_not("a matrix")) };
         let (weights, kept) =

@@ -19,7 +19,7 @@ pub(crate) struct Manifest {
     /// The means of the prepared columns over the rows that were exported with, if reasons need them.
     #[serde(default)]
     pub prepared_means: Vec<(String, f64)>,
-    /// The same for the numeric raw columns.
+    /// The means of the numeric raw columns.
     #[serde(default)]
     pub column_means: Vec<(String, f64)>,
     /// The last one holds the outputs.

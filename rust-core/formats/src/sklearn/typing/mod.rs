@@ -117,6 +117,8 @@ pub(super) struct Survey {
     narrow: HashSet<Val>,
     /// The narrowest type that a column's statistics fit, where they are too odd to fit by chance.
     hints: HashMap<Val, NumberType>,
+    /// The columns whose sum is round, which that of decimals in float32 never is.
+    round_sums: HashSet<Val>,
     /// The columns that pass through a function, whose results may be wider than they are.
     transformed: HashSet<Val>,
     /// The values of columns that fall in another bin once they are rounded to float32.
@@ -295,7 +297,9 @@ impl<'a> Reader<'a> {
         let near = [sum.next_down(), sum, sum.next_up()];
         let Some(exact) = near.into_iter().min_by_key(|&it| binary_digits(it)) else { return };
         let is_multiple = |of: f64| (exact / of).fract() == 0.0;
-        if !sum.is_finite() || is_multiple(1.0 / 16.0) {
+        if !sum.is_finite() {
+        } else if is_multiple(1.0 / 16.0) {
+            self.survey.round_sums.extend(column.is_pristine.then_some(column.origin));
         } else if binary_digits(exact) <= 42 {
             let is_half = is_multiple(2_f64.powi(-12));
             self.note_hint(column, if is_half { NumberType::HALF } else { NumberType::SINGLE });

@@ -81,7 +81,7 @@ pub fn settle<'a>(
     let is_wide = |val: &Val| survey.hints.get(val) == Some(&NumberType::DOUBLE);
     let is_single = |val: &Val| settled.typing.of(*val).stored == NumberType::SINGLE;
     if raw.iter().any(|it| is_single(&it.0)) && !raw.iter().any(|it| is_wide(&it.0)) {
-        settled.likely_single = untyped.iter().copied().collect();
+        settled.likely_single = untyped.difference(&survey.round_sums).copied().collect();
     }
     let is_in_doubt = |val: &Val| untyped.contains(val) && !survey.hints.contains_key(val);
     let on_edges = survey.on_edges.iter().filter(|it| is_in_doubt(&it.0));
