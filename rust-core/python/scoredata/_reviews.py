@@ -173,10 +173,15 @@ def _named_bands(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArr
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
     if getattr(kind, "extension_name", "") not in ("pandas.interval", "pandas.period"):
         return column
-    values = pa.chunked_array([column]) if isinstance(column, pa.Array) else column
-    if pa.types.is_dictionary(values.type):
-        values = pa.chunked_array([it.dictionary_decode() for it in values.chunks], kind)
-    return pa.array(kind.to_pandas_dtype().__from_arrow__(values).astype("string"))
+
+    def named(values: pa.Array) -> pa.Array:
+        if pa.types.is_dictionary(values.type):
+            return named(values.dictionary).take(values.indices)
+        texts = kind.to_pandas_dtype().__from_arrow__(values).astype("string")
+        return pa.array(texts.to_numpy(object, na_value=None), pa.string())
+
+    chunks = [column] if isinstance(column, pa.Array) else column.chunks
+    return pa.chunked_array([named(it) for it in chunks], pa.string())
 
 
 def _run(

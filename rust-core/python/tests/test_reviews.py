@@ -187,7 +187,7 @@ def test_a_model_without_probabilities_is_ranked_by_its_decision_function(tmp_pa
 def test_bands_and_months_are_groups_under_their_printed_names() -> None:
     months = pd.to_datetime(DAYS.day, unit="D").dt.to_period("M")
     for groups in [pd.cut(DAYS.distance, [0, 500, 1000]), months]:
-        expected = groups.astype("string").value_counts().to_dict()
+        expected = {str(name): count for name, count in groups.value_counts().items()}
         for by, rows in [(groups, DAYS), ("band", DAYS.assign(band=groups))]:
             found = scoredata.evaluate(OLD, rows, "late", by=by)["groups"]
             assert {it["group"]: it["rows"] for it in found if it["group"]} == expected

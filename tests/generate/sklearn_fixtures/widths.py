@@ -153,8 +153,11 @@ def round_sum_beside_float32(it: Maker) -> None:
     rating[0] = round(rating[0] + (-rating[:300].sum()) % 1, 1)
     table = pd.DataFrame({"share": (rows.shop / 7).astype(np.float32), "rating": rating})
     steps = by_column((StandardScaler(), ["share"]), (StandardScaler(), ["rating"]))
-    tree = regressor("DecisionTree", max_depth=5, min_samples_leaf=3)
-    fit_most(it, make_pipeline(steps, tree), table, np.sin(rating * 3))
+    model = make_pipeline(steps, regressor("DecisionTree", max_depth=4, min_samples_leaf=1))
+    model.fit(table[:300], np.sin(rating[:300] * 3))
+    # Every second one of these lies halfway between two ratings, where the thresholds are.
+    halves = pd.DataFrame({"share": np.float32(1), "rating": (np.arange(200) / 20).round(2)})
+    it.write(model, list(table), rows=halves)
 
 
 @recipe("1.10 joblib")
