@@ -116,13 +116,17 @@ impl Compared {
             let rough = self.sources(value, 1e-6 * value.abs().max(1e-3));
             let distance = slack.at(value);
             let near = (distance > 1e-9 * value.abs()).then(|| self.sources(value, distance));
+            // A result that may be off is shared among all float32 values that it could become.
+            let step = f64::from((value.abs() as f32).next_up()) - value.abs();
+            let spread = (2.0 * distance / step).max(1.0);
             let stray = STRAY * (rough[1] - rough[0]).max(1e-7 * rough[1].abs()) / 16.0;
             for (places, total) in totals.iter_mut().enumerate().filter(|_| stray.is_normal()) {
                 let mass = |[low, high]: [f64; 2]| match places {
                     PLACES => (high - low).max(0.0),
                     _ => decimal(count_between(low, high, places as i32), places as i32),
                 };
-                *total -= (stray + mass(exact) + near.map_or(0.0, mass) / 16.0).log10();
+                let own = near.map_or(mass(exact), |it| mass(exact).midpoint(mass(it) / spread));
+                *total -= (stray + own).log10();
             }
         }
         Cost { digits: totals.into_iter().fold(f64::INFINITY, f64::min), is_noisy: false }

@@ -65,8 +65,7 @@ impl Slack {
             _ if map.params.get::<YeoJohnson>().is_some_and(|it| it.by_pow) => {
                 beside(1.0 / constant.abs().min((2.0 - constant).abs()).max(1e-3))
             }
-            // `expm1` magnifies the errors of a logarithm and of a product.
-            _ if map.is(&YEO_JOHNSON) => (0..3).fold(inexact, |it, _| it.inexact(number_type)),
+            _ if map.is(&YEO_JOHNSON) => inexact.inexact(number_type),
             // These are computed in float64, whatever the type.
             _ if map.is(&NORMAL_QUANTILE) || map.is(&BOX_COX) => {
                 Self { absolute: absolute + 8.0 * f64::EPSILON, ..self.inexact(NumberType::DOUBLE) }
