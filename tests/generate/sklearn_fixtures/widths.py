@@ -179,8 +179,8 @@ def text_fill_among_numbers(it: Maker) -> None:
 @recipe("1.10 joblib xgboost 3.4")
 def float64_power(it: Maker) -> None:
     """Float32 arithmetic would allow for more error at each threshold, which is no evidence of it."""
-    rng = np.random.default_rng(3)
-    table = pd.DataFrame({"income": rng.lognormal(10, 1, 400), "ratio": rng.normal(0, 3, 400)})
+    rng = np.random.default_rng(2)
+    table = pd.DataFrame({"balance": rng.normal(0, 5e5, 400)})
     booster = regressor("XGB", n_estimators=20, max_depth=6)
     model = make_pipeline(PowerTransformer(), booster).fit(table, rng.normal(size=400))
     it.write(model, list(table), rows=table, tolerance=1e-5)
