@@ -12,7 +12,6 @@ use crate::sklearn::frame::{
     word,
 };
 use crate::sklearn::linear::{self, Weights};
-use crate::sklearn::typing::Slack;
 
 /// What a step takes for a gap. pandas' `NA` stands for every kind of gap, and so does `None` here.
 fn marker(step: Object<'_>) -> Result<Scalar<'_>> {
@@ -160,7 +159,7 @@ pub fn iterative<'a>(
     let keeps_empty = flag(step, "keep_empty_features", false)?;
     let empty = step.optional("_is_empty_feature").filter(|_| keeps_empty).map(Object::integers);
     let empty = empty.transpose()?.unwrap_or_default();
-    let (mut stated, mut starts, mut frame) = (Vec::new(), Vec::new(), Frame::default());
+    let (mut stated, mut frame) = (Vec::new(), Frame::default());
     for (position, (column, fill)) in given.columns.iter().zip(fills).enumerate() {
         let Some(fill) = fill.and_then(as_number) else { continue };
         let gaps =
@@ -169,9 +168,7 @@ pub fn iterative<'a>(
         let filled = it.mapped(&gaps, [Unary::fill(floating.round(fill))])?;
         stated.push(if is_fixed { filled.val } else { gaps.val });
         frame.columns.push(filled);
-        starts.push(fill);
     }
-    let mut slacks = vec![Slack::default(); starts.len()];
     let (lows, highs) = (step.optional("_min_value"), step.optional("_max_value"));
     let bounds = |it: Option<Object<'_>>| it.map_or(Ok(Vec::new()), Object::numbers);
     let (lows, highs) = (bounds(lows)?, bounds(highs)?);
@@ -183,24 +180,21 @@ pub fn iterative<'a>(
         };
         let filled = filled.size()?;
         let &stated = stated.get(filled).ok_or_else(absent_column)?;
-        let positions = Vec::from_iter(others.integers()?.into_iter().map(|it| it as usize));
-        let others = frame.pick(positions.iter().copied())?;
-        let sizes = Vec::from_iter(positions.iter().map(|&it| starts[it]));
-        let (predicted, slack) = match linear::plain_regression(it, estimator)? {
-            Some(weights) => weighted(it, &others, &sizes, weights)?,
-            None => (predicted(it, estimator, &others)?, Slack::default()),
+        let others = frame.pick(others.integers()?.into_iter().map(|it| it as usize))?;
+        let predicted = match linear::plain_regression(it, estimator)? {
+            Some(weights) => weighted(it, &others, weights)?,
+            None => predicted(it, estimator, &others)?,
         };
         let bound = |all: &[f64]| all.get(filled).or(all.first()).copied().unwrap_or(f64::NAN);
         let clamp = Unary::clamp(bound(&lows), bound(&highs));
         let predicted = it.graph.map(predicted, [clamp].into_iter().chain(floating.cast()))?;
         let column = &mut frame.columns[filled];
-        (column.is_pristine, slacks[filled]) = (false, slack);
+        column.is_pristine = false;
         // Thresholds show a column's type only while it is a function of one raw column.
         if it.members.is_final() {
             column.val = it.graph.coalesce(stated, predicted)?;
         }
     }
-    frame.columns.iter_mut().zip(slacks).for_each(|(it, slack)| it.slack = it.slack.plus(slack));
     with_marks(it, step, &given, frame)
 }
 
@@ -212,23 +206,15 @@ fn predicted<'a>(it: &mut Reader<'a>, estimator: Object<'a>, given: &Frame<'a>) 
 }
 
 /// A linear regression's prediction with the trainer's roundings, since a later threshold may lie on
-/// it. `sizes` are usual values of the columns.
+/// it. It gets no slack: imputed values lie close together, so a moved threshold would catch others.
 fn weighted<'a>(
     it: &mut Reader<'a>,
     given: &Frame<'a>,
-    sizes: &[f64],
     Weights { by, intercept, number_type }: Weights,
-) -> Result<(Val, Slack)> {
+) -> Result<Val> {
     let given = it.given(Some(given), by.len())?;
     let given = it.numbers(given, Gap::Refused)?;
     let floating = given.columns.iter().fold(number_type, |all, it| all.with(it.number_type));
     let total = dot(it, &given.vals(), &by, floating)?;
-    // Slack also moves the thresholds for the column's own values, which are exact. So it is given
-    // only where the order of the terms can change a float32.
-    let terms = by.iter().zip(sizes).map(|(by, size)| (by * size).abs());
-    let slack = match floating != NumberType::DOUBLE && by.len() > 1 {
-        true => Slack::of_sum(terms.sum::<f64>() + intercept.abs(), floating),
-        false => Slack::default(),
-    };
-    Ok((it.graph.map(total, [Unary::plus(intercept)])?, slack))
+    it.graph.map(total, [Unary::plus(intercept)])
 }

@@ -29,11 +29,6 @@ impl Slack {
         Self { relative: self.relative + error, ..self }
     }
 
-    /// The slack of a value that may be off by both.
-    pub fn plus(self, other: Self) -> Self {
-        Self { relative: self.relative + other.relative, absolute: self.absolute + other.absolute }
-    }
-
     /// The slack of a sum whose terms are usually of this size together.
     pub fn of_sum(size: f64, number_type: NumberType) -> Self {
         let inexact = Self::default().inexact(number_type);
