@@ -22,7 +22,7 @@ SCAN = "A job that scores nothing"
 PANDAS = "A pandas UDF with LightGBM inside"
 ROUNDS = 4
 # A wide table has at most this many times the values of a narrow one, and so fewer rows.
-MOST_WIDTHS = 2
+MOST_WIDTHS = 5
 # The peer would take many minutes over the whole table.
 PANDAS_SHARE = 10
 
