@@ -34,7 +34,7 @@ pub use lane::{EXACT_INTEGERS, NAN, NULL, Precision, Type, last_where};
 pub use model::{Format, Model, Origin, fingerprint};
 pub use output::{Output, Scale, Task, Threshold, Unit};
 pub use passes::{PASSES, Pass};
-pub use prepared::{Prepared, join_prepared};
+pub use prepared::{Prepared, Source, join_prepared};
 pub use schema::{
     CastFill, Feature, FeatureKind, GAP, Inferred, Minds, NumberType, Schema, binary_digits,
     decimal_digits, looks_single, unnudged,

@@ -79,29 +79,29 @@ impl Model {
         let graph = &self.graph;
         let roots: Vec<Val> = self.outputs.iter().flat_map(|it| &it.values).copied().collect();
         let marks = graph.needs(&roots, &|_| false);
-        let (mut origins, mut columns) = (Vec::<Origin>::new(), Vec::new());
+        let (mut sources, mut columns) = (Vec::<Source>::new(), Vec::new());
         for node in &graph.nodes {
-            let operands = node.operands.iter().map(|it| origins[it.index()]);
-            let mut origin = operands.fold(Origin::Nothing, Origin::with);
+            let operands = node.operands.iter().map(|it| sources[it.index()]);
+            let mut source = operands.fold(Source::Nothing, Source::with);
             match node.op {
-                Op::Input(position) => origin = Origin::Input(position),
-                Op::Linear(_) if origin != Origin::Inputs => {}
-                Op::Linear(_) | Op::Forest(_) | Op::Switch(_) if origin != Origin::Estimator => {
+                Op::Input(position) => source = Source::Column(position),
+                Op::Linear(_) if source != Source::Columns => {}
+                Op::Linear(_) | Op::Forest(_) | Op::Switch(_) if source != Source::Estimator => {
                     columns.extend(fed(graph, node).filter(|_| node.is_needed(&marks, &|_| false)));
-                    origin = Origin::Estimator;
+                    source = Source::Estimator;
                 }
                 _ => {}
             }
-            origins.extend(node.results().map(|_| origin));
+            sources.extend(node.results().map(|_| source));
         }
         if columns.is_empty() {
             columns.clone_from(&graph.inputs);
         }
         let mut met = HashSet::default();
-        let name = |value: Val| match origins[value.index()] {
+        let name = |value: Val| match sources[value.index()] {
             _ if !graph.type_of(value).is_number() || !met.insert(value) => None,
-            Origin::Input(input) => Some((column_name(graph, &self.schema, input, value)?, value)),
-            Origin::Inputs => Some((String::new(), value)),
+            Source::Column(input) => Some((column_name(graph, &self.schema, input, value)?, value)),
+            Source::Columns => Some((String::new(), value)),
             _ => None,
         };
         columns.into_iter().filter_map(name).collect()
@@ -109,21 +109,26 @@ impl Model {
 }
 
 /// What a value is computed from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Origin {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// Constants alone.
     Nothing,
-    Input(usize),
-    Inputs,
+    /// The raw column at this position, and no other.
+    Column(usize),
+    /// Several raw columns.
+    Columns,
+    /// The result of an estimator, such as a forest.
     Estimator,
 }
 
-impl Origin {
-    fn with(self, other: Self) -> Self {
+impl Source {
+    /// The source of what is computed from both.
+    pub fn with(self, other: Self) -> Self {
         match (self, other) {
             (Self::Nothing, it) | (it, Self::Nothing) => it,
             (Self::Estimator, _) | (_, Self::Estimator) => Self::Estimator,
             _ if self == other => self,
-            _ => Self::Inputs,
+            _ => Self::Columns,
         }
     }
 }

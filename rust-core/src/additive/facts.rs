@@ -2,18 +2,7 @@
 
 use super::link::Link;
 use crate::model::kernels::{COALESCE, Shape};
-use crate::model::{Graph, Node, Op, Val};
-
-/// What a value is computed from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Source {
-    Nothing,
-    /// The raw column at this position, and no other.
-    Column(usize),
-    Columns,
-    /// A forest, or one of several models.
-    Trees,
-}
+use crate::model::{Graph, Node, Op, Source, Val};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Fact {
@@ -25,17 +14,6 @@ pub(super) struct Fact {
     pub is_model: bool,
     /// Whether any weighted sum of several columns lies on its way.
     pub follows_model: bool,
-}
-
-impl Source {
-    fn with(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Nothing, it) | (it, Self::Nothing) => it,
-            (Self::Trees, _) | (_, Self::Trees) => Self::Trees,
-            _ if self == other => self,
-            _ => Self::Columns,
-        }
-    }
 }
 
 /// The weight of each operand and the constant, if a node is such a sum but for its rounding.
@@ -65,7 +43,7 @@ pub(super) fn facts(graph: &Graph, inputs: &[Source]) -> Vec<Fact> {
         let operands = || node.operands.iter().map(|it| all[it.index()]);
         let source = match node.op {
             Op::Input(position) => inputs[position],
-            Op::Forest(_) | Op::Switch(_) => Source::Trees,
+            Op::Forest(_) | Op::Switch(_) => Source::Estimator,
             _ => operands().fold(Source::Nothing, |source, it| source.with(it.source)),
         };
         let sum = as_sum(graph, node);
@@ -79,7 +57,7 @@ pub(super) fn facts(graph: &Graph, inputs: &[Source]) -> Vec<Fact> {
             None => None,
         };
         let passes_on = sum.is_some() || Link::of(graph, node, 0).is_some();
-        let is_model = source == Source::Trees
+        let is_model = source == Source::Estimator
             || matches!(node.op, Op::Linear(_)) && source == Source::Columns
             || passes_on && operands().any(|it| it.is_model);
         let follows_model = is_model || operands().any(|it| it.follows_model);

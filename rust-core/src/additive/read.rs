@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::facts::{Fact, Source, as_sum, facts, fills_gaps};
+use super::facts::{Fact, as_sum, facts, fills_gaps};
 use super::link::Link;
 use super::{Given, Margin, Part, Sum};
 use crate::error::quote;
 use crate::input::list_names;
 use crate::limits;
 use crate::model::kernels::{ARGMAX, INDICATOR, LESS, SORT, WEIGHTED_MEDIAN};
-use crate::model::{Graph, Op, Schema, Subgraph, Type, Val};
+use crate::model::{Graph, Op, Schema, Source, Subgraph, Type, Val};
 use crate::predictor::Predictor;
 
 /// Why a margin is no sum of parts.
@@ -127,7 +127,7 @@ impl<'a> Reading<'a> {
             let link = Link::of(scope.graph, node, result);
             let part = match (&node.op, link) {
                 (Op::Forest(_) | Op::Switch(_), _)
-                    if operands().any(|it| it.source == Source::Trees) =>
+                    if operands().any(|it| it.source == Source::Estimator) =>
                 {
                     return Err(Obstacle::Stacked);
                 }
@@ -264,6 +264,6 @@ fn is_column(fact: Fact) -> bool {
     match fact.source {
         Source::Column(_) => true,
         Source::Columns => fact.mean.is_some() && !fact.is_model,
-        Source::Nothing | Source::Trees => false,
+        Source::Nothing | Source::Estimator => false,
     }
 }

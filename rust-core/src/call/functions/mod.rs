@@ -7,6 +7,7 @@ mod explain;
 mod info;
 mod leaves;
 mod metrics;
+mod named;
 mod outputs;
 mod predict;
 mod prepared;
