@@ -106,10 +106,14 @@ def split_rows(predict: Any, frame: Frame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return rows[is_taken], others[np.array(is_failing, bool)]
 
 
+def _dense(matrix: Any) -> Any:
+    return matrix.toarray() if scipy.sparse.issparse(matrix) else matrix
+
+
 def _saved_apart(dice: Dice, steps: list[Any], last: Any) -> tuple[Any, Any, list[str]]:
     """A dict of the preparation and the model, between which the user's code may change the matrix."""
     first = make_pipeline(*steps)
-    change = dice.pick(None, lambda it: it.toarray() if scipy.sparse.issparse(it) else it)
+    change = dice.pick(None, _dense)
     whole = make_pipeline(first, FunctionTransformer(change, accept_sparse=True), last)
     return whole, {"prepare": first, "model": last, "version": 3}, ["--steps", "prepare,model"]
 
@@ -141,6 +145,10 @@ def _attempt(dice: Dice, folder: Path) -> Trial:
 
     rows, failing = split_rows(predict, frame)
     expected, description = predict(rows), described(model)
+    if flags and len(failing):
+        # The file does not hold the code between its parts. A forest takes NaN if that densifies.
+        model.set_params(functiontransformer__func=_dense)
+        failing = failing[failing.index.isin(split_rows(predict, frame)[1].index)]
     if not np.abs(expected).max() < 1e12:
         raise ValueError("the model diverged")
     is_narrow = (
