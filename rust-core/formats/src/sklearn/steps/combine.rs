@@ -26,6 +26,14 @@ pub fn project<'a>(
     let (frame, floating) =
         it.floats(frame, Gap::Optional, it.fitted_type(step, &["components_"]))?;
     let means = if step.has("mean_") { numbers_of(step, "mean_", width)? } else { Vec::new() };
+    let count_seen = step.optional("n_samples_").filter(|_| floating == NumberType::DOUBLE);
+    if let Some(rows) = count_seen.map(Object::number).transpose()? {
+        frame
+            .columns
+            .iter()
+            .zip(&means)
+            .for_each(|(column, mean)| it.note_sum(column, mean * rows));
+    }
     let whitens = flag(step, "whiten", false)?;
     let variances =
         if whitens { numbers_of(step, "explained_variance_", count)? } else { Vec::new() };
