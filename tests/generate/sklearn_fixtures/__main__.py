@@ -10,6 +10,7 @@ from . import (
     boosters,
     frames,
     groups,
+    last_bits,
     libraries,
     library_models,
     linear,
@@ -24,7 +25,7 @@ from .customers import customers
 from .maker import RECIPES, Maker
 
 TOPICS = [boosters, frames, groups, linear, outside, preparation, refusals, trees, wrappers]
-TOPICS += [libraries, library_models, widths]
+TOPICS += [last_bits, libraries, library_models, widths]
 
 
 def main() -> None:

@@ -318,7 +318,9 @@ impl<'a> Reader<'a> {
     ) -> Result<Column<'a>> {
         let mut column = self.mapped(column, [])?;
         for map in maps {
-            column.slack = column.slack.after(&map, column.number_type);
+            let slack = column.slack.after(&map, column.number_type);
+            let (map, is_exact) = self.as_trained(map, column.number_type);
+            column.slack = if is_exact { column.slack } else { slack };
             let cast = column.number_type.cast();
             column.val = self.graph.map(column.val, [map].into_iter().chain(cast))?;
         }

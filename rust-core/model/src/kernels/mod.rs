@@ -18,6 +18,7 @@ mod maths;
 pub mod pmml;
 pub mod python;
 mod rows;
+mod singles;
 mod surrogates;
 mod tables;
 #[cfg(test)]
@@ -30,6 +31,7 @@ mod waves;
 
 pub use self::features::*;
 pub use self::kernel::{Body, Data, Datum, Kernel, Operand, Params, Shape, Site};
+pub use self::singles::*;
 pub use self::surrogates::*;
 pub use self::unary::Unary;
 pub use self::waves::*;
@@ -46,6 +48,7 @@ pub fn all() -> impl Iterator<Item = &'static Kernel> {
         LOGIC,
         MATHS,
         ROWS,
+        SINGLES,
         STAND_INS,
         TABLES,
         TEXTS,

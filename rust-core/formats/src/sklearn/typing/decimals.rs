@@ -19,12 +19,19 @@ pub(super) fn decimal(steps: f64, places: i32) -> f64 {
 }
 
 /// The decimal with the fewest places from `low` to `high`.
-pub(super) fn simplest(low: f64, high: f64) -> Option<Decimal> {
+fn simplest(low: f64, high: f64) -> Option<Decimal> {
     (0..=MOST_PLACES).find_map(|places| {
         let steps = (low.midpoint(high) * 10_f64.powi(places)).round();
         let (value, digits) = (decimal(steps, places), steps.abs().max(1.0).log10() as i32 + 1);
         (low <= value && value <= high).then_some(Decimal { value, places, digits })
     })
+}
+
+/// The decimal from `low` to `high` that is far shorter than chance would put there, if any.
+pub(super) fn far_simpler(low: f64, high: f64) -> Option<f64> {
+    simplest(low, high)
+        .filter(|it| 10_f64.powi(-it.places) > 30.0 * (high - low))
+        .map(|it| it.value)
 }
 
 /// The number of decimals with so many places from `low` to `high`.

@@ -4,7 +4,9 @@
 //! data was. Another gives it only by chance. A cost is the negative decimal logarithm of a
 //! likelihood, and so counts digits.
 
-use scoredata_model::{Curve, Cuts, NumberType, Precision, binary_digits, last_where, unnudged};
+use scoredata_model::{
+    Curve, Cuts, NumberType, Precision, Training, binary_digits, last_where, unnudged,
+};
 
 use super::decimals::{count_between, decimal, simplest_near};
 use super::slack::Slack;
@@ -55,6 +57,12 @@ impl Lead {
     pub fn is_clear(self) -> bool {
         self.digits.abs() >= MARGIN.max(2.5 * self.variance.sqrt())
     }
+}
+
+/// The training value that a threshold lies on, or just below.
+pub(super) fn value_at(training: &Training, threshold: f64) -> f64 {
+    let is_below = training.cuts == Cuts::BelowValues;
+    training.precision.round(if is_below { threshold.next_up() } else { threshold })
 }
 
 /// A prepared column as a rising function of its raw one, as a forest compares it.

@@ -7,6 +7,7 @@
 
 mod decimals;
 mod evidence;
+mod last_bits;
 mod search;
 mod slack;
 mod snap;
@@ -21,6 +22,7 @@ use scoredata_model::{
 };
 
 use self::evidence::Compared;
+use self::last_bits::LastBits;
 use super::frame::{Column, Frame, Reader};
 use crate::pickle::Object;
 
@@ -83,6 +85,8 @@ pub(super) struct Typing {
     pub columns: HashMap<Val, Held>,
     /// Whether the types of fitted arrays do not count.
     pub overrules_file: bool,
+    /// By the name of a float32 function's kernel.
+    last_bits: HashMap<&'static str, LastBits>,
 }
 
 impl Typing {
@@ -123,6 +127,8 @@ pub(super) struct Survey {
     transformed: HashSet<Val>,
     /// The values of columns that fall in another bin once they are rounded to float32.
     on_edges: Vec<(Val, f64)>,
+    /// The kernels of the functions that are applied in float32.
+    single_functions: HashSet<&'static str>,
     pub uses: Vec<Use>,
 }
 

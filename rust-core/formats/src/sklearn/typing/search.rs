@@ -11,7 +11,7 @@ use scoredata_model::error::Result;
 use scoredata_model::{Cuts, Forest, Minds, NumberType, Val};
 
 use super::evidence::{Compared, Cost, Lead};
-use super::{Declared, Held, Survey, Typing, Use};
+use super::{Declared, Held, Slack, Survey, Typing, Use, last_bits};
 use crate::sklearn::frame::Reader;
 
 const SMALL: NumberType = NumberType::Int(1);
@@ -86,16 +86,22 @@ pub fn settle<'a>(
     let is_in_doubt = |val: &Val| untyped.contains(val) && !survey.hints.contains_key(val);
     let on_edges = survey.on_edges.iter().filter(|it| is_in_doubt(&it.0));
     settled.doubts = on_edges.map(|&(val, value)| (val, vec![value])).collect();
+    let judged = |mut settled: Settled| {
+        if survey.uses.iter().any(|it| it.slack != Slack::default()) {
+            settled.typing.last_bits = last_bits::judge(&settled.typing, &read)?;
+        }
+        Ok(settled)
+    };
     let uses = survey.uses.iter().filter(|it| open.contains(&it.origin));
     let mut thresholds = HashMap::default();
     for forest in uses.clone().map(|it| &it.forest).filter(|it| it.training.cuts != Cuts::Unknown) {
         thresholds.entry(Arc::as_ptr(forest)).or_insert_with(|| forest.thresholds());
     }
     if thresholds.is_empty() {
-        return Ok(settled);
+        return judged(settled);
     }
     let most = (MOST_IN_ALL / uses.count()).clamp(4, MOST_EACH);
-    let search = Search { read, survey, thresholds, most };
+    let search = Search { read: &read, survey, thresholds, most };
 
     let mut lone: Vec<_> = open.iter().filter(|it| !survey.group_of.contains_key(it)).collect();
     lone.sort_unstable();
@@ -113,7 +119,7 @@ pub fn settle<'a>(
     let may_be_narrow = |it: &Val| untyped.contains(it) && !is_wide(it);
     undecided.retain(|group| group.iter().all(may_be_narrow));
     settled.doubts.extend(search.doubts(&settled.typing, &undecided.concat())?);
-    Ok(settled)
+    judged(settled)
 }
 
 impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {

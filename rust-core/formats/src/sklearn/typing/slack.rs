@@ -18,6 +18,11 @@ impl Slack {
         self.relative * value.abs() + self.absolute
     }
 
+    /// Whether it comes from float32 arithmetic.
+    pub fn is_coarse(self) -> bool {
+        self.relative > 1e-9
+    }
+
     /// The slack of a result that is off by a few of its last bits, as well as by this.
     pub fn inexact(self, number_type: NumberType) -> Self {
         // NumPy's float32 functions are off by up to three. Its float16 ones round that away.

@@ -4,10 +4,10 @@
 //! lies exactly on it. Our `log` may be a bit off the trainer's, so the threshold gives way.
 
 use foldhash::HashMap;
-use scoredata_model::{Curve, Cuts, Model, Precision, Rule, Training};
+use scoredata_model::{Curve, Cuts, Model, Precision, Rule, Training, binary_digits};
 
-use super::decimals::simplest;
-use super::evidence::Compared;
+use super::decimals::far_simpler;
+use super::evidence::{Compared, value_at};
 use super::slack::Slack;
 
 /// Moves a forest's thresholds that are training values, so that such a value takes the trainer's
@@ -18,13 +18,17 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
     if columns.iter().all(|it| it.0 == Slack::default()) {
         return;
     }
-    let moved = |&Training { cuts, precision, .. }: &Training, feature: usize, threshold: f64| {
+    let moved = |training: &Training, feature: usize, threshold: f64| {
+        let (precision, is_below) = (training.precision, training.cuts == Cuts::BelowValues);
         let (slack, function) = &columns[feature];
         let curve = function.clone().map(|function| Compared::new(function, precision));
-        let is_below = cuts == Cuts::BelowValues;
-        let value = precision.round(if is_below { threshold.next_up() } else { threshold });
+        let value = value_at(training, threshold);
         let distance = slack.at(value);
         if !value.is_finite() || precision == Precision::Single && distance <= 1e-9 * value.abs() {
+            return threshold;
+        }
+        // This length is that of a midpoint of two float32 values, so no training value lies on it.
+        if slack.is_coarse() && (25..=36).contains(&binary_digits(value)) {
             return threshold;
         }
         // A raw value far simpler than chance would put there is most likely the one that training
@@ -32,8 +36,7 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         // would catch more neighbours.
         let own = curve.as_ref().and_then(|curve| {
             let [low, high] = curve.sources(value, distance);
-            let simple = simplest(low, high)?;
-            (10_f64.powi(-simple.places) > 30.0 * (high - low)).then(|| curve.of(simple.value))
+            far_simpler(low, high).map(|it| curve.of(it))
         });
         let usual = if distance > 1e-9 * value.abs() { distance / 3.0 } else { distance };
         // However small the error is, it may carry a value across a rounding to float32.
