@@ -1,6 +1,6 @@
-"""Pipelines whose scores hang on the last bits of NumPy's float32 functions.
+"""Pipelines whose scores hang on the last bits of a float32 function or a matrix product.
 
-Those depend on the processor. Make these fixtures on one with AVX-512, and those called
+The functions depend on the processor. Make those called `wide_bits` on one with AVX-512, and
 `plain_bits` under `NPY_DISABLE_CPU_FEATURES=X86_V4`.
 """
 
@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, PowerTransformer
+from sklearn.preprocessing import FunctionTransformer, PowerTransformer, StandardScaler
 
 from .maker import Maker, recipe
 from .parts import by_column, regressor
@@ -79,3 +80,23 @@ def plain_bits_on_values(it: Maker) -> None:
         table, trees = _balances(), regressor("XGB", n_estimators=20, max_depth=6)
         model = make_pipeline(PowerTransformer(), trees).fit(table, np.sin(table.balance * 40))
         it.write(model, list(table), rows=table, tolerance=1e-5)
+
+
+def _projected(it: Maker, number_type: Any, trees: Any) -> None:
+    """This solver gives training other last bits than it gives scoring, and each row is repeated."""
+    rng = np.random.default_rng(3)
+    answers = rng.integers(0, 3, (400, 4)) * [1, 2.5, 0.3, 7]
+    table = pd.DataFrame(answers, columns=list("abcd"), dtype=number_type)
+    model = make_pipeline(StandardScaler(), PCA(3, svd_solver="full"), trees)
+    model.fit(table, rng.normal(size=400))
+    it.write(model, list(table), rows=table.drop_duplicates(), tolerance=1e-5)
+
+
+@recipe("1.10 joblib")
+def projected_bits_in_float64(it: Maker) -> None:
+    _projected(it, np.float64, regressor("HistGradientBoosting", max_iter=12, max_bins=31))
+
+
+@recipe("1.10 joblib xgboost 3.4")
+def projected_bits_in_float32(it: Maker) -> None:
+    _projected(it, np.float32, regressor("XGB", n_estimators=12, max_depth=6))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{TO_F32, Unary};
 use scoredata_model::{
-    Check, Feature, FeatureKind, Gap, Model, NULL, Output, Task, Type, Val, Zeros,
+    Check, Feature, FeatureKind, Gap, Model, NULL, Output, Precision, Task, Type, Val, Zeros,
 };
 
 use super::estimators;
@@ -230,6 +230,7 @@ impl<'a> Reader<'a> {
             self.name_origin(model.origin().clone());
         }
         for (forest, features) in forests.into_iter().filter(|_| !self.members.is_final) {
+            self.survey.compares_doubles |= forest.training.precision == Precision::Double;
             for (place, feature) in features.into_iter().enumerate() {
                 let column = feature.and_then(|it| Some((&frame.columns[it], numbers[it]?)));
                 if let Some((&Column { origin, slack, is_open: true, .. }, val)) = column {

@@ -88,6 +88,8 @@ kernels! { MATHS:
 pub struct YeoJohnson {
     /// Whether with `pow`, instead of `expm1` and `log1p`.
     pub by_pow: bool,
+    /// Whether by the C library on every processor, as NumPy's `power` was in its older releases.
+    pub is_scalar: bool,
     /// Each operation is rounded to this.
     pub precision: Precision,
 }

@@ -39,7 +39,8 @@ kernels! { SINGLES:
 pub fn with_numpy_bits(map: &Unary) -> Option<Unary> {
     if let Some(method) = map.params.get::<YeoJohnson>() {
         let twin = if method.by_pow { &SKLEARN_YEO_JOHNSON_F32 } else { &SCIPY_YEO_JOHNSON_F32 };
-        return (method.precision == Precision::Single).then(|| twin.with([map.constants[0]]));
+        let is_twin = method.precision == Precision::Single && !method.is_scalar;
+        return is_twin.then(|| twin.with([map.constants[0]]));
     }
     let twins = [
         (&LOG, &NUMPY_LOG_F32),

@@ -36,7 +36,7 @@ fn calls() -> Vec<(&'static Kernel, Params, Vec<Type>, usize)> {
         Params::new(Edges(vec![-1.0, 0.5])),
         Params::new(Shares::new(points.clone(), 0.0, Precision::Double)),
         Params::new(Points(points)),
-        Params::new(YeoJohnson { by_pow: true, precision: Precision::Double }),
+        Params::new(YeoJohnson { by_pow: true, is_scalar: false, precision: Precision::Double }),
         Params::new(CalendarField(|it| it.day_of_year().into())),
         Params::new(TextHash(|text| text.len() as u32)),
         Params::new(Spline::new(vec![-2.0, -1.0, 0.5, 1.0, 3.0], vec![1.0, 4.0, 2.0], 1).unwrap()),

@@ -1,97 +1,15 @@
 //! Steps whose every column is computed from several.
 
+use scoredata_model::Gap;
 use scoredata_model::error::{Error, Result};
 use scoredata_model::kernels::{ABS, NULL_NEAR_ZERO, Unary};
 use scoredata_model::limits;
-use scoredata_model::{Gap, NumberType, Precision, Val};
 
+use super::projections::dot;
 use crate::pickle::Object;
-use crate::sklearn::estimators::Release;
 use crate::sklearn::frame::{
-    Absent, Column, Frame, Input, Reader, absent_column, flag, numbers_of, unknown_setting, word,
+    Absent, Column, Frame, Input, Reader, absent_column, flag, unknown_setting, word,
 };
-use crate::sklearn::typing::Slack;
-
-/// PCA and its kin.
-pub fn project<'a>(
-    it: &mut Reader<'a>,
-    step: Object<'a>,
-    input: Input<'_, 'a>,
-) -> Result<Frame<'a>> {
-    let components = step.attribute("components_")?;
-    let &[count, width @ (1..)] = components.shape()? else {
-        return Err(components.is_not("a matrix"));
-    };
-    let frame = it.given(input, width)?;
-    let (frame, floating) =
-        it.floats(frame, Gap::Optional, it.fitted_type(step, &["components_"]))?;
-    let means = if step.has("mean_") { numbers_of(step, "mean_", width)? } else { Vec::new() };
-    let count_seen = step.optional("n_samples_").filter(|_| floating == NumberType::DOUBLE);
-    if let Some(rows) = count_seen.map(Object::number).transpose()? {
-        frame
-            .columns
-            .iter()
-            .zip(&means)
-            .for_each(|(column, mean)| it.note_sum(column, mean * rows));
-    }
-    let whitens = flag(step, "whiten", false)?;
-    let variances =
-        if whitens { numbers_of(step, "explained_variance_", count)? } else { Vec::new() };
-    let explained = step.optional("explained_variance_").map_or(Ok(Vec::new()), Object::numbers)?;
-    let components = components.numbers()?;
-    let sizes = usual_sizes(&components, &explained, &means, width);
-    // Before 1.5 the means are subtracted first.
-    let (mut vals, mut made) = (frame.vals(), Vec::new());
-    let centers_first = Release::of(step) < Release(1, 5, 0);
-    for ((val, column), mean) in vals.iter_mut().zip(&frame.columns).zip(&means) {
-        it.graph.note_mean(*val, *mean);
-        *val = it.computed(column, centers_first.then_some(Unary::plus(-mean)))?.val;
-    }
-    for (position, component) in components.chunks_exact(width).enumerate() {
-        let product = |total, (by, mean): (&f64, &f64)| floating.round(total + by * mean);
-        let center = component.iter().zip(&means).fold(0.0, product);
-        let center = (!centers_first && !means.is_empty()).then_some(Unary::plus(-center));
-        let scale = variances.get(position).map(|it| floating.round(it.sqrt()).max(f64::EPSILON));
-        let name = it.name(format!("{}{position}", it.step.to_lowercase()))?;
-        let made_of = frame.columns[0].to(dot(it, &vals, component, floating)?).named(name);
-        // BLAS adds the terms in an order that depends on the processor.
-        let terms = component.iter().zip(&sizes).zip(&frame.columns);
-        let terms = terms.map(|((&by, &size), column)| (by, size, column.slack));
-        let made_of = Column { slack: Slack::of_terms(terms, floating), ..made_of };
-        made.push(it.computed(&made_of, center.into_iter().chain(scale.map(Unary::over)))?);
-    }
-    Ok(Frame::dense(made))
-}
-
-/// How large each column of a projection usually is. What the components leave unexplained varies
-/// less than any of them.
-fn usual_sizes(components: &[f64], explained: &[f64], means: &[f64], width: usize) -> Vec<f64> {
-    let rest = explained.iter().copied().reduce(f64::min).unwrap_or(0.0) / width as f64;
-    let mut variances = vec![rest; width];
-    for (component, variance) in components.chunks_exact(width).zip(explained) {
-        variances.iter_mut().zip(component).for_each(|(sum, by)| *sum += variance * by * by);
-    }
-    let means = means.iter().chain(std::iter::repeat(&0.0));
-    variances.iter().zip(means).map(|(it, mean)| it.max(0.0).sqrt() + mean.abs()).collect()
-}
-
-/// A dot product as BLAS computes it in this type: in order, with one rounding for each term.
-pub(super) fn dot(
-    it: &mut Reader<'_>,
-    vals: &[Val],
-    by: &[f64],
-    floating: NumberType,
-) -> Result<Val> {
-    let (g, terms) = (&mut it.graph, (vals.to_vec(), by.to_vec()));
-    match floating {
-        NumberType::DOUBLE => g.linear_in(Precision::Double, terms, 0.0),
-        NumberType::SINGLE => g.linear_in(Precision::Single, terms, 0.0),
-        _ => vals.iter().zip(by).try_fold(g.constant(0.0)?, |total, (&val, &by)| {
-            let total = g.linear([(total, 1.0), (val, by)], 0.0)?;
-            g.map(total, floating.cast())
-        }),
-    }
-}
 
 pub fn polynomial<'a>(
     it: &mut Reader<'a>,

@@ -5,7 +5,7 @@ use scoredata_model::kernels::{INDICATOR, IS_MISSING, Unary};
 use scoredata_model::limits;
 use scoredata_model::{FeatureKind, Gap, NULL, NumberType, Precision, Val};
 
-use super::combine::dot;
+use super::projections::dot;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, absent_column, as_number, flag, is_null, unknown_setting,

@@ -6,6 +6,7 @@ mod encoders;
 mod functions;
 mod importances;
 mod imputers;
+mod projections;
 mod scalers;
 mod selectors;
 mod splines;
@@ -58,7 +59,7 @@ fn reader(step: Object<'_>) -> Option<(Transform, &'static str)> {
         "Normalizer" => (combine::normalize, ""),
         "PolynomialFeatures" => (combine::polynomial, "n_input_features_ n_output_features_"),
         "PCA" | "IncrementalPCA" | "TruncatedSVD" => (
-            combine::project,
+            projections::project,
             "components_ mean_ var_ explained_variance_ explained_variance_ratio_ singular_values_ \
              noise_variance_ n_components_ n_samples_ n_samples_seen_ batch_size_",
         ),

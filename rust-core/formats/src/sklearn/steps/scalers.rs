@@ -88,9 +88,10 @@ fn maps(step: Object<'_>, floating: NumberType, is_sparse: bool) -> Result<Vec<V
                 "box-cox" => add("", "lambdas_", &|power| BOX_COX.with([power]))?,
                 "yeo-johnson" => {
                     let by_pow = release < Release(1, 9, 0);
+                    let is_scalar = release < Release(1, 3, 0);
                     add("", "lambdas_", &|power| Unary {
                         constants: vec![power],
-                        ..YEO_JOHNSON.given(YeoJohnson { by_pow, precision })
+                        ..YEO_JOHNSON.given(YeoJohnson { by_pow, is_scalar, precision })
                     })?;
                 }
                 _ => return Err(unknown_setting(step, "method")),

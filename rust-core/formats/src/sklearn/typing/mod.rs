@@ -85,6 +85,8 @@ pub(super) struct Typing {
     pub columns: HashMap<Val, Held>,
     /// Whether the types of fitted arrays do not count.
     pub overrules_file: bool,
+    /// Whether a forest compares in float64, and so may see the last bit of a float64 step.
+    pub compares_doubles: bool,
     /// By the name of a float32 function's kernel.
     last_bits: HashMap<&'static str, LastBits>,
 }
@@ -129,6 +131,7 @@ pub(super) struct Survey {
     on_edges: Vec<(Val, f64)>,
     /// The kernels of the functions that are applied in float32.
     single_functions: HashSet<&'static str>,
+    pub compares_doubles: bool,
     pub uses: Vec<Use>,
 }
 

@@ -90,6 +90,7 @@ pub fn settle<'a>(
         if survey.uses.iter().any(|it| it.slack != Slack::default()) {
             settled.typing.last_bits = last_bits::judge(&settled.typing, &read)?;
         }
+        settled.typing.compares_doubles = survey.compares_doubles;
         Ok(settled)
     };
     let uses = survey.uses.iter().filter(|it| open.contains(&it.origin));

@@ -40,16 +40,14 @@ impl Slack {
         Self { absolute: inexact.relative * size, ..inexact }
     }
 
-    /// The slack of a weighted sum, from each term's weight, usual size and own slack.
-    pub fn of_terms(
-        terms: impl Iterator<Item = (f64, f64, Self)>,
-        number_type: NumberType,
-    ) -> Self {
-        let (size, carried) = terms.fold((0.0, 0.0), |(total, carried), (by, size, slack)| {
-            (total + by.abs() * size, carried + by.abs() * slack.at(size))
-        });
-        let own = Self::of_sum(size, number_type);
-        Self { absolute: own.absolute + carried, ..own }
+    /// The slack that comes from adding a constant, which is itself such a sum.
+    pub fn of_constant(size: f64, number_type: NumberType) -> Self {
+        Self { relative: 0.0, ..Self::of_sum(size, number_type) }
+    }
+
+    /// This slack, and a further error of a fixed size.
+    pub fn plus(self, error: f64) -> Self {
+        Self { absolute: self.absolute + error, ..self }
     }
 
     /// The slack of what a function makes of a value, in this type.

@@ -24,11 +24,12 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         let curve = function.clone().map(|function| Compared::new(function, precision));
         let value = value_at(training, threshold);
         let distance = slack.at(value);
-        if !value.is_finite() || precision == Precision::Single && distance <= 1e-9 * value.abs() {
+        let is_coarse = distance > 1e-9 * value.abs();
+        if !value.is_finite() || precision == Precision::Single && !is_coarse {
             return threshold;
         }
         // This length is that of a midpoint of two float32 values, so no training value lies on it.
-        if slack.is_coarse() && (25..=36).contains(&binary_digits(value)) {
+        if is_coarse && (25..=36).contains(&binary_digits(value)) {
             return threshold;
         }
         // A raw value far simpler than chance would put there is most likely the one that training
@@ -38,7 +39,7 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
             let [low, high] = curve.sources(value, distance);
             far_simpler(low, high).map(|it| curve.of(it))
         });
-        let usual = if distance > 1e-9 * value.abs() { distance / 3.0 } else { distance };
+        let usual = if is_coarse { distance / 3.0 } else { distance };
         // However small the error is, it may carry a value across a rounding to float32.
         let lowest = (value - usual).min((value as f32).next_down().into());
         match is_below {

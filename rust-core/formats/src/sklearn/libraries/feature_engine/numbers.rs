@@ -119,7 +119,11 @@ pub fn transform<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'a
                 } else {
                     let is_single = number_type == NumberType::SINGLE;
                     let precision = if is_single { Precision::Single } else { Precision::Double };
-                    let method = YEO_JOHNSON.given(YeoJohnson { by_pow: false, precision });
+                    let method = YEO_JOHNSON.given(YeoJohnson {
+                        by_pow: false,
+                        is_scalar: false,
+                        precision,
+                    });
                     (number_type, vec![Unary { constants: vec![power], ..method }])
                 }
             }
