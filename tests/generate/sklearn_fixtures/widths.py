@@ -11,8 +11,10 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
+    KBinsDiscretizer,
     OrdinalEncoder,
     PowerTransformer,
+    RobustScaler,
     SplineTransformer,
     StandardScaler,
 )
@@ -184,3 +186,29 @@ def float64_power(it: Maker) -> None:
     booster = regressor("XGB", n_estimators=20, max_depth=6)
     model = make_pipeline(PowerTransformer(), booster).fit(table, rng.normal(size=400))
     it.write(model, list(table), rows=table, tolerance=1e-5)
+
+
+@recipe("1.10 joblib xgboost 3.4")
+def scaled_indicators_made_dense(it: Maker) -> None:
+    """The user's code makes the matrix dense, which only thresholds on scaled indicators show."""
+    rows = visitors()
+    table = pd.DataFrame({"shop": "s" + (rows.shop % 9).astype(str)})
+    steps = make_pipeline(one_hot(sparse=True), StandardScaler(with_mean=False)).fit(table)
+    dense = FunctionTransformer(lambda matrix: matrix.toarray(), accept_sparse=True)
+    booster = regressor("XGB", n_estimators=8, max_depth=3)
+    model = make_pipeline(steps, dense, booster).fit(table, rows.shop % 9)
+    saved = {"prepare": steps, "model": booster}
+    it.write(
+        model, ["shop"], rows=table[:40], saved=saved, options="steps=prepare,model", tolerance=1e-5
+    )
+
+
+@recipe("1.10 joblib")
+def float32_uniform_bins(it: Maker) -> None:
+    """Ratings lie on the edges, and only the edges' type shows that they were scaled in float32."""
+    table = pd.DataFrame({"rating": np.arange(400) % 121 / 10}, dtype=np.float32)
+    bins = KBinsDiscretizer(20, encode="ordinal", strategy="uniform")
+    model = make_pipeline(RobustScaler(with_centering=False), bins, Ridge())
+    model.fit(table, table.rating)
+    printed = table[:121].astype(str).astype(float)
+    it.write(model, ["rating"], rows=printed, prepare=lambda own: own.astype("f4"), tolerance=1e-5)

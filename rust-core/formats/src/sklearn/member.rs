@@ -163,7 +163,19 @@ impl<'a> Reader<'a> {
     pub fn graft_apart(&mut self, model: Rc<Model>) -> Result<Vec<Output>> {
         let mut frame = self.frame_for(&model, None)?;
         self.weigh_indicators(&model, &frame.columns);
-        let zeros = zeros(&model);
+        let mut zeros = zeros(&model);
+        for (forest, features) in model.forests_with_features() {
+            let is_own = forest.training.absent_is_missing && !forest.training.follows_steps;
+            for (feature, thresholds) in features.into_iter().zip(forest.thresholds()) {
+                let Some(feature) = feature.filter(|_| is_own) else { continue };
+                // Only where its zeros are present can a split part an indicator's two values.
+                let height = self.graph.height_of_indicator(frame.columns[feature].val);
+                let parts = |height: f64| thresholds.iter().any(|it| (0.0..height).contains(it));
+                if height.is_some_and(|it| parts(it * (1.0 + 1e-6))) {
+                    zeros[feature] = Zeros::Present;
+                }
+            }
+        }
         let columns = || frame.columns.iter().zip(zeros.iter().copied());
         let is_dense = columns().any(|it| it.0.absent != Absent::None && it.1 == Zeros::Present);
         let is_sparse = columns().any(|it| !it.0.is_open && it.1 == Zeros::Absent)

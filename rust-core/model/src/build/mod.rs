@@ -37,7 +37,7 @@ pub use self::trees::{Leaf, LeafValue, TreeNode, TreePlan};
 use crate::error::{Error, Result};
 use crate::forest::Forest;
 use crate::graph::{Curve, Graph, Node, Op, Size, Subgraph, Val};
-use crate::kernels::{Body, Site, TO_F32};
+use crate::kernels::{Body, INDICATOR, Shape, Site, TO_F32};
 use crate::lane::Type;
 use crate::limits;
 use crate::model::{Model, Origin};
@@ -133,6 +133,21 @@ impl Builder {
     /// A value as a function of the numeric raw column `raw`, if it is one.
     pub fn function_of(&self, value: Val, raw: Val) -> Option<Curve> {
         self.graph.curve(value).filter(|it| it.root == raw && self.type_of(raw) == Type::F64)
+    }
+
+    /// The value beside 0 of an indicator that has at most been scaled.
+    pub fn height_of_indicator(&self, mut value: Val) -> Option<f64> {
+        let mut height = 1.0;
+        loop {
+            let node = self.graph.node_of(value);
+            match (&node.op, self.graph.shape(node)) {
+                (Op::Call(kernel, _), _) if *kernel == &INDICATOR => return Some(height),
+                (_, Shape::Affine { scales: [scale, 0.0], shift: 0.0 }) => height *= scale,
+                (_, Shape::Rounding) => {}
+                _ => return None,
+            }
+            value = node.operands[0];
+        }
     }
 
     /// Notes a value's mean over the training rows, from which explanations measure it.

@@ -259,7 +259,10 @@ pub fn discretize<'a>(
 ) -> Result<Frame<'a>> {
     let lists = step.attribute("bin_edges_")?.items()?;
     let (frame, encode) = (it.given(input, lists.len())?, word(step, "encode"));
-    let (frame, mut number_type) = it.floats(frame, Gap::Optional, stated_type(step)?)?;
+    // The edges of uniform bins have the type of their column.
+    let of_edges = lists.first().and_then(|&it| type_of(it)).filter(|_| !it.typing.overrules_file);
+    let fitted = stated_type(step)?.or(of_edges.filter(|&it| it == NumberType::SINGLE));
+    let (frame, mut number_type) = it.floats(frame, Gap::Optional, fitted)?;
     number_type = if number_type == NumberType::HALF { NumberType::DOUBLE } else { number_type };
     let mut made = Vec::new();
     for (column, edges) in frame.columns.iter().zip(lists) {

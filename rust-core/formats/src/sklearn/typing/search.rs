@@ -239,7 +239,8 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
             };
             let differing = doubts.entry(column.origin).or_default();
             for &it in self.thresholds_of(column).iter().take(MOST_IN_ALL) {
-                let near = narrow.singles_around(it).chain(curve.simple_value_at(it));
+                let simple = curve.simple_value_at(it).map(|x| [x, f64::from(x as f32)]);
+                let near = narrow.singles_around(it).chain(simple.into_iter().flatten());
                 differing.extend(near.filter(|&x| (curve.of(x) <= it) != (narrow.of(x) <= it)));
             }
         }
