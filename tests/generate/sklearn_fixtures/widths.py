@@ -212,3 +212,18 @@ def float32_uniform_bins(it: Maker) -> None:
     model.fit(table, table.rating)
     printed = table[:121].astype(str).astype(float)
     it.write(model, ["rating"], rows=printed, prepare=lambda own: own.astype("f4"), tolerance=1e-5)
+
+
+@recipe("1.10 joblib xgboost 3.4")
+def scaled_indicators_left_sparse(it: Maker) -> None:
+    """A rare level scales so high that its threshold rounds to 0, which is no sign of zeros."""
+    table = pd.DataFrame({"plan": ["trial"] * 2 + ["basic", "plus"] * 1500})
+    steps = make_pipeline(one_hot(sparse=True), StandardScaler(with_mean=False))
+    booster = regressor("XGB", n_estimators=8, max_depth=3, tree_method="exact")
+    model = make_pipeline(steps, booster).fit(
+        table, table.plan.map({"trial": 99, "basic": 1, "plus": 2})
+    )
+    saved = {"prepare": steps, "model": booster}
+    it.write(
+        model, ["plan"], rows=table[:6], saved=saved, options="steps=prepare,model", tolerance=1e-5
+    )

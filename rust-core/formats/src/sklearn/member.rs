@@ -163,19 +163,8 @@ impl<'a> Reader<'a> {
     pub fn graft_apart(&mut self, model: Rc<Model>) -> Result<Vec<Output>> {
         let mut frame = self.frame_for(&model, None)?;
         self.weigh_indicators(&model, &frame.columns);
-        let mut zeros = zeros(&model);
-        for (forest, features) in model.forests_with_features() {
-            let is_own = forest.training.absent_is_missing && !forest.training.follows_steps;
-            for (feature, thresholds) in features.into_iter().zip(forest.thresholds()) {
-                let Some(feature) = feature.filter(|_| is_own) else { continue };
-                // Only where its zeros are present can a split part an indicator's two values.
-                let height = self.graph.height_of_indicator(frame.columns[feature].val);
-                let parts = |height: f64| thresholds.iter().any(|it| (0.0..height).contains(it));
-                if height.is_some_and(|it| parts(it * (1.0 + 1e-6))) {
-                    zeros[feature] = Zeros::Present;
-                }
-            }
-        }
+        let height = |it: usize| self.graph.height_of_indicator(frame.columns[it].val);
+        let zeros = zeros(&model, height);
         let columns = || frame.columns.iter().zip(zeros.iter().copied());
         let is_dense = columns().any(|it| it.0.absent != Absent::None && it.1 == Zeros::Present);
         let is_sparse = columns().any(|it| !it.0.is_open && it.1 == Zeros::Absent)
@@ -338,16 +327,23 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// What the splits of a model's forests show of the zeros of each of its features.
-fn zeros(model: &Model) -> Vec<Zeros> {
+/// What the splits of a model's forests show of the zeros of each of its features. `height` gives
+/// the other value of one that is an indicator.
+fn zeros(model: &Model, height: impl Fn(usize) -> Option<f64>) -> Vec<Zeros> {
     let mut all = vec![Zeros::Unknown; model.schema().features.len()];
     for (forest, features) in model.forests_with_features() {
-        let own = features.into_iter().zip(&forest.training.zeros);
-        for (feature, &zeros) in own.filter(|_| !forest.training.follows_steps) {
-            if let Some(known @ (Zeros::Unknown | Zeros::Doubtful)) = feature.map(|it| &mut all[it])
-            {
-                *known = zeros;
-            }
+        let training = &forest.training;
+        let own = features.into_iter().zip(&training.zeros).zip(forest.thresholds());
+        for ((feature, &zeros), thresholds) in own.filter(|_| !training.follows_steps) {
+            let is_open = |&it: &usize| matches!(all[it], Zeros::Unknown | Zeros::Doubtful);
+            let Some(feature) = feature.filter(is_open) else { continue };
+            // Only where its zeros are present can a split part an indicator's two values.
+            let parts = |top: f64| thresholds.iter().any(|it| (0.0..top * 1.000_001).contains(it));
+            all[feature] = match height(feature).filter(|&it| it > 0.0 && !thresholds.is_empty()) {
+                Some(height) if parts(height) => Zeros::Present,
+                Some(_) => Zeros::Absent,
+                None => zeros,
+            };
         }
     }
     all
