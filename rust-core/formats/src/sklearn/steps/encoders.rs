@@ -274,6 +274,7 @@ pub fn discretize<'a>(
                 column,
                 &Vec::from_iter(edges.first().into_iter().chain(edges.last()).copied()),
             );
+            it.note_quantiles(column, edges.iter().copied());
         }
         let mut edges = edges.get(1..edges.len().saturating_sub(1)).unwrap_or_default().to_vec();
         if Release::of(step) < Release(1, 1, 0) {

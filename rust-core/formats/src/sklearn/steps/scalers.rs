@@ -152,6 +152,9 @@ fn note_statistics<'a>(it: &mut Reader<'a>, step: Object<'a>, frame: &Frame<'a>)
             .zip(values)
             .for_each(|(column, &value)| it.note_values(column, &[value]));
     }
+    for (position, column) in frame.columns.iter().enumerate() {
+        it.note_quantiles(column, quantiles.iter().copied().skip(position).step_by(count));
+    }
     for (column, median) in frame.columns.iter().zip(all("center_")?) {
         it.note_median(column, median);
     }

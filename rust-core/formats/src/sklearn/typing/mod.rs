@@ -287,6 +287,17 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Notes a column's quantiles. Most lie between two values, so only a float32 shows anything.
+    pub fn note_quantiles(
+        &mut self,
+        column: &Column<'a>,
+        mut quantiles: impl Iterator<Item = f64>,
+    ) {
+        if quantiles.any(looks_single) {
+            self.note_hint(column, NumberType::SINGLE);
+        }
+    }
+
     /// Notes a column's median. That may be a midpoint or a filled gap, so its length shows less.
     pub fn note_median(&mut self, column: &Column<'a>, median: f64) {
         let is_decimal = || {
