@@ -227,16 +227,3 @@ def scaled_indicators_left_sparse(it: Maker) -> None:
     it.write(
         model, ["plan"], rows=table[:6], saved=saved, options="steps=prepare,model", tolerance=1e-5
     )
-
-
-@recipe("1.10 joblib")
-def float32_quantile_bins(it: Maker) -> None:
-    """Only the inner edges show that the ratings were float32 beside wider columns."""
-    rows = visitors()
-    table = pd.DataFrame({"rating": rows.rating.clip(1, 9), "share": rows.shop / 7})
-
-    def stored(own: pd.DataFrame) -> pd.DataFrame:
-        return own.astype({"rating": np.float32})
-
-    model = make_pipeline(KBinsDiscretizer(8, encode="ordinal"), Ridge())
-    fit_most(it, model, table, rows.rating, prepare=stored)
