@@ -1,6 +1,7 @@
 """A column's type, or the lack of one, decides how a pipeline rounds it."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer
 
 
-def test_inner_quantiles_show_that_text_spells_float32(tmp_path):
+def test_inner_quantiles_show_that_text_spells_float32(tmp_path: Path) -> None:
     random = np.random.default_rng(5)
     ratings = random.normal(5, 2, 2000).clip(1, 9).round(1)
     doubles = pd.DataFrame({"rating": ratings, "share": random.random(2000)})
