@@ -48,7 +48,7 @@ impl Flags {
         }
     }
 
-    /// Loads a model for the types of the first of the `inputs`, if that is Parquet or ORC.
+    /// Loads a model for the types of the first of the `inputs`.
     pub fn scorer(&self, model: &ModelArgument, inputs: &[PathBuf]) -> Result<Arc<Scorer>> {
         let scorer = model.scorer(&mut Disk, &Cache::new()).map_err(Error::failed)?;
         let mut parts = table::parts(inputs)?;

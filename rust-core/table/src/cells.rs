@@ -3,8 +3,7 @@
 
 use std::collections::HashSet;
 
-use scoredata_core::InputKind;
-use scoredata_core::{Value, quote, spells_single};
+use scoredata_core::{ColumnType, InputKind, Value, quote, spells_single};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::decimal::Mark;
@@ -100,8 +99,6 @@ impl<'a> Cells<'a> {
             inputs[input].takes_text_literally()
                 && untrimmed(input).any(|cell| cell.trim_ascii().len() == cell.len())
         };
-        let is_single = |input: usize| inputs[input].minds_type() && are_single(column(input));
-        let are_single = (0..header.columns.len()).map(is_single).collect();
         let keeps_spaces = (0..header.columns.len()).map(keeps_spaces).collect();
         let reading = |input: usize| match inputs[input].kind() {
             InputKind::Number | InputKind::Code => Reading::Numbers,
@@ -130,6 +127,10 @@ impl<'a> Cells<'a> {
                 (Some(Mark::Comma), [points == 0 && !expects_points, points == 0])
             }
         };
+        let is_single = |input: usize| {
+            inputs[input].minds_type() && are_single(column(input), mark.unwrap_or(Mark::Point))
+        };
+        let are_single = (0..header.columns.len()).map(is_single).collect();
         let (is_null_auto, is_mark_given) = (wanted.options().null.is_none(), given.is_some());
         let doubted_fills = |input: usize| {
             let is_whole = |cell: &[u8]| cell.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-'));
@@ -155,6 +156,12 @@ impl<'a> Cells<'a> {
     /// The decimal mark.
     pub fn mark(&self) -> Mark {
         self.mark.unwrap_or(Mark::Point)
+    }
+
+    /// For each input, float32 if its digits show that type, and otherwise text.
+    pub fn types(&self) -> Vec<ColumnType> {
+        let of = |&is_single: &bool| if is_single { ColumnType::Float(4) } else { ColumnType::Text };
+        self.are_single.iter().map(of).collect()
     }
 
     /// Whether an input takes numbers rather than names.
@@ -195,7 +202,7 @@ impl<'a> Cells<'a> {
             }
         }
         if self.are_single[input]
-            && let Some(number) = number_of(text).filter(|&it| spells_single(it))
+            && let Some(number) = number_of(text, self.mark(), scratch).filter(|&it| spells_single(it))
         {
             return Ok(Plain(Value::Float(number as f32)));
         }
@@ -277,19 +284,20 @@ impl<'a> Cells<'a> {
     }
 }
 
-fn number_of(cell: &[u8]) -> Option<f64> {
+fn number_of(cell: &[u8], mark: Mark, plain: &mut Vec<u8>) -> Option<f64> {
+    let cell = if mark == Mark::Comma { mark.respell(cell, plain).then_some(&**plain)? } else { cell };
     str::from_utf8(cell).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// Whether these are float32 values as programs print them: none has more digits than its float32
 /// needs, though so many have eight that decimals of that length would.
-fn are_single<'a>(mut cells: impl Iterator<Item = &'a [u8]>) -> bool {
-    let mut long = 0;
+fn are_single<'a>(mut cells: impl Iterator<Item = &'a [u8]>, mark: Mark) -> bool {
+    let (mut long, plain) = (0, &mut Vec::new());
     let all_are = cells.all(|cell| {
         let mantissa = cell.iter().take_while(|it| !b"eE".contains(it));
         let digits = mantissa.filter(|it| it.is_ascii_digit()).skip_while(|&&it| it == b'0');
         long += usize::from(digits.count() >= 8 && !cell.ends_with(b"0"));
-        number_of(cell).is_some_and(spells_single)
+        number_of(cell, mark, plain).is_some_and(spells_single)
     });
     all_are && long >= 20
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io;
 
-use scoredata_core::Batch;
+use scoredata_core::{Batch, ColumnType};
 use scoredata_shell::{Error, Result};
 
 use crate::columnar::Stored;
@@ -47,15 +47,10 @@ impl<'a> Request<'a> {
         })
     }
 
-    /// The parts that are Parquet or ORC and have rows, opened aside from the run itself.
-    pub fn survey(self, parts: &[Part]) -> impl Iterator<Item = Result<Box<ColumnarTable>>> {
+    /// The parts that have rows, opened aside from the run itself.
+    pub fn survey(self, parts: &[Part]) -> impl Iterator<Item = Result<Table<'a>>> {
         let request = Self { shows_progress: false, ..self };
-        let tables = parts.iter().map(move |part| request.open_unless_empty(part, true));
-        tables.filter_map(|table| match table.transpose()? {
-            Ok(Table::Text(_)) => None,
-            Ok(Table::Columnar(table)) => Some(Ok(table)),
-            Err(error) => Some(Err(error)),
-        })
+        parts.iter().filter_map(move |part| request.open_unless_empty(part, true).transpose())
     }
 
     fn open_unless_empty(self, part: &Part, may_pass: bool) -> Result<Option<Table<'a>>> {
@@ -108,6 +103,14 @@ impl<'a> Table<'a> {
         match self {
             Self::Text(table) => table.name(),
             Self::Columnar(table) => table.name(),
+        }
+    }
+
+    /// For each input of the model, the type of its column.
+    pub fn input_types(&self) -> Vec<ColumnType> {
+        match self {
+            Self::Text(table) => table.input_types(),
+            Self::Columnar(table) => table.input_types(),
         }
     }
 

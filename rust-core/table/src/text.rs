@@ -5,7 +5,7 @@ use std::io::{BufReader, Cursor, Read};
 use std::sync::Arc;
 
 use indicatif::ProgressBar;
-use scoredata_core::{Batch, Bind, quote, text};
+use scoredata_core::{Batch, Bind, ColumnType, quote, text};
 
 use crate::cells::Cells;
 use crate::decimal::Mark;
@@ -107,6 +107,11 @@ impl<'a> TextTable<'a> {
     /// For each input of the model, its column.
     pub fn input_columns(&self) -> &[usize] {
         &self.layout.header.columns
+    }
+
+    /// For each input of the model, the type that its column's digits show.
+    pub fn input_types(&self) -> Vec<ColumnType> {
+        self.layout.cells.types()
     }
 
     /// How fields are separated.

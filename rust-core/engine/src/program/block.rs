@@ -162,8 +162,8 @@ fn check(bound: &Bound, operand: Operand<'_>, verdicts: &mut [u8]) {
 /// Adds each term to all rows before the next, in the order of [`Linear::of`].
 fn weigh<'a>(linear: &Linear, operands: impl Iterator<Item = Operand<'a>>, totals: &mut [f64]) {
     #[inline(always)]
-    fn add(totals: &mut [f64], operand: Operand<'_>, weight: f64, precision: Precision) {
-        let add = |total: &mut f64, x: f64| *total = precision.round(*total + x * weight);
+    fn add(totals: &mut [f64], operand: Operand<'_>, next: impl Fn(f64, f64) -> f64) {
+        let add = |total: &mut f64, x: f64| *total = next(*total, x);
         match operand {
             Operand::Column(lanes) => totals.iter_mut().zip(lanes).for_each(|(it, &x)| add(it, x)),
             Operand::Constant(x) => totals.iter_mut().for_each(|total| add(total, x)),
@@ -173,8 +173,11 @@ fn weigh<'a>(linear: &Linear, operands: impl Iterator<Item = Operand<'a>>, total
     let terms = operands.zip(linear.weights.iter().copied());
     for (operand, weight) in terms.chain([(Operand::Constant(linear.constant), 1.0)]) {
         match linear.precision {
-            Precision::Double => add(totals, operand, weight, Precision::Double),
-            Precision::Single => add(totals, operand, weight, Precision::Single),
+            _ if linear.is_fused => add(totals, operand, |total, x| x.mul_add(weight, total)),
+            Precision::Double => add(totals, operand, |total, x| total + x * weight),
+            Precision::Single => {
+                add(totals, operand, |total, x| Precision::Single.round(total + x * weight))
+            }
         }
     }
 }

@@ -121,10 +121,11 @@ impl Dice {
             5 => {
                 let mut terms = g.one_hot(code, 3, self.pick(&[NULL, 0.0, 0.0]))?;
                 terms.extend([a, b].into_iter().take(self.below(3)));
-                let weights = terms.iter().map(|_| self.number()).collect();
+                let weights: Vec<_> = terms.iter().map(|_| self.number()).collect();
                 let precision = self.pick(&[Precision::Single, Precision::Double]);
                 let constant = if self.flip() { -0.0 } else { self.number() };
-                g.linear_in(precision, (terms, weights), constant)?
+                let is_fused = precision == Precision::Double && weights.len() % 2 == 0;
+                g.weigh(Linear { weights, constant, precision, is_fused }, &terms)?
             }
             6 => return g.call_all(self.pick(&[&SOFTMAX, &ARGMAX, &NORMALIZE]), &[a, b, c]),
             7 | 8 => return self.forest(g, pool),

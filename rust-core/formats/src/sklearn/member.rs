@@ -261,7 +261,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Makes the changes to a model's trees, which only the final reading needs.
-    fn settle(&self, model: &mut Model, frame: &Frame<'a>, numbers: &[Option<Val>]) -> Result<()> {
+    fn settle(&mut self, model: &mut Model, frame: &Frame<'a>, numbers: &[Option<Val>]) -> Result<()> {
+        self.refuse_ties(model, |feature| Some((numbers[feature]?, frame.columns[feature].slack)))?;
         snap(model, |feature| {
             let column = &frame.columns[feature];
             (

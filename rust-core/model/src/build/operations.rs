@@ -157,7 +157,12 @@ impl Builder {
         (operands, weights): (Vec<Val>, Vec<f64>),
         constant: f64,
     ) -> Result<Val> {
-        Ok(self.push(Op::Linear(Arc::new(Linear { weights, constant, precision })), &operands)?[0])
+        self.weigh(Linear { weights, constant, precision, is_fused: false }, &operands)
+    }
+
+    /// Any linear function of some values.
+    pub fn weigh(&mut self, linear: Linear, operands: &[Val]) -> Result<Val> {
+        Ok(self.push(Op::Linear(Arc::new(linear)), operands)?[0])
     }
 
     /// Makes a row fail unless a value passes a check. Where that amounts to refusing NULL in a raw

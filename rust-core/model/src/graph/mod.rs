@@ -60,6 +60,8 @@ pub struct Linear {
     pub constant: f64,
     /// The total is rounded to this after each term, as BLAS does with a fused multiply-add.
     pub precision: Precision,
+    /// Whether a float64 product is added before it is rounded, as a float32 one always is.
+    pub is_fused: bool,
 }
 
 /// An operation with its operands.
@@ -119,8 +121,12 @@ impl Linear {
     /// The result for one row.
     #[inline]
     pub fn of(&self, operands: impl Iterator<Item = f64>) -> f64 {
-        let terms = operands.zip(&self.weights).map(|(x, weight)| x * weight);
+        let pairs = operands.zip(&self.weights);
         // Adding to -0 changes no number, not even the sign of a zero.
+        if self.is_fused {
+            return pairs.fold(-0.0, |total, (x, &weight)| x.mul_add(weight, total)) + self.constant;
+        }
+        let terms = pairs.map(|(x, weight)| x * weight);
         match self.precision {
             Precision::Double => terms.fold(-0.0, |total, term| total + term) + self.constant,
             single => (terms.chain([self.constant])).fold(-0.0, |sum, it| single.round(sum + it)),

@@ -14,11 +14,6 @@ kernels! { ARITHMETIC:
         [Some(by), None] => Shape::Affine { scales: [0.0, by], shift: 0.0 },
         _ => Shape::Other,
     });
-    /// `total + x * by` with a single rounding, as BLAS has it.
-    FUSED = each!(|total, x, by| x.mul_add(by, total)).shaped(|site| match *site.constants {
-        [None, None, Some(by)] => Shape::Affine { scales: [1.0, by], shift: 0.0 },
-        _ => Shape::Other,
-    });
     /// `a / b`, which is infinite or NaN where `b` is 0.
     DIVIDE = each!(|a, b| a / b).shaped(|site| match *site.constants {
         [None, Some(by)] => Shape::Affine { scales: [by.recip(), 0.0], shift: 0.0 },

@@ -34,7 +34,8 @@ pub(super) fn merge(g: &mut Builder, linear: &Linear, operands: &[Val]) -> Resul
             _ => merged.extend(run.iter().map(|term| (term.0, term.1))),
         }
     }
-    g.linear_in(linear.precision, merged.into_iter().unzip(), linear.constant)
+    let (operands, weights): (Vec<_>, _) = merged.into_iter().unzip();
+    g.weigh(Linear { weights, ..*linear }, &operands)
 }
 
 /// The category and the level at which a value is 1, if it is 0 everywhere else.

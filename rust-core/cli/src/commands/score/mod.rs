@@ -101,7 +101,7 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let mut tables = request.open_each(&parts);
     let first = tables.next().expect("there is a part, and one is always opened")?;
-    let types = if let Table::Columnar(table) = &first { table.input_types() } else { Vec::new() };
+    let types = first.input_types();
     let typed = model::typed(&args.extras.argument(&args.options, &args.model)?, &scorer, &types)?;
     let new_call = &|| args.extras.start(&typed);
     let (style, kind) = (style(&first, out, is_on_screen)?, quoting(&first));

@@ -258,10 +258,14 @@ pub fn discretize<'a>(
     input: Input<'_, 'a>,
 ) -> Result<Frame<'a>> {
     let lists = step.attribute("bin_edges_")?.items()?;
-    let (frame, encode) = (it.given(input, lists.len())?, word(step, "encode"));
+    let (mut frame, encode) = (it.given(input, lists.len())?, word(step, "encode"));
     // The edges of uniform bins have the type of their column.
     let of_edges = lists.first().and_then(|&it| type_of(it)).filter(|_| !it.typing.overrules_file);
     let fitted = stated_type(step)?.or(of_edges.filter(|&it| it == NumberType::SINGLE));
+    if fitted == Some(NumberType::DOUBLE) {
+        // The setting converts the columns, and so says nothing of the steps before.
+        frame.columns.iter_mut().for_each(|column| column.number_type = NumberType::DOUBLE);
+    }
     let (frame, mut number_type) = it.floats(frame, Gap::Optional, fitted)?;
     number_type = if number_type == NumberType::HALF { NumberType::DOUBLE } else { number_type };
     let mut made = Vec::new();

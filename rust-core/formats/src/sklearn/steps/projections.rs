@@ -1,8 +1,8 @@
 //! Steps that multiply by a matrix, with the roundings of the trainer's product.
 
 use scoredata_model::error::Result;
-use scoredata_model::kernels::{FUSED, TO_F32, Unary};
-use scoredata_model::{Gap, NumberType, Precision, Val};
+use scoredata_model::kernels::{TO_F32, Unary};
+use scoredata_model::{Gap, Linear, NumberType, Precision, Val};
 
 use crate::pickle::Object;
 use crate::sklearn::estimators::Release;
@@ -30,6 +30,7 @@ pub fn project<'a>(
     if let Some(rows) = count_seen.map(Object::number).transpose()? {
         for (column, mean) in frame.columns.iter().zip(&means) {
             it.note_sum(column, mean * rows);
+            it.note_mean(column, *mean);
         }
     }
     let whitens = flag(step, "whiten", false)?;
@@ -53,6 +54,8 @@ pub fn project<'a>(
     // These solvers hand training other roundings than `transform` gives. A threshold then says
     // nothing of the branch that its value takes, so nothing is gained by moving it.
     let trains_apart = ["full", "arpack", "randomized"].contains(&word(step, "_fit_svd_solver"));
+    let meets_vector = if frame.is_sparse { !means.is_empty() } else { count == 1 };
+    let is_unsteady = meets_vector && (is_single || trains_apart);
     // A bound on float32 errors, summed over all columns, would move thresholds past many rows.
     let carried = |(it, &size): (&Column<'a>, &f64)| match it.slack.is_coarse() {
         true => 0.0,
@@ -76,6 +79,8 @@ pub fn project<'a>(
             component.iter().zip(sizes).map(|(by, size)| (by * size).abs()).sum()
         };
         let own = match is_fused || is_blas && is_single {
+            _ if is_unsteady && frame.is_sparse => Slack::of_sum(terms(&means), floating).unsteady(),
+            _ if is_unsteady => Slack::of_sum(terms(&sizes), floating).unsteady(),
             _ if trains_apart => Slack::default(),
             true if centers_first => Slack::default(),
             true => Slack::of_constant(terms(&means), floating),
@@ -120,12 +125,8 @@ pub(super) fn dot(
 
 /// The same in float64 to the last bit, for which [`dot`] rounds each product once too often.
 fn fused_dot(it: &mut Reader<'_>, vals: &[Val], by: &[f64]) -> Result<Val> {
-    let g = &mut it.graph;
-    let first = g.mul(vals[0], by[0])?;
-    vals.iter().zip(by).skip(1).try_fold(first, |total, (&val, &by)| {
-        let by = g.constant(by)?;
-        g.call(&FUSED, &[total, val, by])
-    })
+    let (weights, precision) = (by.to_vec(), Precision::Double);
+    it.graph.weigh(Linear { weights, constant: 0.0, precision, is_fused: true }, vals)
 }
 
 /// A dot product as SciPy computes it for a sparse row of float32 values, rounding each product.

@@ -20,8 +20,8 @@ use crate::sklearn::typing::type_of;
 /// How near to an end a value counts as that end, where quantiles are mapped to a bell curve.
 const NEAR_END: f64 = 1e-7;
 
-/// The fitted arrays that have the type of a scaler's input. `lambdas_` has it only if float32.
-const TYPED: [&str; 3] = ["data_min_", "max_abs_", "center_"];
+/// The fitted arrays that have the type of a scaler's input. Before 1.3 the last is always float64.
+const TYPED: [&str; 4] = ["data_min_", "max_abs_", "center_", "lambdas_"];
 
 /// The number of columns that a scaler takes.
 fn width(step: Object<'_>) -> Result<usize> {
@@ -113,9 +113,8 @@ fn maps(step: Object<'_>, floating: NumberType, is_sparse: bool) -> Result<Vec<V
 
 pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) -> Result<Frame<'a>> {
     let frame = it.given(input, width(step)?)?;
-    let lambdas = it.fitted_type(step, &["lambdas_"]).filter(|&it| it == NumberType::SINGLE);
-    let (mut frame, floating) =
-        it.floats(frame, Gap::Taken, it.fitted_type(step, &TYPED).or(lambdas))?;
+    let typed = &TYPED[..TYPED.len() - usize::from(Release::of(step) < Release(1, 3, 0))];
+    let (mut frame, floating) = it.floats(frame, Gap::Taken, it.fitted_type(step, typed))?;
     note_statistics(it, step, &frame)?;
     let maps = maps(step, floating, frame.is_sparse)?;
     if frame.is_sparse && step.has("quantiles_") {
@@ -124,7 +123,7 @@ pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) ->
             "make it dense",
         ));
     }
-    let mut means = step.optional("mean_").map_or(Ok(Vec::new()), Object::numbers)?.into_iter();
+    let mut means = all_of(step, "mean_")?.into_iter();
     let centers = step.has("lambdas_") && flag(step, "standardize", true)?;
     for (column, maps) in frame.columns.iter_mut().zip(maps) {
         let mean = means.next().map(|mean| maps.iter().fold(mean, |mean, map| map.of(mean)));
@@ -136,12 +135,22 @@ pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) ->
             it.graph.note_mean(column.val, mean);
         }
     }
+    let is_centered = flag(step, "with_mean", true)?;
+    let statistics = all_of(step, "mean_")?.into_iter().zip(all_of(step, "scale_")?);
+    for (column, both) in frame.columns.iter().zip(statistics) {
+        it.note_standardized(column, both.into(), is_centered);
+    }
     Ok(frame)
+}
+
+/// The numbers of an attribute, or none if the step lacks it.
+fn all_of(step: Object<'_>, name: &str) -> Result<Vec<f64>> {
+    step.optional(name).map_or(Ok(Vec::new()), Object::numbers)
 }
 
 /// Notes what a scaler's statistics show of the types of its columns.
 fn note_statistics<'a>(it: &mut Reader<'a>, step: Object<'a>, frame: &Frame<'a>) -> Result<()> {
-    let all = |name| step.optional(name).map_or(Ok(Vec::new()), Object::numbers);
+    let all = |name| all_of(step, name);
     let (quantiles, count) = (all("quantiles_")?, frame.columns.len());
     let ends = [&quantiles[..], &quantiles[quantiles.len().saturating_sub(count)..]];
     for values in [&all("data_min_")?[..], &all("data_max_")?, &all("max_abs_")?, ends[0], ends[1]]
@@ -163,6 +172,7 @@ fn note_statistics<'a>(it: &mut Reader<'a>, step: Object<'a>, frame: &Frame<'a>)
         frame.columns.iter().zip(all("mean_")?).zip(counts.iter().cycle())
     {
         it.note_sum(column, mean * count);
+        it.note_mean(column, mean);
     }
     Ok(())
 }
@@ -259,6 +269,9 @@ pub fn function<'a>(
         let has_keywords = maps.len() > 1 || map.is(&CLAMP);
         // These give integers of integers, which may overflow.
         let keeps_type = map.is(&SQUARE) || map.is(&ABS) || map.is(&MULTIPLY);
+        if map.is(&SQUARE) {
+            it.note_square(column);
+        }
         if map.is(&SQUARE) || has_keywords {
             it.note_integers(column);
         }

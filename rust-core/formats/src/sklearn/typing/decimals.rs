@@ -28,10 +28,8 @@ fn simplest(low: f64, high: f64) -> Option<Decimal> {
 }
 
 /// The decimal from `low` to `high` that is far shorter than chance would put there, if any.
-pub(super) fn far_simpler(low: f64, high: f64) -> Option<f64> {
-    simplest(low, high)
-        .filter(|it| 10_f64.powi(-it.places) > 30.0 * (high - low))
-        .map(|it| it.value)
+pub(super) fn far_simpler(low: f64, high: f64) -> Option<Decimal> {
+    simplest(low, high).filter(|it| 10_f64.powi(-it.places) > 30.0 * (high - low))
 }
 
 /// The number of decimals with so many places from `low` to `high`.

@@ -18,6 +18,8 @@ const IMPOSSIBLE: f64 = 8.0;
 const STRAY: f64 = 1e-3;
 /// A column is tried as decimals of fewer places than this, and as any numbers.
 const PLACES: usize = 7;
+/// The shares of a function's results that may have other last bits than in training.
+const INEXACT_SHARES: [f64; 3] = [0.0, 0.1, 0.5];
 /// The cost of a midpoint that the nearest simple values do not give. They often do by chance.
 const MISSED: f64 = 0.5;
 /// The most that a float64 threshold gains by coming from a value of its column's type.
@@ -69,22 +71,28 @@ pub(super) fn value_at(training: &Training, threshold: f64) -> f64 {
 pub(super) struct Compared {
     function: Curve,
     precision: Precision,
+    /// The raw value from which it rises, if it falls first, as a square does.
+    vertex: f64,
 }
 
 impl Compared {
     pub fn new(function: Curve, precision: Precision) -> Self {
-        Self { function, precision }
+        let of = |x| function.of(x);
+        let falls = |x: f64| x < 1e30 && of(x).is_finite() && of(x) >= of(x * 1.001);
+        let has_vertex = of(-1e30) > of(0.0) && (-12..12).any(|it| of(10_f64.powi(it)) < of(0.0));
+        let vertex = if has_vertex { last_where(0.0, falls) } else { 0.0 };
+        Self { function, precision, vertex }
     }
 
     pub fn of(&self, x: f64) -> f64 {
         self.precision.round(self.function.of(x))
     }
 
-    /// The last raw value whose result is at most `bound`. A square rises only from 0 on.
+    /// The last raw value whose result is at most `bound`.
     pub fn last_within(&self, bound: f64) -> f64 {
         let holds = |x| self.of(x).partial_cmp(&bound).is_none_or(|order| order.is_le());
         let last = last_where(-1e30, |x| x < 1e30 && holds(x));
-        if last.is_nan() { last_where(0.0, |x| x < 1e30 && holds(x)) } else { last }
+        if last.is_nan() { last_where(self.vertex, |x| x < 1e30 && holds(x)) } else { last }
     }
 
     /// The raw values whose results lie within `distance` of `result`.
@@ -117,7 +125,7 @@ impl Compared {
     /// The cost of thresholds that each lie just below a training value, in float32. A threshold
     /// is as likely as the raw values that give it are many.
     fn cost_of_values(&self, thresholds: &[f64], slack: Slack) -> Cost {
-        let mut totals = [0.0; PLACES + 1];
+        let mut totals = [INEXACT_SHARES.map(|_| 0.0); PLACES + 1];
         for threshold in thresholds {
             let value = self.precision.round(threshold.next_up());
             let exact = self.sources(value, 0.0);
@@ -128,16 +136,20 @@ impl Compared {
             let step = f64::from((value.abs() as f32).next_up()) - value.abs();
             let spread = (2.0 * distance / step).max(1.0);
             let stray = STRAY * (rough[1] - rough[0]).max(1e-7 * rough[1].abs()) / 16.0;
-            for (places, total) in totals.iter_mut().enumerate().filter(|_| stray.is_normal()) {
+            for (places, totals) in totals.iter_mut().enumerate().filter(|_| stray.is_normal()) {
                 let mass = |[low, high]: [f64; 2]| match places {
                     PLACES => (high - low).max(0.0),
                     _ => decimal(count_between(low, high, places as i32), places as i32),
                 };
-                let own = near.map_or(mass(exact), |it| mass(exact).midpoint(mass(it) / spread));
-                *total -= (stray + own).log10();
+                let (exact, near) = (mass(exact), near.map(|it| mass(it) / spread));
+                for (total, share) in totals.iter_mut().zip(INEXACT_SHARES) {
+                    let own = near.map_or(exact, |near| exact + share * (near - exact));
+                    *total -= (stray + own).log10();
+                }
             }
         }
-        Cost { digits: totals.into_iter().fold(f64::INFINITY, f64::min), is_noisy: false }
+        let digits = totals.into_iter().flatten().fold(f64::INFINITY, f64::min);
+        Cost { digits, is_noisy: false }
     }
 
     /// The cost of a threshold halfway between two training values, in float32.

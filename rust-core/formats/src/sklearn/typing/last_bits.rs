@@ -45,6 +45,13 @@ impl Reader<'_> {
     }
 }
 
+/// The typing of a reading, but with correctly rounded float32 functions, if it has any.
+pub fn correctly_rounded(reader: &Reader<'_>) -> Option<Typing> {
+    let functions = &reader.survey.single_functions;
+    let last_bits = functions.iter().map(|&it| (it, LastBits::Unlikely)).collect();
+    (!functions.is_empty()).then(|| Typing { last_bits, ..reader.typing.clone() })
+}
+
 /// Judges each float32 function of a pipeline, whose columns' types are settled.
 pub fn judge<'a>(
     typing: &Typing,

@@ -11,18 +11,18 @@ mod last_bits;
 mod search;
 mod slack;
 mod snap;
+mod statistics;
+mod ties;
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use scoredata_model::error::Result;
-use scoredata_model::{
-    FeatureKind, Forest, Gap, Model, NumberType, Precision, Val, binary_digits, decimal_digits,
-    looks_single,
-};
+use scoredata_model::{FeatureKind, Forest, Gap, Model, NumberType, Precision, Val, decimal_digits};
 
 use self::evidence::Compared;
 use self::last_bits::LastBits;
+use self::statistics::Standardized;
 use super::frame::{Column, Frame, Reader};
 use crate::pickle::Object;
 
@@ -119,8 +119,16 @@ pub(super) struct Survey {
     elementwise: HashSet<Val>,
     /// The columns that are scored otherwise if they are of a wide integer type.
     minds_integers: HashSet<Val>,
-    /// The columns that a step's fitted arrays show to be no wider than float32.
-    narrow: HashSet<Val>,
+    /// The groups that a step shows to be no wider than float32.
+    narrow: HashSet<usize>,
+    /// The columns that held values which only float64 can.
+    wide: HashSet<Val>,
+    /// The columns that this reading computes in float32, though a later step shows float64.
+    widened: HashSet<Val>,
+    /// What a StandardScaler has made, by value.
+    standardized: HashMap<Val, Standardized>,
+    /// The columns that are squared in their own type, which may overflow.
+    squared: HashSet<Val>,
     /// The narrowest type that a column's statistics fit, where they are too odd to fit by chance.
     hints: HashMap<Val, NumberType>,
     /// The columns whose sum is round, which that of decimals in float32 never is.
@@ -136,9 +144,9 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    /// Whether a column held values that only float64 can.
-    fn needs_double(&self, val: Val) -> bool {
-        self.hints.get(&val) == Some(&NumberType::DOUBLE) && !self.transformed.contains(&val)
+    /// Whether a column proves to be no wider than float32.
+    fn is_narrow(&self, val: Val) -> bool {
+        self.group_of.get(&val).is_some_and(|group| self.narrow.contains(group))
     }
 }
 
@@ -202,10 +210,14 @@ impl<'a> Reader<'a> {
             let company = self.typing.of(column.origin).company.filter(|_| !column.has_met);
             common = common.with(company.unwrap_or(common));
             if matches!(fitted, Some(NumberType::SINGLE | NumberType::HALF)) {
-                survey.narrow.insert(column.origin);
+                survey.narrow.insert(group);
             }
         }
         survey.groups.extend((!new.is_empty()).then_some(new));
+        if (fitted, common) == (Some(NumberType::DOUBLE), NumberType::SINGLE) {
+            let computed = frame.columns.iter().filter(|it| it.is_open && it.has_met);
+            survey.widened.extend(computed.map(|it| it.origin));
+        }
         let common = fitted.unwrap_or(common);
         frame.columns.iter_mut().for_each(|it| (it.number_type, it.has_met) = (common, true));
         frame.is_array = true;
@@ -274,68 +286,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Notes values that a column had in training, such as its least and its largest.
-    pub fn note_values(&mut self, column: &Column<'a>, values: &[f64]) {
-        for &value in values.iter().filter(|it| it.is_finite() && it.fract() != 0.0) {
-            let kind = match binary_digits(value) {
-                25.. => NumberType::DOUBLE,
-                ..=11 if decimal_digits(value) > 6 => NumberType::HALF,
-                _ if looks_single(value) => NumberType::SINGLE,
-                _ => continue,
-            };
-            self.note_hint(column, kind);
-        }
-    }
-
-    /// Notes a column's quantiles. Most lie between two values, so only a float32 shows anything.
-    pub fn note_quantiles(
-        &mut self,
-        column: &Column<'a>,
-        mut quantiles: impl Iterator<Item = f64>,
-    ) {
-        if quantiles.any(looks_single) {
-            self.note_hint(column, NumberType::SINGLE);
-        }
-    }
-
-    /// Notes a column's median. That may be a midpoint or a filled gap, so its length shows less.
-    pub fn note_median(&mut self, column: &Column<'a>, median: f64) {
-        let is_decimal = || {
-            let simple = decimals::simplest_near(median, 4e-16 * median.abs());
-            binary_digits(median) > 40 && simple.is_some_and(|it| it.digits <= 9)
-        };
-        if looks_single(median) {
-            self.note_hint(column, NumberType::SINGLE);
-        } else if is_decimal() {
-            self.note_hint(column, NumberType::DOUBLE);
-        }
-    }
-
-    /// Notes the sum of a column's training values. That of float32 values is exact in float64,
-    /// and so ends early in binary; that of decimals ends early in decimal.
-    pub fn note_sum(&mut self, column: &Column<'a>, sum: f64) {
-        let near = [sum.next_down(), sum, sum.next_up()];
-        let Some(exact) = near.into_iter().min_by_key(|&it| binary_digits(it)) else { return };
-        let is_multiple = |of: f64| (exact / of).fract() == 0.0;
-        if !sum.is_finite() {
-        } else if is_multiple(1.0 / 16.0) {
-            self.survey.round_sums.extend(column.is_pristine.then_some(column.origin));
-        } else if binary_digits(exact) <= 42 {
-            let is_half = is_multiple(2_f64.powi(-12));
-            self.note_hint(column, if is_half { NumberType::HALF } else { NumberType::SINGLE });
-        } else if decimals::simplest_near(sum, 1e-14 * sum.abs()).is_some_and(|it| it.digits <= 10)
-        {
-            self.note_hint(column, NumberType::DOUBLE);
-        }
-    }
-
-    fn note_hint(&mut self, column: &Column<'a>, kind: NumberType) {
-        // A NumPy function makes float16 of small integers. Elsewhere it is a float32 by chance.
-        let is_elementwise = self.survey.elementwise.contains(&column.origin);
-        let kind = if is_elementwise { kind } else { kind.with(NumberType::SINGLE) };
-        if column.is_open && column.is_pristine {
-            let hint = self.survey.hints.entry(column.origin).or_insert(kind);
-            *hint = hint.with(kind);
-        }
+    /// Notes that a column is squared, which an integer type does within its own range.
+    pub fn note_square(&mut self, column: &Column<'a>) {
+        self.survey.squared.extend((column.is_open && column.is_pristine).then_some(column.origin));
     }
 }

@@ -64,7 +64,7 @@ pub fn settle<'a>(
         };
         let minds_integers = survey.minds_integers.contains(val);
         let stored = match given.unwrap_or(hint) {
-            wide if survey.narrow.contains(val) && wide.least_float() == NumberType::DOUBLE => {
+            wide if survey.is_narrow(*val) && wide.least_float() == NumberType::DOUBLE => {
                 NumberType::SINGLE
             }
             stored => stored,
@@ -76,6 +76,12 @@ pub fn settle<'a>(
             untyped.extend(given.is_none().then_some(*val));
             let minds_all = minds_integers || hint != NumberType::DOUBLE;
             settled.minds.push((*val, if minds_all { Minds::All } else { Minds::Narrow }));
+        }
+    }
+    if open.iter().any(|&it| settled.typing.of(it).stored.least_float() != NumberType::DOUBLE) {
+        for val in read(&settled.typing)?.survey.widened.intersection(&open) {
+            let held = Held { company: Some(NumberType::DOUBLE), ..settled.typing.of(*val) };
+            settled.typing.columns.insert(*val, held);
         }
     }
     let is_wide = |val: &Val| survey.hints.get(val) == Some(&NumberType::DOUBLE);
@@ -109,6 +115,11 @@ pub fn settle<'a>(
     let groups = survey.groups.iter().cloned().chain(lone.into_iter().map(|&it| vec![it]));
     let groups = groups.map(|it| Vec::from_iter(it.into_iter().filter(|it| open.contains(it))));
     let groups: Vec<_> = groups.filter(|group| !group.is_empty()).collect();
+    for val in survey.squared.intersection(&untyped) {
+        let overflowed = survey.uses.iter().filter(|it| it.origin == *val);
+        let stored = overflowed.filter_map(|it| search.overflowed_type(first, it)).next();
+        settled.typing.columns.extend(stored.map(|it| (*val, it.into())));
+    }
     let mut undecided = search.improve(&mut settled.typing, &groups)?;
     if survey.joins_groups && groups.len() <= MOST_JOINED {
         undecided.clear();
@@ -117,8 +128,11 @@ pub fn settle<'a>(
         }
     }
     search.keep_possible_singles(&settled.typing, &mut settled.likely_single)?;
-    let may_be_narrow = |it: &Val| untyped.contains(it) && !is_wide(it);
-    undecided.retain(|group| group.iter().all(may_be_narrow));
+    let may_be_narrow = |it: &Val| match untyped.contains(it) {
+        true => !is_wide(it),
+        false => settled.typing.of(*it).stored == NumberType::SINGLE,
+    };
+    undecided.retain(|it| it.iter().all(may_be_narrow) && it.iter().any(|it| untyped.contains(it)));
     settled.doubts.extend(search.doubts(&settled.typing, &undecided.concat())?);
     judged(settled)
 }
@@ -154,10 +168,13 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
         for group in groups {
             let (mut best, mut is_narrow_out) = ((0.0, None), false);
             // Only a NumPy function tells a small integer from a float32, and no narrow type holds
-            // the values of a column whose statistics need float64.
+            // the values of a column whose statistics need float64. Fitted arrays are not overruled.
             let may_be = |val: &Val, held: Held| {
                 (held.stored != SMALL || self.survey.elementwise.contains(val))
-                    && (held.stored == NumberType::DOUBLE || !self.survey.needs_double(*val))
+                    && match held.stored {
+                        NumberType::DOUBLE => !self.survey.is_narrow(*val),
+                        _ => !self.survey.wide.contains(val),
+                    }
             };
             for each in tried.iter().filter(|it| group.iter().all(|val| may_be(val, it[0].0))) {
                 let (mut lead, mut chosen) = (Lead::default(), Vec::new());
@@ -207,21 +224,48 @@ impl<'a, Read: Fn(&Typing) -> Result<Reader<'a>>> Search<'_, Read> {
         Ok(())
     }
 
+    /// The integer type of a squared column, if its thresholds show negative squares.
+    fn overflowed_type(&self, reader: &Reader<'_>, column: &Use) -> Option<NumberType> {
+        let (curve, thresholds) = (curve_of(reader, column)?, self.thresholds_of(column));
+        // One or two may come from a filled gap.
+        let negative = thresholds.iter().filter(|&&it| it < curve.of(0.0)).count();
+        let holds = |&width: &u8| {
+            let largest = curve.of(2_f64.powi(8 * i32::from(width) - 1).sqrt());
+            curve.of(1.0) > curve.of(0.0) && thresholds.iter().all(|&it| it <= largest)
+        };
+        [1, 2, 4].into_iter().find(holds).filter(|_| negative > 2).map(NumberType::Int)
+    }
+
     fn thresholds_of(&self, column: &Use) -> &[f64] {
         self.thresholds.get(&Arc::as_ptr(&column.forest)).map_or(&[], |it| &it[column.place])
     }
 
+    /// A float32 function counts with whichever last bits fit a column's thresholds better.
     fn costs(&self, typing: &Typing) -> Result<Costs> {
-        let (reader, mut costs) = ((self.read)(typing)?, Costs::default());
+        let reader = (self.read)(typing)?;
+        let mut costs = self.costs_in(&reader);
+        if let Some(rounded) = last_bits::correctly_rounded(&reader) {
+            for (val, other) in self.costs_in(&(self.read)(&rounded)?) {
+                let own = costs.entry(val).or_default();
+                if Lead::default().add(&other, own).digits > 0.0 {
+                    *own = other;
+                }
+            }
+        }
+        Ok(costs)
+    }
+
+    fn costs_in(&self, reader: &Reader<'_>) -> Costs {
+        let mut costs = Costs::default();
         for column in &reader.survey.uses {
-            if let Some(curve) = curve_of(&reader, column) {
-                let held = typing.of(column.origin);
+            if let Some(curve) = curve_of(reader, column) {
+                let held = reader.typing.of(column.origin);
                 let all = self.thresholds_of(column);
                 let own = curve.costs(&all[..all.len().min(self.most)], column, held);
                 costs.entry(column.origin).or_default().extend(own);
             }
         }
-        Ok(costs)
+        costs
     }
 
     /// The values of some columns, simple or float32, that float32 arithmetic would send another way.

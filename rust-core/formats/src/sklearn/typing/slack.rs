@@ -10,6 +10,8 @@ use scoredata_model::kernels::{
 pub struct Slack {
     relative: f64,
     absolute: f64,
+    /// Whether a value this near to a threshold has no branch that the trainer always gives it.
+    pub(super) is_unsteady: bool,
 }
 
 impl Slack {
@@ -45,6 +47,11 @@ impl Slack {
         Self { relative: 0.0, ..Self::of_sum(size, number_type) }
     }
 
+    /// This slack, within which the trainer itself may take either branch.
+    pub fn unsteady(self) -> Self {
+        Self { is_unsteady: true, ..self }
+    }
+
     /// This slack, and a further error of a fixed size.
     pub fn plus(self, error: f64) -> Self {
         Self { absolute: self.absolute + error, ..self }
@@ -52,12 +59,12 @@ impl Slack {
 
     /// The slack of what a function makes of a value, in this type.
     pub fn after(self, map: &Unary, number_type: NumberType) -> Self {
-        let (Self { relative, absolute }, inexact) = (self, self.inexact(number_type));
+        let (Self { relative, absolute, .. }, inexact) = (self, self.inexact(number_type));
         let beside = |size: f64| Self { absolute: absolute + inexact.relative * size, ..inexact };
         let constant = map.constants.first().copied().unwrap_or(0.0);
         match map.shape() {
             Shape::Affine { scales: [scale, _], shift } => {
-                Self { relative, absolute: absolute * scale.abs() + relative * shift.abs() }
+                Self { absolute: absolute * scale.abs() + relative * shift.abs(), ..self }
             }
             _ if map.is(&BUCKET) || map.is(&FLOOR) || map.is(&ROUND) => Self::default(),
             _ if map.params.get::<YeoJohnson>().is_some_and(|it| it.by_pow) => {

@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 use scoredata_model::{Curve, Cuts, Model, Precision, Rule, Training, binary_digits};
 
-use super::decimals::far_simpler;
+use super::decimals::{Decimal, decimal, far_simpler};
 use super::evidence::{Compared, value_at};
 use super::slack::Slack;
 
@@ -25,7 +25,7 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         let value = value_at(training, threshold);
         let distance = slack.at(value);
         let is_coarse = distance > 1e-9 * value.abs();
-        if !value.is_finite() || precision == Precision::Single && !is_coarse {
+        if slack.is_unsteady || !value.is_finite() || precision == Precision::Single && !is_coarse {
             return threshold;
         }
         // This length is that of a midpoint of two float32 values, so no training value lies on it.
@@ -35,10 +35,14 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         // A raw value far simpler than chance would put there is most likely the one that training
         // had. In case it is not, the usual error is allowed for too. The largest possible error
         // would catch more neighbours.
-        let own = curve.as_ref().and_then(|curve| {
+        let simple = curve.as_ref().and_then(|curve| {
             let [low, high] = curve.sources(value, distance);
-            far_simpler(low, high).map(|it| curve.of(it))
+            Some((curve, far_simpler(low, high)?))
         });
+        if !is_below && simple.is_some_and(|(curve, it)| is_midpoint(curve, it, threshold)) {
+            return threshold;
+        }
+        let own = simple.map(|(curve, it)| curve.of(it.value));
         let usual = if is_coarse { distance / 3.0 } else { distance };
         // However small the error is, it may carry a value across a rounding to float32.
         let lowest = (value - usual).min((value as f32).next_down().into());
@@ -58,4 +62,12 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         }
         _ => threshold,
     });
+}
+
+/// Whether a threshold lies exactly halfway between the results for two decimals on either side of
+/// `middle`. The result for `middle` is then near it only because the curve is almost straight.
+fn is_midpoint(curve: &Compared, middle: Decimal, threshold: f64) -> bool {
+    let steps = (middle.value * 10_f64.powi(middle.places)).round();
+    let at = |apart: f64| curve.of(decimal(steps + apart, middle.places));
+    at(0.0) != threshold && (1..=8).map(f64::from).any(|it| at(-it).midpoint(at(it)) == threshold)
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use arrow_schema::{DataType, Field};
 use scoredata_core::quote;
 use scoredata_shell::{Error, Result};
-use scoredata_table::{ColumnarTable, Part, Request};
+use scoredata_table::{ColumnarTable, Part, Request, Table};
 
 use super::conform::{common, plain};
 use super::schema::OutputField;
@@ -39,7 +39,8 @@ pub fn of_columnar(
         let files: Vec<Part> = parts.iter().filter(|part| part.is_file()).cloned().collect();
         choices.iter_mut().for_each(|choice| choice.is_shared = files.len() == parts.len());
         for table in request.survey(&files) {
-            let others = Choice::all(&mut *table?, keep)?;
+            let Table::Columnar(mut table) = table? else { continue };
+            let others = Choice::all(&mut table, keep)?;
             choices.iter_mut().zip(others).for_each(|(choice, other)| choice.take_in(other));
         }
     }
