@@ -68,7 +68,7 @@ pub fn read_prepared(file: &[u8], recipe: &Recipe, steps: &[Vec<u8>]) -> Result<
         Found::Model(model) if recipe.is_group() => Ok(model.with_fingerprint_of(file)),
         Found::Model(mut model) => {
             reading.declared.mark_singles(&mut model);
-            Ok(recipe.apply(*model, steps)?.with_fingerprint_of(file))
+            Ok(recipe.apply(*model, steps)?.rounding_whole_numbers().with_fingerprint_of(file))
         }
         Found::Other(_) if file.trim_ascii().is_empty() => Err(Error::malformed("it is empty")),
         Found::Other(what) => Err(refusals::unknown(what)),

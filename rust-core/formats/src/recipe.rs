@@ -76,7 +76,7 @@ impl Recipe {
             let declared = Declared { signature: declared.signature.clone(), ..own.declared() };
             let mut model = read(&declared)?;
             declared.mark_singles(&mut model);
-            Ok(own.apply(model, files)?.with_prepared(self.shows_prepared))
+            Ok(own.apply(model, files)?.rounding_whole_numbers().with_prepared(self.shows_prepared))
         };
         let (segment, takes_mean) = (self.segment.as_deref(), self.combine.is_some());
         Grouping { segment, takes_mean, keys: &self.steps, member: &member }

@@ -8,10 +8,10 @@ use crate::error::{Error, Result, quote};
 use crate::forest::{Forest, Test, Training};
 use crate::graph::{Check, Gap, Op};
 use crate::kernels::TO_F32;
-use crate::lane::Precision;
+use crate::lane::{Precision, last_where};
 use crate::model::Model;
 use crate::output::Output;
-use crate::schema::{Feature, FeatureKind, Schema};
+use crate::schema::{Feature, FeatureKind, Schema, single_by_digits, unnudged};
 
 impl Model {
     /// The model with more nodes, or with other outputs.
@@ -80,6 +80,31 @@ impl Model {
                 }
             }
         }
+    }
+
+    /// The model in which a whole number past 2^24 takes the branch of the float32 that training made
+    /// of it, in each feature that was float32.
+    pub fn rounding_whole_numbers(mut self) -> Self {
+        let singles: Vec<bool> = self.schema.features.iter().map(|it| it.was_single).collect();
+        let moves = |training: &Training, feature: usize, threshold: f64| {
+            singles[feature]
+                && training.precision == Precision::Double
+                && threshold.abs() < f32::MAX.into()
+                && single_by_digits(unnudged(threshold)).is_some_and(|it| it > 0)
+        };
+        let has_any = |(forest, features): (&Arc<Forest>, Vec<Option<usize>>)| {
+            let mut known = features.into_iter().zip(forest.thresholds());
+            known.any(|(feature, all)| {
+                feature.is_some_and(|it| all.iter().any(|&at| moves(&forest.training, it, at)))
+            })
+        };
+        if singles.contains(&true) && self.forests_with_features().into_iter().any(has_any) {
+            self.move_thresholds(|training, feature, at| match moves(training, feature, at) {
+                true => last_where(f64::MIN, |x| f64::from(x as f32) <= at),
+                false => at,
+            });
+        }
+        self
     }
 
     /// Names the classes of a model whose file only numbers them.

@@ -69,6 +69,7 @@ NUMBERS: dict[str, Callable[[Dice], Any]] = {
     "double": lambda dice: dice.numbers.normal(0, dice.pick(1e-3, 1, 1e6), ROWS),
     "float": lambda dice: dice.numbers.normal(5, 2, ROWS).astype(np.float32),
     "whole": lambda dice: dice.numbers.integers(-50, 5000, ROWS),
+    "day": lambda dice: dice.numbers.integers(1, 29, ROWS) + dice.among([20240100, 20240200]),
     "age": lambda dice: dice.numbers.integers(18, 90, ROWS),
     "rating": lambda dice: dice.numbers.normal(5, 2, ROWS).clip(0).round(1),
     "price": lambda dice: dice.numbers.lognormal(dice.pick(2, 9), 1, ROWS).round(2),

@@ -20,6 +20,9 @@ const SETTINGS: &str = "params parameters hyperparameters hyperparams";
 const PREPARING: &str = "transform transformed transformation link inverse log log1p fill fillna \
     impute imputation scale scaling scaled encode encoding preprocess preprocessing normalize \
     normalized clip";
+/// Words of a key that no estimator's own setting has, and words that make one of [`PREPARING`] so.
+const OWN_CODE: &str = "fill fillna log1p inverse";
+const TARGET: &str = "target label y";
 const CUTS: &str = "threshold thresh thr cutoff cut";
 /// The other words that the key of a threshold for the label may have.
 const OF_LABEL: &str = "off best optimal optimum opt optimized decision classification probability \
@@ -65,7 +68,9 @@ impl Beside {
         let has = |list| words.iter().any(|word| is_in(list, word));
         let is_cut =
             has(CUTS) && words.iter().all(|it| [CUTS, OF_LABEL].iter().any(|list| is_in(list, it)));
-        let is_described = is_described
+        // A pipeline's own settings are named `step__setting`.
+        let is_own_code = !key.contains("__") && (has(OWN_CODE) || has(PREPARING) && has(TARGET));
+        let is_described = is_described && !is_own_code
             || (has(DESCRIPTIVE) || has(SETTINGS))
                 && !has(CUTS)
                 && !has(PREPARING)

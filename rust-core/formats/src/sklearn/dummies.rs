@@ -65,7 +65,13 @@ impl<'a> Reader<'a> {
             fits_splits: None,
         });
         let (position, missing) = (self.add_level(val, level)?, f64::from(level == "nan"));
-        let indicator = self.graph.map(val, [Unary::indicator(position, missing)])?;
+        let mut indicator = self.graph.map(val, [Unary::indicator(position, missing)])?;
+        // LightGBM writes each space in a feature's name as an underscore.
+        if level.contains('_') && self.graph.origin_mut().format.name.starts_with("lightgbm") {
+            let spaced = self.add_level(val, &level.replace('_', " "))?;
+            let spaced = self.graph.map(val, [Unary::indicator(spaced, 0.0)])?;
+            indicator = self.graph.add(indicator, spaced)?;
+        }
         let raw = Column::raw(val, name.into(), NumberType::Bool);
         Ok(Some(raw.coded(indicator, NumberType::Bool)))
     }

@@ -172,8 +172,13 @@ impl<'a> Reader<'a> {
         if is_dense && !is_sparse {
             frame = Frame::dense(frame.columns);
         } else if is_sparse {
+            // Only an indicator's splits are proof. Another column may show zeros by chance.
             for (column, zeros) in frame.columns.iter_mut().zip(zeros) {
-                column.absent = if zeros == Zeros::Present { Absent::None } else { Absent::Zeros };
+                column.absent = match zeros {
+                    Zeros::Present if !column.is_open => Absent::None,
+                    _ if frame.is_sparse => column.absent,
+                    _ => Absent::Zeros,
+                };
             }
         }
         self.graft(model, &frame, false)
@@ -279,11 +284,16 @@ impl<'a> Reader<'a> {
 
     /// Gives a raw column what a model's thresholds show of it.
     fn pass_on_evidence(&mut self, column: &Column<'a>, feature: &Feature, may_be_sparse: bool) {
+        // A sparse matrix has no names, and passes only through steps that keep its zeros.
+        let keeps_zeros = !self.graph.schema().has_names
+            && self.graph.function_of(column.val, column.origin).is_some_and(|it| {
+                it.of(0.0) == 0.0 && it.of(NULL).is_nan()
+            });
         let Some(raw) = self.graph.feature_mut(column.origin).filter(|_| column.is_open) else {
             return;
         };
         raw.was_single |= feature.was_single && column.val == column.origin;
-        let is_dense = column.absent == Absent::None && column.is_pristine;
+        let is_dense = column.absent == Absent::None && (column.is_pristine || keeps_zeros);
         if may_be_sparse && is_dense && matches!(feature.zeros, Zeros::Absent | Zeros::Doubtful) {
             raw.zeros = Zeros::Doubtful;
         }

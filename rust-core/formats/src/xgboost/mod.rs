@@ -191,6 +191,7 @@ fn add_trees(
         let plan = TreePlan { sum, round: rounds.of(position), most_nodes: tree.left_children.len };
         builder.add_tree(plan, 0, |node| nodes.describe(node, scale))?;
         nodes.thresholds().for_each(|(feature, threshold)| signs.add(feature, threshold));
+        signs.add_defaults(nodes.defaults(), nodes.default_shares());
     }
     builder.set_zeros(signs.verdicts(builder.schema()));
     if let Some((best, stopping)) = rounds.best {

@@ -88,6 +88,25 @@ impl Nodes {
         splits.map(|node| (self.features[node] as usize, self.conditions[node]))
     }
 
+    /// For each split, whether missing values go left.
+    pub fn defaults(&self) -> impl Iterator<Item = bool> {
+        let splits = (0..self.left.len()).filter(|&it| self.left[it] != NO_CHILD);
+        splits.map(|node| self.default_left[node] != 0)
+    }
+
+    /// The share of the weight that goes the way of missing values, at the root and at those of its
+    /// children that split another feature.
+    pub fn default_shares(&self) -> impl Iterator<Item = f32> {
+        let children = [self.left.first(), self.right.first()].into_iter().flatten();
+        let others = children.filter_map(|&it| usize::try_from(it).ok());
+        let others = others.filter(|&it| self.features.get(it) != self.features.first());
+        [0].into_iter().chain(others).filter_map(|node| {
+            self.left.get(node).filter(|&&it| it != NO_CHILD)?;
+            let sides = if self.default_left[node] != 0 { &self.left } else { &self.right };
+            Some(self.hessians.get(sides[node] as usize)? / self.hessians[node])
+        })
+    }
+
     /// The code from which on all take one way at splits that name only codes below `count`.
     pub fn alike_from(count: usize, version: [u32; 3]) -> usize {
         count.next_multiple_of(if SHORT_SETS.contains(&version) {

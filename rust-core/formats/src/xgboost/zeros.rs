@@ -2,6 +2,7 @@
 //!
 //! The file does not say. But to part present values from missing ones, XGBoost puts a threshold
 //! beyond all of them, and a column with zeros gets thresholds that part those from the rest.
+//! And where most values are missing, the side that they take is hardly ever a light one.
 
 use scoredata_model::{FeatureKind, Schema, Zeros};
 
@@ -9,6 +10,11 @@ use scoredata_model::{FeatureKind, Schema, Zeros};
 const ONE_OR_MISSING: [f32; 3] = [2.00001, 2.000001, -9.536743e-7];
 /// A model of fractions is in doubt if this many of its features, and half of them, had gaps.
 const FEWEST_WITH_GAPS: usize = 3;
+/// A side with less of a split's weight is light. Where half of the values are missing, they hardly
+/// ever take such a side; where a tenth are, they do at one split in five.
+const LIGHT: f32 = 0.4;
+/// Most values were missing if they take a light side at no more than one in so many splits.
+const SPLITS_TO_A_LIGHT: usize = 20;
 
 /// What the thresholds on one feature are like.
 #[derive(Clone, Copy)]
@@ -25,15 +31,31 @@ struct Thresholds {
     has_zero: bool,
 }
 
-pub(super) struct Signs(Vec<Option<Thresholds>>);
+pub(super) struct Signs {
+    features: Vec<Option<Thresholds>>,
+    /// The splits that send missing values right, and left. Without any in training, all go one way.
+    defaults: [usize; 2],
+    /// The upper splits that send them to a heavy side, and to a light one.
+    sides: [usize; 2],
+}
 
 impl Signs {
     pub fn new(features: usize) -> Self {
-        Self(vec![None; features])
+        Self { features: vec![None; features], defaults: [0; 2], sides: [0; 2] }
+    }
+
+    /// Adds a tree's directions for missing values, and their shares of the weight at its top.
+    pub fn add_defaults(
+        &mut self,
+        go_left: impl Iterator<Item = bool>,
+        shares: impl Iterator<Item = f32>,
+    ) {
+        go_left.for_each(|it| self.defaults[usize::from(it)] += 1);
+        shares.for_each(|it| self.sides[usize::from(it < LIGHT)] += 1);
     }
 
     pub fn add(&mut self, feature: usize, threshold: f32) {
-        let Some(place) = self.0.get_mut(feature) else { return };
+        let Some(place) = self.features.get_mut(feature) else { return };
         let it = place.get_or_insert(Thresholds {
             lowest: f32::INFINITY,
             highest: threshold,
@@ -63,14 +85,20 @@ impl Signs {
 
     /// A model with names or categories mostly comes from a table, and so needs more signs.
     pub fn verdicts(&self, schema: &Schema) -> Vec<Zeros> {
-        let used = || self.0.iter().flatten();
-        let is_dense = used().any(Thresholds::shows_zeros)
-            || schema.features.iter().any(|it| !matches!(it.kind, FeatureKind::Numeric));
+        let used = || self.features.iter().flatten();
+        let are_numbers = schema.features.iter().all(|it| matches!(it.kind, FeatureKind::Numeric));
+        let is_dense = used().any(Thresholds::shows_zeros) || !are_numbers;
         let gapped = used().filter(|it| it.has_gap()).count();
         let is_gapped = gapped >= FEWEST_WITH_GAPS && 2 * gapped >= used().count();
         let counts_tell = !schema.has_names && (gapped > 1 || used().count() <= 2);
-        let verdicts = self.0.iter().map(|thresholds| match thresholds {
+        let is_mostly_missing = !schema.has_names
+            && are_numbers
+            && self.defaults.iter().all(|&count| count > 1)
+            && self.sides[0] >= SPLITS_TO_A_LIGHT * self.sides[1].max(1)
+            && 2 * used().filter(|it| it.shows_zeros()).count() < used().count();
+        let verdicts = self.features.iter().map(|thresholds| match thresholds {
             Some(it) if it.are_one_or_missing => Zeros::Absent,
+            Some(it) if is_mostly_missing && !it.has_zero => Zeros::Doubtful,
             Some(it) if it.shows_zeros() => Zeros::Present,
             Some(it) if is_dense || it.lowest <= 0.0 => Zeros::Unknown,
             Some(it) if is_gapped || counts_tell && it.has_count_gap && it.are_counts => {

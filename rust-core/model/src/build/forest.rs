@@ -10,7 +10,7 @@ use crate::kernels::Unary;
 use crate::lane::Precision;
 use crate::limits;
 use crate::model::Origin;
-use crate::schema::{FeatureKind, Schema, binary_digits, looks_single, unnudged};
+use crate::schema::{FeatureKind, Schema, binary_digits, looks_single, single_by_digits, unnudged};
 
 /// Collects and checks the parts of a forest.
 #[derive(Debug)]
@@ -142,13 +142,22 @@ impl ForestBuilder {
         if precision != Precision::Double || cuts == Cuts::Unknown {
             return;
         }
-        for (feature, all) in self.builder.schema.features.iter_mut().zip(self.forest.thresholds())
-        {
-            let exact: Vec<f64> =
-                all.into_iter().map(unnudged).filter(|it| it.abs() > 1e-30).collect();
+        let exact = |all: Vec<f64>| -> Vec<f64> {
+            all.into_iter().map(unnudged).filter(|it| (1e-30..1e299).contains(&it.abs())).collect()
+        };
+        let thresholds: Vec<_> = self.forest.thresholds().into_iter().map(exact).collect();
+        // LightGBM converts an array of integers to float32, so less evidence will do there.
+        let may_be_integers = cuts == Cuts::Midpoints
+            && !self.builder.schema.has_names
+            && thresholds.iter().flatten().all(|it| (2.0 * it).fract() == 0.0);
+        for (feature, all) in self.builder.schema.features.iter_mut().zip(thresholds) {
+            let large = all.iter().filter(|it| it.abs() >= f64::from(1 << f32::MANTISSA_DIGITS));
+            let odds: Option<u32> = large.map(|&it| single_by_digits(it)).sum();
+            let is_shown = all.iter().any(|&it| looks_single(it))
+                || odds.is_some_and(|it| it >= if may_be_integers { 1 } else { 10 });
             feature.was_single = matches!(feature.kind, FeatureKind::Numeric)
-                && exact.iter().any(|&it| looks_single(it))
-                && exact.iter().all(|&it| binary_digits(it) <= 40);
+                && is_shown
+                && all.iter().all(|&it| binary_digits(it) <= 40);
         }
     }
 }

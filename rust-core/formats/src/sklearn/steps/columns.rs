@@ -73,7 +73,15 @@ pub fn by_column<'a>(
         });
         parts.push(part.map_err(|error| error.at(place(name)))?);
     }
-    Ok(Frame::joined(parts, step.attribute("sparse_output_")?.boolean()?).returned_by(step))
+    // NumPy makes an array of objects of a table that has truths beside numbers.
+    let is_mixed = |part: &Frame<'a>| {
+        let truths = part.columns.iter().filter(|it| it.number_type == NumberType::Bool).count();
+        !part.is_array && (1..part.columns.len()).contains(&truths)
+    };
+    let is_sparse = step.attribute("sparse_output_")?.boolean()?;
+    let objects = (!is_sparse && parts.iter().any(is_mixed)).then_some(NumberType::Object);
+    let joined = Frame::joined(parts, is_sparse);
+    Ok(Frame { empty_type: objects.or(joined.empty_type), ..joined }.returned_by(step))
 }
 
 pub fn union<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) -> Result<Frame<'a>> {

@@ -5,7 +5,7 @@
 //! likelihood, and so counts digits.
 
 use scoredata_model::{
-    Curve, Cuts, NumberType, Precision, Training, binary_digits, last_where, unnudged,
+    Curve, Cuts, NumberType, Precision, Training, binary_digits, last_where, single_by_digits, unnudged,
 };
 
 use super::decimals::{count_between, decimal, simplest_near};
@@ -191,6 +191,14 @@ impl Compared {
         let spare = f64::from(made.digits()) - f64::from(binary_digits(threshold));
         let mut digits = match spare {
             _ if binary_digits(threshold) <= 8 => 0.0,
+            // Between whole numbers, a threshold is short in any type.
+            _ if (2.0 * threshold).fract() == 0.0 && made != NumberType::HALF => {
+                match (single_by_digits(threshold), made) {
+                    (Some(odds), NumberType::DOUBLE) => 0.3 * f64::from(odds),
+                    (None, NumberType::SINGLE) => EXPLAINED,
+                    _ => 0.0,
+                }
+            }
             ..-12.0 => IMPOSSIBLE,
             _ => 0.15 * spare.clamp(0.0, 30.0),
         };

@@ -6,6 +6,7 @@
 //! `precision`, MLflow's signature, a step's fitted arrays, the thresholds, and the table.
 
 mod decimals;
+mod declared;
 mod evidence;
 mod last_bits;
 mod search;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use scoredata_model::error::Result;
-use scoredata_model::{FeatureKind, Forest, Gap, Model, NumberType, Precision, Val, decimal_digits};
+use scoredata_model::{Forest, Gap, NumberType, Precision, Val, decimal_digits};
 
 use self::evidence::Compared;
 use self::last_bits::LastBits;
@@ -26,43 +27,10 @@ use self::statistics::Standardized;
 use super::frame::{Column, Frame, Reader};
 use crate::pickle::Object;
 
+pub use self::declared::Declared;
 pub(super) use self::search::settle;
 pub(super) use self::slack::Slack;
 pub(super) use self::snap::snap;
-
-/// What is said of the raw columns' types outside the pickle.
-#[derive(Clone, Debug, Default)]
-pub struct Declared {
-    /// The option `precision`, which overrules everything.
-    pub precision: Option<NumberType>,
-    /// The columns of MLflow's signature, or its one tensor.
-    pub signature: Vec<(Option<String>, Option<NumberType>)>,
-    /// The type of the table's column for each feature, where that is numeric.
-    pub table: Vec<Option<NumberType>>,
-}
-
-impl Declared {
-    /// The type of a feature, if it is settled whatever the thresholds show.
-    pub fn fixed(&self, position: usize, name: Option<&str>) -> Option<NumberType> {
-        let column = match (&self.signature[..], name) {
-            ([only @ (None, _)], _) => Some(only),
-            (all, Some(name)) => all.iter().find(|it| it.0.as_deref() == Some(name)),
-            (all, None) => all.get(position),
-        };
-        self.precision.or(column.and_then(|it| it.1))
-    }
-
-    /// Says of a model's features whether they were float32, where that is settled.
-    pub fn mark_singles(&self, model: &mut Model) {
-        let schema = model.schema_mut();
-        for (position, feature) in schema.features.iter_mut().enumerate() {
-            let fixed = self.fixed(position, schema.has_names.then_some(&feature.name));
-            if let (Some(fixed), FeatureKind::Numeric) = (fixed, &feature.kind) {
-                feature.was_single = fixed == NumberType::SINGLE;
-            }
-        }
-    }
-}
 
 /// What one reading takes a raw column for.
 #[derive(Clone, Copy, Debug, PartialEq)]

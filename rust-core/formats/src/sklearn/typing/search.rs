@@ -54,10 +54,8 @@ pub fn settle<'a>(
     settled.typing.overrules_file = declared.precision.is_some();
     let (mut open, mut untyped) = (HashSet::default(), HashSet::default());
     for (position, (val, name)) in raw.iter().enumerate() {
-        let (fixed, given) = (
-            declared.fixed(position, name.as_deref()),
-            declared.table.get(position).copied().flatten(),
-        );
+        let (fixed, given) =
+            (declared.fixed(position, name.as_deref()), declared.given(position, name.as_deref()));
         let hint = match survey.hints.get(val) {
             Some(&NumberType::HALF) => SMALL,
             hint => hint.copied().unwrap_or(NumberType::DOUBLE),
@@ -77,6 +75,12 @@ pub fn settle<'a>(
             let minds_all = minds_integers || hint != NumberType::DOUBLE;
             settled.minds.push((*val, if minds_all { Minds::All } else { Minds::Narrow }));
         }
+    }
+    // Columns without names were one array, and so had one type.
+    let is_typed = |position| declared.precision.or(declared.given(position, None)).is_some();
+    if raw.iter().all(|it| it.1.is_none()) && (0..raw.len()).all(is_typed) {
+        let all = settled.typing.columns.values().map(|it| it.stored).reduce(NumberType::with);
+        settled.typing.columns.values_mut().for_each(|it| it.company = all);
     }
     if open.iter().any(|&it| settled.typing.of(it).stored.least_float() != NumberType::DOUBLE) {
         for val in read(&settled.typing)?.survey.widened.intersection(&open) {
