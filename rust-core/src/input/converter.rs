@@ -159,7 +159,9 @@ impl Converter {
             Self::Time => time(value),
             Self::Single => {
                 let number = rules.unmarked_number(value)?;
-                let is_text = matches!(value, Value::Field(_) | Value::Text(_));
+                // No program prints a float as an integer.
+                let is_float = |text: &[u8]| text.iter().any(|it| b".eE".contains(it));
+                let is_text = matches!(value, Value::Field(it) | Value::Text(it) if is_float(it));
                 Ok(if is_text && spells_single(number) { f64::from(number as f32) } else { number })
             }
             Self::Truncated { count, floors } => {

@@ -62,8 +62,11 @@ impl Number {
     }
 }
 
-/// Whether a number has no more digits than a program would print for the float32 nearest to it.
+/// Whether a number has no more digits than a program would print for the float32 nearest to it. A
+/// whole number, such as the date 20240131, must have the very same ones.
 pub fn spells_single(number: f64) -> bool {
-    let shortest = (number as f32).to_string().parse();
-    shortest.is_ok_and(|shortest| decimal_digits(number) <= decimal_digits(shortest))
+    (number as f32).to_string().parse().is_ok_and(|shortest: f64| match number.fract() {
+        0.0 => number == shortest,
+        _ => decimal_digits(number) <= decimal_digits(shortest),
+    })
 }

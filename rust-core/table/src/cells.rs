@@ -7,6 +7,7 @@ use scoredata_core::{ColumnType, InputKind, Value, quote, spells_single};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::decimal::Mark;
+use crate::digits::{self, Digits, number_of};
 use crate::fields::Field::{self, Plain, Respelled};
 use crate::header::Header;
 use crate::records::{Fields, Records};
@@ -68,8 +69,8 @@ pub struct Cells<'a> {
     /// For each input, whether outer spaces belong to its values. They do if the model scores
     /// unknown text and the column is not padded throughout.
     keeps_spaces: Vec<bool>,
-    /// For each input, whether its column was written from float32, if that matters to it.
-    are_single: Vec<bool>,
+    /// For each input, what its column was written from, if that matters to the model.
+    types: Vec<Digits>,
     /// For each input, the marker and the fill of gaps that have two readings.
     doubted_fills: Vec<Vec<[f64; 2]>>,
 }
@@ -88,12 +89,13 @@ impl<'a> Cells<'a> {
     /// Studies `top`, the first lines of a file. `given` is the decimal mark that the user names.
     pub fn new(wanted: Wanted<'a>, header: &Header, top: &[u8], given: Option<Mark>) -> Self {
         let (inputs, rows) = (wanted.inputs().collect::<Vec<_>>(), first_rows(top, header));
-        let untrimmed = |input: usize| {
+        let fields = |input: usize| {
             // A partition has no field.
             let first = Some(header.columns[input]).filter(|&it| it < header.names.len());
             let fields = (first.unwrap_or(rows.len())..rows.len()).step_by(header.names.len());
-            fields.map(|field| rows.get(field)).filter(|it| !spells_missing(it.trim_ascii()))
+            fields.map(|field| rows.get(field))
         };
+        let untrimmed = |input: usize| fields(input).filter(|it| !spells_missing(it.trim_ascii()));
         let column = |input: usize| untrimmed(input).map(<[u8]>::trim_ascii);
         let keeps_spaces = |input: usize| {
             inputs[input].takes_text_literally()
@@ -127,10 +129,15 @@ impl<'a> Cells<'a> {
                 (Some(Mark::Comma), [points == 0 && !expects_points, points == 0])
             }
         };
-        let is_single = |input: usize| {
-            inputs[input].minds_type() && are_single(column(input), mark.unwrap_or(Mark::Point))
+        // A column that the model passes over still shows how the others were stored.
+        let minds_types = inputs.iter().any(|input| input.minds_type());
+        let digits = |input: usize| match minds_types {
+            true => Digits::of(column(input), mark.unwrap_or(Mark::Point)),
+            false => Digits::Other,
         };
-        let are_single = (0..header.columns.len()).map(is_single).collect();
+        let mut types: Vec<_> = (0..header.columns.len()).map(digits).collect();
+        let is_full = |input: usize| column(input).count() == fields(input).count();
+        digits::settle(&mut types, is_full);
         let (is_null_auto, is_mark_given) = (wanted.options().null.is_none(), given.is_some());
         let doubted_fills = |input: usize| {
             let is_whole = |cell: &[u8]| cell.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-'));
@@ -148,7 +155,7 @@ impl<'a> Cells<'a> {
             is_mark_given,
             readings,
             keeps_spaces,
-            are_single,
+            types,
             doubted_fills,
         }
     }
@@ -158,10 +165,9 @@ impl<'a> Cells<'a> {
         self.mark.unwrap_or(Mark::Point)
     }
 
-    /// For each input, float32 if its digits show that type, and otherwise text.
+    /// For each input, the type that its digits show, or else text.
     pub fn types(&self) -> Vec<ColumnType> {
-        let of = |&is_single: &bool| if is_single { ColumnType::Float(4) } else { ColumnType::Text };
-        self.are_single.iter().map(of).collect()
+        self.types.iter().map(|it| it.column_type()).collect()
     }
 
     /// Whether an input takes numbers rather than names.
@@ -201,7 +207,8 @@ impl<'a> Cells<'a> {
                 return Err(Doubt::Gap { fill });
             }
         }
-        if self.are_single[input]
+        if self.types[input] == Digits::Singles
+ && self.inputs[input].minds_type()
             && let Some(number) = number_of(text, self.mark(), scratch).filter(|&it| spells_single(it))
         {
             return Ok(Plain(Value::Float(number as f32)));
@@ -282,24 +289,6 @@ impl<'a> Cells<'a> {
             _ => Respelled(Value::Field),
         })
     }
-}
-
-fn number_of(cell: &[u8], mark: Mark, plain: &mut Vec<u8>) -> Option<f64> {
-    let cell = if mark == Mark::Comma { mark.respell(cell, plain).then_some(&**plain)? } else { cell };
-    str::from_utf8(cell).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
-/// Whether these are float32 values as programs print them: none has more digits than its float32
-/// needs, though so many have eight that decimals of that length would.
-fn are_single<'a>(mut cells: impl Iterator<Item = &'a [u8]>, mark: Mark) -> bool {
-    let (mut long, plain) = (0, &mut Vec::new());
-    let all_are = cells.all(|cell| {
-        let mantissa = cell.iter().take_while(|it| !b"eE".contains(it));
-        let digits = mantissa.filter(|it| it.is_ascii_digit()).skip_while(|&&it| it == b'0');
-        long += usize::from(digits.count() >= 8 && !cell.ends_with(b"0"));
-        number_of(cell, mark, plain).is_some_and(spells_single)
-    });
-    all_are && long >= 20
 }
 
 /// Whether these numbers are written as one program writes a column: all whole ones with the same

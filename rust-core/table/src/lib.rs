@@ -4,6 +4,7 @@ mod calendar;
 mod cells;
 mod columnar;
 mod decimal;
+mod digits;
 mod decoded;
 mod fields;
 mod guard;

@@ -12,6 +12,7 @@ use crate::sklearn::frame::{
     word,
 };
 use crate::sklearn::linear::{self, Weights};
+use crate::sklearn::typing::Slack;
 
 /// What a step takes for a gap. pandas' `NA` stands for every kind of gap, and so does `None` here.
 fn marker(step: Object<'_>) -> Result<Scalar<'_>> {
@@ -159,7 +160,7 @@ pub fn iterative<'a>(
     let keeps_empty = flag(step, "keep_empty_features", false)?;
     let empty = step.optional("_is_empty_feature").filter(|_| keeps_empty).map(Object::integers);
     let empty = empty.transpose()?.unwrap_or_default();
-    let (mut stated, mut frame) = (Vec::new(), Frame::default());
+    let (mut stated, mut usual, mut frame) = (Vec::new(), Vec::new(), Frame::default());
     for (position, (column, fill)) in given.columns.iter().zip(fills).enumerate() {
         let Some(fill) = fill.and_then(as_number) else { continue };
         let gaps =
@@ -167,12 +168,14 @@ pub fn iterative<'a>(
         let is_fixed = empty.get(position).is_some_and(|&it| it != 0);
         let filled = it.mapped(&gaps, [Unary::fill(floating.round(fill))])?;
         stated.push(if is_fixed { filled.val } else { gaps.val });
+        usual.push(fill.abs());
         frame.columns.push(filled);
     }
     let (lows, highs) = (step.optional("_min_value"), step.optional("_max_value"));
     let bounds = |it: Option<Object<'_>>| it.map_or(Ok(Vec::new()), Object::numbers);
     let (lows, highs) = (bounds(lows)?, bounds(highs)?);
     let sequence = step.optional("imputation_sequence_").map(Object::items).transpose()?;
+    let mut sums = vec![0.0; usual.len()];
     for triplet in sequence.unwrap_or_default() {
         let parts = if triplet.is_sequence() { triplet.items()? } else { triplet.arguments()? };
         let [filled, others, estimator] = parts[..] else {
@@ -180,9 +183,14 @@ pub fn iterative<'a>(
         };
         let filled = filled.size()?;
         let &stated = stated.get(filled).ok_or_else(absent_column)?;
-        let others = frame.pick(others.integers()?.into_iter().map(|it| it as usize))?;
+        let positions: Vec<_> = others.integers()?.into_iter().map(|it| it as usize).collect();
+        let others = frame.pick(positions.iter().copied())?;
         let predicted = match linear::plain_regression(it, estimator)? {
-            Some(weights) => weighted(it, &others, weights)?,
+            Some(weights) => {
+                let terms = weights.by.iter().zip(positions).map(|(by, at)| by.abs() * usual[at]);
+                sums[filled] = terms.sum();
+                weighted(it, &others, weights)?
+            }
             None => predicted(it, estimator, &others)?,
         };
         let bound = |all: &[f64]| all.get(filled).or(all.first()).copied().unwrap_or(f64::NAN);
@@ -193,6 +201,13 @@ pub fn iterative<'a>(
         // Thresholds show a column's type only while it is a function of one raw column.
         if it.members.is_final() {
             column.val = it.graph.coalesce(stated, predicted)?;
+        }
+    }
+    // The order of the terms depends on the processor. Small ones vanish in the intercept, though,
+    // and their sums lie so close together that a moved threshold would catch others.
+    for ((column, sum), usual) in frame.columns.iter_mut().zip(sums).zip(usual) {
+        if sum > usual / 4.0 && column.slack == Slack::default() {
+            column.slack = Slack::of_sum(sum, floating);
         }
     }
     with_marks(it, step, &given, frame)
@@ -206,7 +221,7 @@ fn predicted<'a>(it: &mut Reader<'a>, estimator: Object<'a>, given: &Frame<'a>) 
 }
 
 /// A linear regression's prediction with the trainer's roundings, since a later threshold may lie on
-/// it. It gets no slack: imputed values lie close together, so a moved threshold would catch others.
+/// it.
 fn weighted<'a>(
     it: &mut Reader<'a>,
     given: &Frame<'a>,

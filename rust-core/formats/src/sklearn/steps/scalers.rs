@@ -272,7 +272,7 @@ pub fn function<'a>(
         if map.is(&SQUARE) {
             it.note_square(column);
         }
-        if map.is(&SQUARE) || has_keywords {
+        if keeps_type || has_keywords {
             it.note_integers(column);
         }
         if has_keywords {

@@ -62,6 +62,8 @@ pub fn settle<'a>(
         };
         let minds_integers = survey.minds_integers.contains(val);
         let stored = match given.unwrap_or(hint) {
+            // No decimal is a widened float32, so the user's code has converted this column.
+            NumberType::Object if hint == NumberType::SINGLE => hint,
             wide if survey.is_narrow(*val) && wide.least_float() == NumberType::DOUBLE => {
                 NumberType::SINGLE
             }
@@ -88,10 +90,14 @@ pub fn settle<'a>(
             settled.typing.columns.insert(*val, held);
         }
     }
-    let is_wide = |val: &Val| survey.hints.get(val) == Some(&NumberType::DOUBLE);
+    let is_wide = |val: &Val| {
+        survey.hints.get(val) == Some(&NumberType::DOUBLE)
+            || settled.typing.of(*val).stored == NumberType::Object
+    };
     let is_single = |val: &Val| settled.typing.of(*val).stored == NumberType::SINGLE;
     if raw.iter().any(|it| is_single(&it.0)) && !raw.iter().any(|it| is_wide(&it.0)) {
-        settled.likely_single = untyped.difference(&survey.round_sums).copied().collect();
+        let unknown = untyped.difference(&survey.round_sums).filter(|it| !survey.wide.contains(it));
+        settled.likely_single = unknown.copied().collect();
     }
     let is_in_doubt = |val: &Val| untyped.contains(val) && !survey.hints.contains_key(val);
     let on_edges = survey.on_edges.iter().filter(|it| is_in_doubt(&it.0));
@@ -133,7 +139,7 @@ pub fn settle<'a>(
     }
     search.keep_possible_singles(&settled.typing, &mut settled.likely_single)?;
     let may_be_narrow = |it: &Val| match untyped.contains(it) {
-        true => !is_wide(it),
+        true => survey.hints.get(it) != Some(&NumberType::DOUBLE) && !survey.wide.contains(it),
         false => settled.typing.of(*it).stored == NumberType::SINGLE,
     };
     undecided.retain(|it| it.iter().all(may_be_narrow) && it.iter().any(|it| untyped.contains(it)));

@@ -4,11 +4,14 @@
 //! lies exactly on it. Our `log` may be a bit off the trainer's, so the threshold gives way.
 
 use foldhash::HashMap;
-use scoredata_model::{Curve, Cuts, Model, Precision, Rule, Training, binary_digits};
+use scoredata_model::{Curve, Cuts, Model, NULL, Precision, Rule, Training, binary_digits};
 
 use super::decimals::{Decimal, decimal, far_simpler};
 use super::evidence::{Compared, value_at};
 use super::slack::Slack;
+
+/// A slack that is a larger share of a column's span holds other rows more often than training's own.
+const WIDEST: f64 = 1e-4;
 
 /// Moves a forest's thresholds that are training values, so that such a value takes the trainer's
 /// branch. `column` gives a feature's slack and, if it has one, the function of a raw column that
@@ -18,6 +21,7 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
     if columns.iter().all(|it| it.0 == Slack::default()) {
         return;
     }
+    let reaches = reaches(model);
     let moved = |training: &Training, feature: usize, threshold: f64| {
         let (precision, is_below) = (training.precision, training.cuts == Cuts::BelowValues);
         let (slack, function) = &columns[feature];
@@ -28,8 +32,7 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         if slack.is_unsteady || !value.is_finite() || precision == Precision::Single && !is_coarse {
             return threshold;
         }
-        // This length is that of a midpoint of two float32 values, so no training value lies on it.
-        if is_coarse && (25..=36).contains(&binary_digits(value)) {
+        if is_coarse && lies_between_singles(value) {
             return threshold;
         }
         // A raw value far simpler than chance would put there is most likely the one that training
@@ -42,7 +45,11 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         if !is_below && simple.is_some_and(|(curve, it)| is_midpoint(curve, it, threshold)) {
             return threshold;
         }
-        let own = simple.map(|(curve, it)| curve.of(it.value));
+        let filled = || curve.as_ref().map(|it| it.of(NULL)).filter(|it| (it - value).abs() <= distance);
+        let own = simple.map(|(curve, it)| curve.of(it.value)).or_else(filled);
+        if own.is_none() && distance > reaches[feature] {
+            return threshold;
+        }
         let usual = if is_coarse { distance / 3.0 } else { distance };
         // However small the error is, it may carry a value across a rounding to float32.
         let lowest = (value - usual).min((value as f32).next_down().into());
@@ -62,6 +69,29 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         }
         _ => threshold,
     });
+}
+
+/// Whether a threshold has the length of a midpoint of two float32 values.
+fn lies_between_singles(threshold: f64) -> bool {
+    (25..=36).contains(&binary_digits(threshold))
+}
+
+/// For each feature, the largest slack for which a threshold moves without a known value on it.
+fn reaches(model: &Model) -> Vec<f64> {
+    let mut reaches = vec![0.0; model.schema().features.len()];
+    for (forest, features) in model.forests_with_features() {
+        for (feature, mut all) in features.into_iter().zip(forest.thresholds()) {
+            all.retain(|it| it.is_finite());
+            let ends = [f64::min, f64::max].map(|end| all.iter().copied().reduce(end));
+            let (Some(feature), [Some(low), Some(high)]) = (feature, ends) else { continue };
+            // Half of all midpoints are as short as a float32 by chance.
+            if 4 * all.iter().filter(|&&it| lies_between_singles(it)).count() < all.len() {
+                let span = if low < high { high - low } else { low.abs() };
+                reaches[feature] = (WIDEST * span).max(reaches[feature]);
+            }
+        }
+    }
+    reaches
 }
 
 /// Whether a threshold lies exactly halfway between the results for two decimals on either side of

@@ -17,6 +17,7 @@ pub(super) struct Standardized {
 impl<'a> Reader<'a> {
     /// Notes values that a column had in training, such as its least and its largest.
     pub fn note_values(&mut self, column: &Column<'a>, values: &[f64]) {
+        values.iter().for_each(|&value| self.note_whole(column, value));
         for &value in values.iter().filter(|it| it.is_finite() && it.fract() != 0.0) {
             let kind = match binary_digits(value) {
                 25.. => NumberType::DOUBLE,
@@ -108,6 +109,14 @@ impl<'a> Reader<'a> {
             survey.narrow.extend(survey.group_of.get(&column.origin));
         } else if (trained, made.number_type) == (NumberType::DOUBLE, NumberType::SINGLE) {
             survey.widened.insert(column.origin);
+        }
+    }
+
+    /// Notes a value of a column, if it is a whole number that no float32 holds.
+    fn note_whole(&mut self, column: &Column<'a>, value: f64) {
+        let is_raw = column.is_pristine && !self.survey.transformed.contains(&column.origin);
+        if column.is_open && is_raw && value.fract() == 0.0 && f64::from(value as f32) != value {
+            self.survey.wide.insert(column.origin);
         }
     }
 
