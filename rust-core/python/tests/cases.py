@@ -1,6 +1,7 @@
 """The fixtures: saved models, with rows and their trainers' own predictions."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import scoredata
 from pyarrow import csv
 
 ROOT = Path(__file__).resolve().parents[3]
+TOOL = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/scoredata"
 FIXTURES = ROOT / "tests" / "fixtures"
 NULL = "\\N"
 

@@ -3,7 +3,6 @@
 import doctest
 import hashlib
 import json
-import os
 import pickle
 import re
 import subprocess
@@ -16,12 +15,11 @@ import pandas as pd
 import polars as pl
 import pytest
 import scoredata
-from cases import ROOT, Case
+from cases import ROOT, TOOL, Case
 from sklearn import metrics
 from sklearn.linear_model import RidgeClassifier
 
 TRIPS = ROOT / "tests/samples/trips"
-TOOL = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/scoredata"
 MANUAL = ROOT / "docs/compare.md"
 OLD, NEW = TRIPS / "late.txt", TRIPS / "late_new.txt"
 DAYS = pd.read_csv(TRIPS / "days.tsv.gz", sep="\t", na_values=r"\N")

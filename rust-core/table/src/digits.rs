@@ -14,8 +14,8 @@ pub enum Digits {
     Singles,
     /// Fractions that no float32 is, or is printed as.
     Decimals,
-    /// Whole numbers that are written as floats, as in `7.0`.
-    WholeFloats,
+    /// Short floats that are the same in every width, such as `7.0` and `2.5`.
+    Exact,
     /// Anything else.
     Other,
 }
@@ -23,12 +23,13 @@ pub enum Digits {
 impl Digits {
     /// Studies the cells that are not missing.
     pub fn of<'a>(cells: impl Iterator<Item = &'a [u8]>, mark: Mark) -> Self {
-        let (mut fractions, mut long, mut are_single, mut are_floats) = (0, 0, true, true);
+        let (mut fractions, mut long, mut are_single, mut are_exact) = (0, 0, true, true);
         let (mut count, plain) = (0, &mut Vec::new());
         for cell in cells {
             let Some(number) = number_of(cell, mark, plain) else { return Self::Other };
             let (is_fraction, is_single) = (number.fract() != 0.0, spells_single(number));
-            if is_fraction && !is_single && f64::from(number as f32) != number {
+            let is_exact = f64::from(number as f32) == number;
+ if is_fraction && !is_single && !is_exact {
                 return Self::Decimals;
             }
             let mantissa = cell.iter().take_while(|it| !b"eE".contains(it));
@@ -37,12 +38,12 @@ impl Digits {
             fractions += usize::from(is_fraction);
             long += usize::from(is_fraction && digits.count() >= 8 && !cell.ends_with(b"0"));
             are_single &= is_single;
-            are_floats &= cell.iter().any(|it| b".,eE".contains(it));
+            are_exact &= is_exact && cell.iter().any(|it| b".,eE".contains(it));
         }
         match are_single {
             // Of prices, only the few largest have eight digits.
             true if long >= FEWEST_LONG.max(fractions / 10) => Self::Singles,
-            true if are_floats && fractions == 0 && count > 0 => Self::WholeFloats,
+            true if are_exact && count > 0 => Self::Exact,
             _ => Self::Other,
         }
     }
@@ -51,21 +52,21 @@ impl Digits {
         match self {
             Self::Singles => ColumnType::Float(4),
             Self::Decimals => ColumnType::Decimal { precision: 38, scale: 18 },
-            Self::WholeFloats | Self::Other => ColumnType::Text,
+            Self::Exact | Self::Other => ColumnType::Text,
         }
     }
 }
 
-/// Takes whole floats for float32 in a file whose long fractions all are. One such column must be
+/// Takes exact floats for float32 in a file whose long fractions all are. One such column must be
 /// full for that, since pandas makes float64 of integers with gaps.
 pub fn settle(columns: &mut [Digits], is_full: impl Fn(usize) -> bool) {
-    let shows_cast = |(at, &digits): (usize, &Digits)| digits == Digits::WholeFloats && is_full(at);
+    let shows_cast = |(at, &digits): (usize, &Digits)| digits == Digits::Exact && is_full(at);
     if columns.contains(&Digits::Singles)
         && !columns.contains(&Digits::Decimals)
         && columns.iter().enumerate().any(shows_cast)
     {
-        let whole = columns.iter_mut().filter(|it| **it == Digits::WholeFloats);
-        whole.for_each(|digits| *digits = Digits::Singles);
+        let exact = columns.iter_mut().filter(|it| **it == Digits::Exact);
+        exact.for_each(|digits| *digits = Digits::Singles);
     }
 }
 

@@ -3,7 +3,7 @@
 //! A step computes in the type of its input, and a tree's thresholds lie on or between the results.
 //! So float32 and float64 arithmetic send common values down different branches, yet a pickle
 //! seldom names the types. They are taken from the first of these that tells: the option
-//! `precision`, MLflow's signature, a step's fitted arrays, the thresholds, and the table.
+//! `precision`, MLflow's signature, the steps' fitted arrays, the thresholds, and the table.
 
 mod decimals;
 mod declared;

@@ -13,8 +13,7 @@ use super::Slack;
 use crate::sklearn::frame::Reader;
 
 const MESSAGE: &str = "gives PCA or TruncatedSVD a result within a rounding error of a tree's \
-    threshold, where scikit-learn's own branch depends on the processor (a projection of dense \
-    columns onto several components has no such rows)";
+    threshold, where scikit-learn's own branch depends on the processor";
 
 impl Reader<'_> {
     /// Makes a row an error if an unsteady value lies within its slack of a threshold. `column` gives
