@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use crate::build::Builder;
 use crate::error::{Error, Result, quote};
-use crate::forest::{Forest, Test, Training};
+use crate::forest::{Cuts, Forest, Test, Training};
 use crate::graph::{Check, Gap, Op};
 use crate::kernels::TO_F32;
 use crate::lane::{Precision, last_where};
 use crate::model::Model;
 use crate::output::Output;
-use crate::schema::{Feature, FeatureKind, Schema, single_by_digits, unnudged};
+use crate::schema::{Feature, FeatureKind, Schema, unnudged};
 
 impl Model {
     /// The model with more nodes, or with other outputs.
@@ -82,15 +82,15 @@ impl Model {
         }
     }
 
-    /// The model in which a whole number past 2^24 takes the branch of the float32 that training made
+    /// The model in which a whole number past 2^24 takes the branch of the float32 that LightGBM made
     /// of it, in each feature that was float32.
     pub fn rounding_whole_numbers(mut self) -> Self {
         let singles: Vec<bool> = self.schema.features.iter().map(|it| it.was_single).collect();
         let moves = |training: &Training, feature: usize, threshold: f64| {
             singles[feature]
-                && training.precision == Precision::Double
+                && (training.precision, training.cuts) == (Precision::Double, Cuts::Midpoints)
                 && threshold.abs() < f32::MAX.into()
-                && single_by_digits(unnudged(threshold)).is_some_and(|it| it > 0)
+                && training.cuts.odds_of_single(unnudged(threshold)).is_some_and(|it| it > 0)
         };
         let has_any = |(forest, features): (&Arc<Forest>, Vec<Option<usize>>)| {
             let mut known = features.into_iter().zip(forest.thresholds());

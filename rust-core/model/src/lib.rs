@@ -36,7 +36,7 @@ pub use output::{Output, Scale, Task, Threshold, Unit};
 pub use passes::{PASSES, Pass};
 pub use prepared::{Prepared, Source, join_prepared};
 pub use schema::{
-    CastFill, Feature, FeatureKind, GAP, Inferred, Minds, NumberType, Schema, binary_digits, single_by_digits,
+    CastFill, Feature, FeatureKind, GAP, Inferred, Minds, NumberType, Schema, binary_digits,
     decimal_digits, looks_single, unnudged,
 };
 pub use texts::{TextList, TextTable};

@@ -60,6 +60,15 @@ def test_every_column_of_a_sparse_matrix_lacks_its_zeros(method: str, tmp_path: 
     assert_near(scoredata.load(path, steps="steps,model").predict(CALLERS), model.predict(matrix))
 
 
+def test_trees_that_met_no_gap_show_that_the_matrix_was_made_dense(tmp_path: Path) -> None:
+    rows = CALLERS[["city"]].assign(balance=(WEIGHTS[:, 0] - WEIGHTS[:, 1]) * 70)
+    steps = by_column((OneHotEncoder(), ["city"]), remainder="passthrough")
+    dense = steps.fit_transform(rows).toarray()
+    model = booster(tree_method="exact", max_depth=2).fit(dense, np.sin(rows.balance / 30))
+    path = saved({"steps": steps, "model": model}, tmp_path)
+    assert_near(scoredata.load(path, steps="steps,model").predict(rows), model.predict(dense))
+
+
 def test_lightgbm_names_an_indicator_without_its_spaces(tmp_path: Path) -> None:
     rows = CALLERS[["calls", "plan"]]
     model = LGBMRegressor(n_estimators=9, n_jobs=1, verbose=-1).fit(pd.get_dummies(rows), SPEND)

@@ -128,3 +128,18 @@ def test_the_driver_refuses_what_no_row_is_needed_for(spark: Any) -> None:
         scoredata.spark_udf(spark, Case("xgb_targets").path)
     with pytest.raises(TypeError, match="give them to load"):
         scoredata.spark_udf(spark, MIXED.load(), unseen="null")
+
+
+def test_stored_quantiles_show_that_text_spells_a_float(spark: Any, tmp_path: Path) -> None:
+    ml = pytest.importorskip("pyspark.ml")
+    rates = [(at % 19 / 10, float(at % 19)) for at in range(200)]
+    frame = spark.createDataFrame(rates, "rate float, label double")
+    stages = [
+        ml.feature.QuantileDiscretizer(numBuckets=8, inputCol="rate", outputCol="bin"),
+        ml.feature.VectorAssembler(inputCols=["bin"], outputCol="features"),
+        ml.regression.LinearRegression(),
+    ]
+    model = ml.Pipeline(stages=stages).fit(frame)
+    model.save(str(tmp_path / "model"))
+    found = scoredata.load(tmp_path / "model").predict({"rate": [str(it) for it, _ in rates]})
+    np.testing.assert_allclose(found, [row.prediction for row in model.transform(frame).collect()])

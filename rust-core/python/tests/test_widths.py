@@ -12,6 +12,7 @@ import scoredata
 from lightgbm import LGBMRegressor
 from sklearn.compose import make_column_transformer as by_column
 from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
@@ -21,7 +22,9 @@ from sklearn.preprocessing import (
     MinMaxScaler,
     OneHotEncoder,
     PolynomialFeatures,
+    PowerTransformer,
     QuantileTransformer,
+    RobustScaler,
     StandardScaler,
 )
 from trained import ROWS, assert_near, binned, booster, check_csv, check_typed, saved
@@ -79,7 +82,7 @@ def test_lightgbm_rounds_an_array_of_integers_but_not_a_frame(column: str, tmp_p
 def test_a_date_beside_float32_keeps_its_last_digit(gaps: float, tmp_path: Path) -> None:
     rows = ORDERS[["share"]].assign(day=ORDERS.day.mask(ORDERS.share < gaps))
     steps = by_column((MinMaxScaler(), ["share"]), (MinMaxScaler(), ["day"]))
-    check_csv(make_pipeline(steps, Ridge()).fit(rows, TARGET), rows, tmp_path)
+    check_csv(make_pipeline(steps, SimpleImputer(), Ridge()).fit(rows, TARGET), rows, tmp_path)
 
 
 @pytest.mark.parametrize("decimal", [".", ","])
@@ -169,4 +172,32 @@ def test_a_row_that_blas_leaves_to_chance_is_an_error(tmp_path: Path) -> None:
 def test_a_float64_projection_has_the_last_bits_of_blas(tmp_path: Path) -> None:
     rows = ORDERS[["age", "rating", "items"]]
     model = make_pipeline(StandardScaler(), PCA(2), binned()).fit(rows, TARGET)
+    check_typed(model, rows, tmp_path)
+
+
+@pytest.mark.parametrize("steps", [[], [StandardScaler()]])
+def test_large_training_values_are_no_sign_of_float32(steps: Any, tmp_path: Path) -> None:
+    rows = ORDERS[["age", "day", "second"]]
+    check_typed(make_pipeline(*steps, binned()).fit(rows, TARGET), rows, tmp_path)
+
+
+def test_large_midpoints_are_no_sign_of_float64(tmp_path: Path) -> None:
+    rows = ORDERS[["age", "day", "second", "rating"]].astype(np.float32)
+    forest = RandomForestRegressor(8, random_state=0)
+    check_typed(make_pipeline(StandardScaler(), forest).fit(rows, TARGET), rows, tmp_path)
+
+
+@pytest.mark.parametrize("first", [np.abs, np.square])
+def test_a_type_that_reaches_no_threshold_explains_none(first: Any, tmp_path: Path) -> None:
+    rows = ORDERS[["age"]].assign(price=np.exp(ORDERS.rating).round(2))
+    model = make_pipeline(FunctionTransformer(first), FunctionTransformer(np.log1p), booster())
+    check_typed(model.fit(rows, TARGET), rows, tmp_path)
+    check_csv(model, rows, tmp_path)
+
+
+def test_a_centred_median_is_zero_to_lightgbm(tmp_path: Path) -> None:
+    random = np.random.default_rng(3)
+    rows = pd.DataFrame(random.poisson(np.arange(2, 14), (ROWS, 12))).add_prefix("calls")
+    target = (rows == rows.median()).sum(axis=1)
+    model = make_pipeline(PowerTransformer(), RobustScaler(), light()).fit(rows, target)
     check_typed(model, rows, tmp_path)

@@ -208,8 +208,9 @@ impl<'a> Cells<'a> {
             }
         }
         if self.types[input] == Digits::Singles
- && self.inputs[input].minds_type()
-            && let Some(number) = number_of(text, self.mark(), scratch).filter(|&it| spells_single(it))
+            && self.inputs[input].minds_type()
+            && let Some(number) =
+                number_of(text, self.mark(), scratch).filter(|&it| spells_single(it))
         {
             return Ok(Plain(Value::Float(number as f32)));
         }

@@ -14,6 +14,8 @@ pub enum Digits {
     Singles,
     /// Fractions that no float32 is, or is printed as.
     Decimals,
+    /// Whole numbers that no float32 is, or is printed as, such as the date 20240131.
+    Large,
     /// Short floats that are the same in every width, such as `7.0` and `2.5`.
     Exact,
     /// Anything else.
@@ -29,8 +31,8 @@ impl Digits {
             let Some(number) = number_of(cell, mark, plain) else { return Self::Other };
             let (is_fraction, is_single) = (number.fract() != 0.0, spells_single(number));
             let is_exact = f64::from(number as f32) == number;
- if is_fraction && !is_single && !is_exact {
-                return Self::Decimals;
+            if !is_single && !is_exact {
+                return if is_fraction { Self::Decimals } else { Self::Large };
             }
             let mantissa = cell.iter().take_while(|it| !b"eE".contains(it));
             let digits = mantissa.filter(|it| it.is_ascii_digit()).skip_while(|&&it| it == b'0');
@@ -52,6 +54,7 @@ impl Digits {
         match self {
             Self::Singles => ColumnType::Float(4),
             Self::Decimals => ColumnType::Decimal { precision: 38, scale: 18 },
+            Self::Large => ColumnType::Float(8),
             Self::Exact | Self::Other => ColumnType::Text,
         }
     }

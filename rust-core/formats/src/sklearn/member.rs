@@ -266,7 +266,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Makes the changes to a model's trees, which only the final reading needs.
-    fn settle(&mut self, model: &mut Model, frame: &Frame<'a>, numbers: &[Option<Val>]) -> Result<()> {
+    fn settle(
+        &mut self,
+        model: &mut Model,
+        frame: &Frame<'a>,
+        numbers: &[Option<Val>],
+    ) -> Result<()> {
         self.refuse_ties(model, |feature| Some((numbers[feature]?, frame.columns[feature].slack)))?;
         snap(model, |feature| {
             let column = &frame.columns[feature];
@@ -286,9 +291,10 @@ impl<'a> Reader<'a> {
     fn pass_on_evidence(&mut self, column: &Column<'a>, feature: &Feature, may_be_sparse: bool) {
         // A sparse matrix has no names, and passes only through steps that keep its zeros.
         let keeps_zeros = !self.graph.schema().has_names
-            && self.graph.function_of(column.val, column.origin).is_some_and(|it| {
-                it.of(0.0) == 0.0 && it.of(NULL).is_nan()
-            });
+            && self
+                .graph
+                .function_of(column.val, column.origin)
+                .is_some_and(|it| it.of(0.0) == 0.0 && it.of(NULL).is_nan());
         let Some(raw) = self.graph.feature_mut(column.origin).filter(|_| column.is_open) else {
             return;
         };

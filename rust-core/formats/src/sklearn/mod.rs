@@ -145,7 +145,7 @@ fn assemble<'a>(
     }
     let hindsight = first.hindsight.clone();
     let probe = |typing: &Typing| attempt(&hindsight, typing, false).map(|(it, _)| it);
-    let settled = typing::settle(&mut first, declared, probe)?;
+    let settled = typing::settle(&first, declared, probe)?;
     drop(first);
 
     let (mut it, outputs) = attempt(&hindsight, &settled.typing, true)?;

@@ -3,7 +3,7 @@
 use scoredata_model::error::{Error, Result, quote};
 use scoredata_model::kernels::{ABS, EQUAL, FLOOR, IDENTICAL, Unary};
 use scoredata_model::limits;
-use scoredata_model::{CastFill, Check, Gap, Val};
+use scoredata_model::{CastFill, Check, Gap, Val, looks_single};
 
 use super::frame::{Cell, Column, Filled, Frame, Missing, vector_input};
 use super::stage::{Invalid, bad_param};
@@ -247,7 +247,15 @@ impl Frame<'_> {
         self.fill(cell, code, [invalid, for_nan])
     }
 
+    /// Notes that a raw column was a FLOAT, if these values that it had in training show that.
+    fn note_values(&mut self, val: Val, mut values: impl Iterator<Item = f64> + Clone) {
+        if values.clone().any(looks_single) && values.all(|it| f64::from(it as f32) == it) {
+            self.graph.feature_mut(val).into_iter().for_each(|raw| raw.was_single = true);
+        }
+    }
+
     fn index_in_vector(&mut self, rule: &Rule, val: Val, listed: &[(f64, f64)]) -> Result<Cell> {
+        self.note_values(val, listed.iter().map(|it| it.0));
         let invalid = if rule.invalid == Invalid::Keep { listed.len() as f64 } else { f64::NAN };
         if rule.invalid != Invalid::Error && listed.iter().all(|pair| pair.0 != 0.0) {
             // Spark passes over the zeros of a sparse vector, and a row's other values decide on that.
@@ -269,6 +277,7 @@ impl Frame<'_> {
         let ([first, inner @ .., last], true) = (edges, edges.is_sorted()) else {
             return Err(bad_param("splits"));
         };
+        self.note_values(cell.val, inner.iter().copied());
         let starts_at_zero = edges[..=inner.len()].iter().any(|edge| edge.to_bits() == 0);
         let val = if starts_at_zero { self.with_zeros_apart(cell.val)? } else { cell.val };
         self.require(rule, val, [*first, *last], Gap::Taken)?;

@@ -13,7 +13,8 @@ const FEWEST_WITH_GAPS: usize = 3;
 /// A side with less of a split's weight is light. Where half of the values are missing, they hardly
 /// ever take such a side; where a tenth are, they do at one split in five.
 const LIGHT: f32 = 0.4;
-/// Most values were missing if they take a light side at no more than one in so many splits.
+/// Most values were missing if they take a light side at no more than one in so many splits, or in
+/// half as many where several features show gaps too.
 const SPLITS_TO_A_LIGHT: usize = 20;
 
 /// What the thresholds on one feature are like.
@@ -91,15 +92,19 @@ impl Signs {
         let gapped = used().filter(|it| it.has_gap()).count();
         let is_gapped = gapped >= FEWEST_WITH_GAPS && 2 * gapped >= used().count();
         let counts_tell = !schema.has_names && (gapped > 1 || used().count() <= 2);
+        let splits_to_a_light = SPLITS_TO_A_LIGHT / if gapped < FEWEST_WITH_GAPS { 1 } else { 2 };
         let is_mostly_missing = !schema.has_names
             && are_numbers
             && self.defaults.iter().all(|&count| count > 1)
-            && self.sides[0] >= SPLITS_TO_A_LIGHT * self.sides[1].max(1)
+            && self.sides[0] >= SPLITS_TO_A_LIGHT.max(splits_to_a_light * self.sides[1])
             && 2 * used().filter(|it| it.shows_zeros()).count() < used().count();
+        let had_no_gaps = 2 * gapped < used().count()
+            && self.defaults.contains(&0)
+            && self.sides.iter().sum::<usize>() >= SPLITS_TO_A_LIGHT;
         let verdicts = self.features.iter().map(|thresholds| match thresholds {
             Some(it) if it.are_one_or_missing => Zeros::Absent,
             Some(it) if is_mostly_missing && !it.has_zero => Zeros::Doubtful,
-            Some(it) if it.shows_zeros() => Zeros::Present,
+            Some(it) if it.shows_zeros() || had_no_gaps => Zeros::Present,
             Some(it) if is_dense || it.lowest <= 0.0 => Zeros::Unknown,
             Some(it) if is_gapped || counts_tell && it.has_count_gap && it.are_counts => {
                 Zeros::Doubtful

@@ -10,7 +10,7 @@ use crate::kernels::Unary;
 use crate::lane::Precision;
 use crate::limits;
 use crate::model::Origin;
-use crate::schema::{FeatureKind, Schema, binary_digits, looks_single, single_by_digits, unnudged};
+use crate::schema::{FeatureKind, Schema, binary_digits, looks_single, unnudged};
 
 /// Collects and checks the parts of a forest.
 #[derive(Debug)]
@@ -152,7 +152,7 @@ impl ForestBuilder {
             && thresholds.iter().flatten().all(|it| (2.0 * it).fract() == 0.0);
         for (feature, all) in self.builder.schema.features.iter_mut().zip(thresholds) {
             let large = all.iter().filter(|it| it.abs() >= f64::from(1 << f32::MANTISSA_DIGITS));
-            let odds: Option<u32> = large.map(|&it| single_by_digits(it)).sum();
+            let odds: Option<u32> = large.map(|&it| cuts.odds_of_single(it)).sum();
             let is_shown = all.iter().any(|&it| looks_single(it))
                 || odds.is_some_and(|it| it >= if may_be_integers { 1 } else { 10 });
             feature.was_single = matches!(feature.kind, FeatureKind::Numeric)

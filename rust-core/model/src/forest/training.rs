@@ -1,6 +1,7 @@
 //! What a forest's file says about how the forest was trained.
 
 use crate::lane::Precision;
+use crate::schema::binary_digits;
 
 /// How the training library's own prediction treats the best round of early stopping.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,6 +56,18 @@ pub enum Cuts {
     BelowMidpoints,
     /// On the float32 nearest to such a midpoint, which goes left.
     AboveMidpoints,
+}
+
+impl Cuts {
+    /// If a threshold among whole numbers lies on or halfway between float32 values, the binary digits
+    /// by which that is unlikely to be chance. They are 0 below 2^24, where every such threshold does.
+    pub fn odds_of_single(self, threshold: f64) -> Option<u32> {
+        let whole_digits = (libm::ilogb(threshold.abs().max(1.0)) + 1) as u32;
+        // A training value may well be a multiple of 100.
+        let round = if self == Self::AboveValues { 3 } else { 0 };
+        let fits = binary_digits(threshold) <= f32::MANTISSA_DIGITS + 1;
+        fits.then(|| whole_digits.saturating_sub(f32::MANTISSA_DIGITS + round))
+    }
 }
 
 /// What a feature's splits show of its zeros, to a trainer that takes absent entries for missing.

@@ -124,7 +124,8 @@ impl Linear {
         let pairs = operands.zip(&self.weights);
         // Adding to -0 changes no number, not even the sign of a zero.
         if self.is_fused {
-            return pairs.fold(-0.0, |total, (x, &weight)| x.mul_add(weight, total)) + self.constant;
+            return pairs.fold(-0.0, |total, (x, &weight)| x.mul_add(weight, total))
+                + self.constant;
         }
         let terms = pairs.map(|(x, weight)| x * weight);
         match self.precision {

@@ -7,7 +7,7 @@ mod shared;
 
 pub use self::cast_fill::CastFill;
 pub use self::feature::{Feature, FeatureKind, GAP, Inferred, Minds};
-pub use self::number_type::{NumberType, single_by_digits, binary_digits, decimal_digits, looks_single, unnudged};
+pub use self::number_type::{NumberType, binary_digits, decimal_digits, looks_single, unnudged};
 use crate::lane::Precision;
 
 /// The inputs of a model: its features in the order that its file stores them, then the column

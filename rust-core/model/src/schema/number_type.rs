@@ -108,11 +108,3 @@ pub fn unnudged(threshold: f64) -> f64 {
 pub fn looks_single(number: f64) -> bool {
     binary_digits(number) <= 26 && number.fract() != 0.0 && decimal_digits(number) > 10
 }
-
-/// If a threshold between whole numbers lies on or halfway between float32 values, the binary digits
-/// by which that is unlikely to be chance. They are 0 below 2^24, where every such threshold does.
-pub fn single_by_digits(threshold: f64) -> Option<u32> {
-    let whole_digits = (libm::ilogb(threshold.abs().max(1.0)) + 1) as u32;
-    let fits = binary_digits(threshold) <= f32::MANTISSA_DIGITS + 1;
-    fits.then(|| whole_digits.saturating_sub(f32::MANTISSA_DIGITS))
-}

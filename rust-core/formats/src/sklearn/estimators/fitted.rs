@@ -71,7 +71,9 @@ pub fn labels(values: Object<'_>) -> Result<Vec<String>> {
     let values = values.scalars()?;
     limits::LEVEL_NAMES.check(values.len())?;
     // Those past 2^63 are read as float64.
-    if is_unsigned && values.windows(2).any(|it| matches!(it[0], Scalar::Float(_)) && it[0] == it[1]) {
+    if is_unsigned
+        && values.windows(2).any(|it| matches!(it[0], Scalar::Float(_)) && it[0] == it[1])
+    {
         let what = "a pair of categories past 2^63 that differ only in their last digits";
         return Err(Error::unsupported(what, "train on them as text"));
     }

@@ -79,7 +79,9 @@ pub fn project<'a>(
             component.iter().zip(sizes).map(|(by, size)| (by * size).abs()).sum()
         };
         let own = match is_fused || is_blas && is_single {
-            _ if is_unsteady && frame.is_sparse => Slack::of_sum(terms(&means), floating).unsteady(),
+            _ if is_unsteady && frame.is_sparse => {
+                Slack::of_sum(terms(&means), floating).unsteady()
+            }
             _ if is_unsteady => Slack::of_sum(terms(&sizes), floating).unsteady(),
             _ if trains_apart => Slack::default(),
             true if centers_first => Slack::default(),

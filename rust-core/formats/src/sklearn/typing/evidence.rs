@@ -5,7 +5,7 @@
 //! likelihood, and so counts digits.
 
 use scoredata_model::{
-    Curve, Cuts, NumberType, Precision, Training, binary_digits, last_where, single_by_digits, unnudged,
+    Curve, Cuts, NumberType, Precision, Training, binary_digits, last_where, unnudged,
 };
 
 use super::decimals::{count_between, decimal, simplest_near};
@@ -18,6 +18,8 @@ const IMPOSSIBLE: f64 = 8.0;
 const STRAY: f64 = 1e-3;
 /// A column is tried as decimals of fewer places than this, and as any numbers.
 const PLACES: usize = 7;
+/// The cost of each threshold of a column, if no raw value comes near any.
+const UNREACHED: f64 = 30.0;
 /// The shares of a function's results that may have other last bits than in training.
 const INEXACT_SHARES: [f64; 3] = [0.0, 0.1, 0.5];
 /// The cost of a midpoint that the nearest simple values do not give. They often do by chance.
@@ -126,8 +128,13 @@ impl Compared {
     /// is as likely as the raw values that give it are many.
     fn cost_of_values(&self, thresholds: &[f64], slack: Slack) -> Cost {
         let mut totals = [INEXACT_SHARES.map(|_| 0.0); PLACES + 1];
-        for threshold in thresholds {
-            let value = self.precision.round(threshold.next_up());
+        let values = thresholds.iter().map(|it| self.precision.round(it.next_up()));
+        let is_reached = |&value: &f64| {
+            let x = self.last_within(value);
+            x.abs() < 1e29 && (self.of(x) - value).abs() <= 0.01 * value.abs().max(1.0)
+        };
+        let reached: Vec<f64> = values.filter(is_reached).collect();
+        for &value in &reached {
             let exact = self.sources(value, 0.0);
             let rough = self.sources(value, 1e-6 * value.abs().max(1e-3));
             let distance = slack.at(value);
@@ -149,7 +156,10 @@ impl Compared {
             }
         }
         let digits = totals.into_iter().flatten().fold(f64::INFINITY, f64::min);
-        Cost { digits, is_noisy: false }
+        // A threshold that no raw value comes near costs more than the others do.
+        let each = if reached.is_empty() { UNREACHED } else { digits / reached.len() as f64 };
+        let unreached = (thresholds.len() - reached.len()) as f64;
+        Cost { digits: digits + unreached * (each - STRAY.log10()), is_noisy: false }
     }
 
     /// The cost of a threshold halfway between two training values, in float32.
@@ -172,12 +182,13 @@ impl Compared {
             gives([below, below + 1.0], places) || gives([nearest - 1.0, nearest + 1.0], places)
         };
         let most = SIMPLE_DIGITS - 2 - x.abs().max(1e-3).log10().floor() as i32;
-        let is_given = (0..=most.max(0)).any(is_given);
+        // Among larger numbers, some two neighbours give any threshold.
+        let is_given = most < -1 || (0..=most.max(0)).any(is_given);
         Cost { digits: if is_given { 0.0 } else { MISSED }, is_noisy: true }
     }
 
     /// The cost of a float64 threshold, whose length shows the type of the values around it.
-    fn cost_of_length(&self, threshold: f64, held: Held) -> Cost {
+    fn cost_of_length(&self, threshold: f64, held: Held, cuts: Cuts) -> Cost {
         let threshold = unnudged(threshold);
         let x = self.last_within(threshold);
         // The results for a few odd numbers show the type that was last rounded to.
@@ -193,7 +204,7 @@ impl Compared {
             _ if binary_digits(threshold) <= 8 => 0.0,
             // Between whole numbers, a threshold is short in any type.
             _ if (2.0 * threshold).fract() == 0.0 && made != NumberType::HALF => {
-                match (single_by_digits(threshold), made) {
+                match (cuts.odds_of_single(threshold), made) {
                     (Some(odds), NumberType::DOUBLE) => 0.3 * f64::from(odds),
                     (None, NumberType::SINGLE) => EXPLAINED,
                     _ => 0.0,
@@ -214,7 +225,9 @@ impl Compared {
     fn chance_of_source(&self, threshold: f64, x: f64, held: Held) -> Option<f64> {
         if held.stored != NumberType::SINGLE {
             let distance = 1e-13 * x.abs().max(1.0);
-            let simple = simplest_near(x, distance).filter(|it| it.digits <= 9)?;
+            let simple = simplest_near(x, distance)?;
+            // Times and identifiers are long, but whole.
+            (simple.digits <= 9 || (2.0 * simple.value).fract() == 0.0).then_some(())?;
             return Some(2.0 * distance * 10_f64.powi(simple.places));
         }
         let distance = 1e-14 * threshold.abs().max(1.0);
@@ -228,7 +241,9 @@ impl Compared {
     pub fn costs(&self, thresholds: &[f64], column: &Use, held: Held) -> Vec<Cost> {
         let each = thresholds.iter();
         match (self.precision, column.forest.training.cuts) {
-            (Precision::Double, _) => each.map(|&it| self.cost_of_length(it, held)).collect(),
+            (Precision::Double, cuts) => {
+                each.map(|&it| self.cost_of_length(it, held, cuts)).collect()
+            }
             (_, Cuts::BelowValues) => vec![self.cost_of_values(thresholds, column.slack)],
             (_, cuts) => each.map(|&it| self.cost_of_midpoint(it, cuts)).collect(),
         }

@@ -8,6 +8,7 @@
 mod decimals;
 mod declared;
 mod evidence;
+mod guess;
 mod last_bits;
 mod search;
 mod slack;
@@ -31,6 +32,9 @@ pub use self::declared::Declared;
 pub(super) use self::search::settle;
 pub(super) use self::slack::Slack;
 pub(super) use self::snap::snap;
+
+/// The type that stands for all integers of which NumPy's functions make float16.
+const SMALL: NumberType = NumberType::Int(1);
 
 /// What one reading takes a raw column for.
 #[derive(Clone, Copy, Debug, PartialEq)]

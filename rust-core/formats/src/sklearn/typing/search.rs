@@ -1,20 +1,19 @@
 //! Chooses the types under which a pipeline is read.
 //!
-//! The first choice is what the table, or else the steps' statistics, suggest. Columns that meet
-//! in a step share its arithmetic, so each such group is then tried in each width, and changes
-//! only where the thresholds clearly say so.
+//! Columns that meet in a step share its arithmetic, so each such group is tried in each width. It
+//! changes from the first guess only where the thresholds clearly say so.
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use scoredata_model::error::Result;
-use scoredata_model::{Cuts, Forest, Minds, NumberType, Val};
+use scoredata_model::{Cuts, Forest, NumberType, Val};
 
 use super::evidence::{Compared, Cost, Lead};
-use super::{Declared, Held, Slack, Survey, Typing, Use, last_bits};
+use super::guess::{Guess, Settled, guess};
+use super::{Declared, Held, SMALL, Slack, Survey, Typing, Use, last_bits};
 use crate::sklearn::frame::Reader;
 
-const SMALL: NumberType = NumberType::Int(1);
 /// The thresholds that are tried, of one column and of all together.
 const MOST_EACH: usize = 128;
 const MOST_IN_ALL: usize = 4096;
@@ -23,18 +22,6 @@ const MOST_JOINED: usize = 6;
 
 /// For each raw column, the costs of the thresholds on what is made of it.
 type Costs = HashMap<Val, Vec<Cost>>;
-
-/// The types to read a pipeline under, and what remains open.
-#[derive(Default)]
-pub struct Settled {
-    pub typing: Typing,
-    /// The columns whose type in a table would change the reading.
-    pub minds: Vec<(Val, Minds)>,
-    /// The columns of which nothing is known, in a table whose other fractions were all float32.
-    pub likely_single: Vec<Val>,
-    /// The values of columns that another likely reading would score otherwise.
-    pub doubts: Vec<(Val, Vec<f64>)>,
-}
 
 struct Search<'s, Read> {
     read: Read,
@@ -45,63 +32,12 @@ struct Search<'s, Read> {
 
 /// `first` is a reading in which every column is float64, and `read` makes another.
 pub fn settle<'a>(
-    first: &mut Reader<'a>,
+    first: &Reader<'a>,
     declared: &Declared,
     read: impl Fn(&Typing) -> Result<Reader<'a>>,
 ) -> Result<Settled> {
-    let (raw, survey) = (first.raw_columns(), &first.survey);
-    let mut settled = Settled::default();
-    settled.typing.overrules_file = declared.precision.is_some();
-    let (mut open, mut untyped) = (HashSet::default(), HashSet::default());
-    for (position, (val, name)) in raw.iter().enumerate() {
-        let (fixed, given) =
-            (declared.fixed(position, name.as_deref()), declared.given(position, name.as_deref()));
-        let hint = match survey.hints.get(val) {
-            Some(&NumberType::HALF) => SMALL,
-            hint => hint.copied().unwrap_or(NumberType::DOUBLE),
-        };
-        let minds_integers = survey.minds_integers.contains(val);
-        let stored = match given.unwrap_or(hint) {
-            // No decimal is a widened float32, so the user's code has converted this column.
-            NumberType::Object if hint == NumberType::SINGLE => hint,
-            wide if survey.is_narrow(*val) && wide.least_float() == NumberType::DOUBLE => {
-                NumberType::SINGLE
-            }
-            stored => stored,
-        };
-        settled.typing.columns.insert(*val, fixed.unwrap_or(stored).into());
-        let matters = survey.group_of.contains_key(val) || survey.elementwise.contains(val);
-        if fixed.is_none() && (matters || minds_integers) {
-            open.insert(*val);
-            untyped.extend(given.is_none().then_some(*val));
-            let minds_all = minds_integers || hint != NumberType::DOUBLE;
-            settled.minds.push((*val, if minds_all { Minds::All } else { Minds::Narrow }));
-        }
-    }
-    // Columns without names were one array, and so had one type.
-    let is_typed = |position| declared.precision.or(declared.given(position, None)).is_some();
-    if raw.iter().all(|it| it.1.is_none()) && (0..raw.len()).all(is_typed) {
-        let all = settled.typing.columns.values().map(|it| it.stored).reduce(NumberType::with);
-        settled.typing.columns.values_mut().for_each(|it| it.company = all);
-    }
-    if open.iter().any(|&it| settled.typing.of(it).stored.least_float() != NumberType::DOUBLE) {
-        for val in read(&settled.typing)?.survey.widened.intersection(&open) {
-            let held = Held { company: Some(NumberType::DOUBLE), ..settled.typing.of(*val) };
-            settled.typing.columns.insert(*val, held);
-        }
-    }
-    let is_wide = |val: &Val| {
-        survey.hints.get(val) == Some(&NumberType::DOUBLE)
-            || settled.typing.of(*val).stored == NumberType::Object
-    };
-    let is_single = |val: &Val| settled.typing.of(*val).stored == NumberType::SINGLE;
-    if raw.iter().any(|it| is_single(&it.0)) && !raw.iter().any(|it| is_wide(&it.0)) {
-        let unknown = untyped.difference(&survey.round_sums).filter(|it| !survey.wide.contains(it));
-        settled.likely_single = unknown.copied().collect();
-    }
-    let is_in_doubt = |val: &Val| untyped.contains(val) && !survey.hints.contains_key(val);
-    let on_edges = survey.on_edges.iter().filter(|it| is_in_doubt(&it.0));
-    settled.doubts = on_edges.map(|&(val, value)| (val, vec![value])).collect();
+    let Guess { mut settled, mut open, untyped } = guess(first, declared, &read)?;
+    let survey = &first.survey;
     let judged = |mut settled: Settled| {
         if survey.uses.iter().any(|it| it.slack != Slack::default()) {
             settled.typing.last_bits = last_bits::judge(&settled.typing, &read)?;
@@ -120,16 +56,19 @@ pub fn settle<'a>(
     let most = (MOST_IN_ALL / uses.count()).clamp(4, MOST_EACH);
     let search = Search { read: &read, survey, thresholds, most };
 
+    for column in survey.uses.iter().filter(|it| survey.squared.contains(&it.origin)) {
+        let stored =
+            search.overflowed_type(first, column).filter(|_| untyped.contains(&column.origin));
+        if let Some(stored) = stored {
+            settled.typing.columns.insert(column.origin, stored.into());
+            open.remove(&column.origin);
+        }
+    }
     let mut lone: Vec<_> = open.iter().filter(|it| !survey.group_of.contains_key(it)).collect();
     lone.sort_unstable();
     let groups = survey.groups.iter().cloned().chain(lone.into_iter().map(|&it| vec![it]));
     let groups = groups.map(|it| Vec::from_iter(it.into_iter().filter(|it| open.contains(it))));
     let groups: Vec<_> = groups.filter(|group| !group.is_empty()).collect();
-    for val in survey.squared.intersection(&untyped) {
-        let overflowed = survey.uses.iter().filter(|it| it.origin == *val);
-        let stored = overflowed.filter_map(|it| search.overflowed_type(first, it)).next();
-        settled.typing.columns.extend(stored.map(|it| (*val, it.into())));
-    }
     let mut undecided = search.improve(&mut settled.typing, &groups)?;
     if survey.joins_groups && groups.len() <= MOST_JOINED {
         undecided.clear();

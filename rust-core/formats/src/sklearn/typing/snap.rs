@@ -45,7 +45,8 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         if !is_below && simple.is_some_and(|(curve, it)| is_midpoint(curve, it, threshold)) {
             return threshold;
         }
-        let filled = || curve.as_ref().map(|it| it.of(NULL)).filter(|it| (it - value).abs() <= distance);
+        let filled =
+            || curve.as_ref().map(|it| it.of(NULL)).filter(|it| (it - value).abs() <= distance);
         let own = simple.map(|(curve, it)| curve.of(it.value)).or_else(filled);
         if own.is_none() && distance > reaches[feature] {
             return threshold;
@@ -66,6 +67,17 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         Cuts::BelowValues | Cuts::AboveValues => {
             let key = (std::ptr::from_ref(training), feature, threshold.to_bits());
             *known.entry(key).or_insert_with(|| moved(training, feature, threshold))
+        }
+        // LightGBM parts 0 from its neighbours, and a centred median is exactly 0.
+        Cuts::Midpoints if training.precision == Precision::Double && threshold.abs() < 1e-30 => {
+            let (slack, function) = &columns[feature];
+            let curve = function.clone().map(|it| Compared::new(it, Precision::Double));
+            let is_simple = |curve: Compared| {
+                let [low, high] = curve.sources(0.0, slack.at(0.0));
+                far_simpler(low, high).is_some()
+            };
+            let moves = !slack.is_unsteady && (!slack.is_coarse() || curve.is_some_and(is_simple));
+            if moves { threshold + slack.at(0.0).copysign(threshold) } else { threshold }
         }
         _ => threshold,
     });
