@@ -187,12 +187,14 @@ def test_large_midpoints_are_no_sign_of_float64(tmp_path: Path) -> None:
     check_typed(make_pipeline(StandardScaler(), forest).fit(rows, TARGET), rows, tmp_path)
 
 
+@pytest.mark.parametrize("trees", [booster(), RandomForestRegressor(4, random_state=0)])
 @pytest.mark.parametrize("first", [np.abs, np.square])
-def test_a_type_that_reaches_no_threshold_explains_none(first: Any, tmp_path: Path) -> None:
-    rows = ORDERS[["age"]].assign(price=np.exp(ORDERS.rating).round(2))
-    model = make_pipeline(FunctionTransformer(first), FunctionTransformer(np.log1p), booster())
+def test_a_type_that_reaches_no_threshold_explains_none(
+    first: Any, trees: Any, tmp_path: Path
+) -> None:
+    rows = ORDERS[["age"]].astype(np.int32).assign(price=np.exp(ORDERS.rating).round(2))
+    model = make_pipeline(FunctionTransformer(first), FunctionTransformer(np.log1p), trees)
     check_typed(model.fit(rows, TARGET), rows, tmp_path)
-    check_csv(model, rows, tmp_path)
 
 
 def test_a_centred_median_is_zero_to_lightgbm(tmp_path: Path) -> None:

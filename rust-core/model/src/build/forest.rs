@@ -150,14 +150,19 @@ impl ForestBuilder {
         let may_be_integers = cuts == Cuts::Midpoints
             && !self.builder.schema.has_names
             && thresholds.iter().flatten().all(|it| (2.0 * it).fract() == 0.0);
+        let is_short = |&it: &f64| binary_digits(it) <= 40;
+        let mut all = thresholds.iter().flatten();
+        let are_others = all.clone().all(is_short) && all.any(|&it| looks_single(it));
+        let fewest = if may_be_integers { 1 } else { 10 };
         for (feature, all) in self.builder.schema.features.iter_mut().zip(thresholds) {
-            let large = all.iter().filter(|it| it.abs() >= f64::from(1 << f32::MANTISSA_DIGITS));
-            let odds: Option<u32> = large.map(|&it| cuts.odds_of_single(it)).sum();
+            let is_large = |it: &&f64| it.abs() >= f64::from(1 << f32::MANTISSA_DIGITS);
+            let large = || all.iter().filter(is_large);
+            let odds: Option<u32> = large().map(|&it| cuts.odds_of_single(it)).sum();
             let is_shown = all.iter().any(|&it| looks_single(it))
-                || odds.is_some_and(|it| it >= if may_be_integers { 1 } else { 10 });
+                || odds.is_some_and(|it| it >= fewest || are_others && large().count() >= 10);
             feature.was_single = matches!(feature.kind, FeatureKind::Numeric)
                 && is_shown
-                && all.iter().all(|&it| binary_digits(it) <= 40);
+                && all.iter().all(is_short);
         }
     }
 }

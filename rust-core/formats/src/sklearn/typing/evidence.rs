@@ -10,15 +10,15 @@ use scoredata_model::{
 
 use super::decimals::{count_between, decimal, simplest_near};
 use super::slack::Slack;
-use super::{Held, Use};
+use super::{Held, SMALL, Use};
 
-/// The cost of a float64 threshold that is too long for the type of its values.
+/// The cost of a threshold that is too long for the type of its values, or beyond their range.
 const IMPOSSIBLE: f64 = 8.0;
 /// The share of thresholds that are no raw value's, such as a filled gap's.
 const STRAY: f64 = 1e-3;
 /// A column is tried as decimals of fewer places than this, and as any numbers.
 const PLACES: usize = 7;
-/// The cost of each threshold of a column, if no raw value comes near any.
+/// The cost of each threshold of a column, if all lie beyond its results.
 const UNREACHED: f64 = 30.0;
 /// The shares of a function's results that may have other last bits than in training.
 const INEXACT_SHARES: [f64; 3] = [0.0, 0.1, 0.5];
@@ -75,6 +75,8 @@ pub(super) struct Compared {
     precision: Precision,
     /// The raw value from which it rises, if it falls first, as a square does.
     vertex: f64,
+    /// No raw value is as large as this.
+    limit: f64,
 }
 
 impl Compared {
@@ -83,7 +85,25 @@ impl Compared {
         let falls = |x: f64| x < 1e30 && of(x).is_finite() && of(x) >= of(x * 1.001);
         let has_vertex = of(-1e30) > of(0.0) && (-12..12).any(|it| of(10_f64.powi(it)) < of(0.0));
         let vertex = if has_vertex { last_where(0.0, falls) } else { 0.0 };
-        Self { function, precision, vertex }
+        Self { function, precision, vertex, limit: 1e30 }
+    }
+
+    /// The same for the raw values of a type. Past an integer's range, a curve may start anew.
+    pub fn within(self, stored: NumberType) -> Self {
+        let limit = match stored {
+            // This stands for unsigned bytes too.
+            SMALL if self.of(255.0) > self.of(127.0) => 256.0,
+            NumberType::Int(width @ ..8) => 2_f64.powi(8 * i32::from(width) - 1) - 0.5,
+            _ => return self,
+        };
+        Self { limit, vertex: if self.vertex < limit { self.vertex } else { 0.0 }, ..self }
+    }
+
+    /// Whether a result lies between those of two raw values.
+    fn reaches(&self, result: f64) -> bool {
+        let x = self.last_within(result);
+        let [below, above] = [x, x.next_up()].map(|it| self.of(it));
+        below.is_finite() && above.is_finite() && (below == result || above > result)
     }
 
     pub fn of(&self, x: f64) -> f64 {
@@ -93,8 +113,8 @@ impl Compared {
     /// The last raw value whose result is at most `bound`.
     pub fn last_within(&self, bound: f64) -> f64 {
         let holds = |x| self.of(x).partial_cmp(&bound).is_none_or(|order| order.is_le());
-        let last = last_where(-1e30, |x| x < 1e30 && holds(x));
-        if last.is_nan() { last_where(self.vertex, |x| x < 1e30 && holds(x)) } else { last }
+        let from = |low| last_where(low, |x| x < self.limit && holds(x));
+        Some(from(-self.limit)).filter(|it| !it.is_nan()).unwrap_or_else(|| from(self.vertex))
     }
 
     /// The raw values whose results lie within `distance` of `result`.
@@ -129,11 +149,7 @@ impl Compared {
     fn cost_of_values(&self, thresholds: &[f64], slack: Slack) -> Cost {
         let mut totals = [INEXACT_SHARES.map(|_| 0.0); PLACES + 1];
         let values = thresholds.iter().map(|it| self.precision.round(it.next_up()));
-        let is_reached = |&value: &f64| {
-            let x = self.last_within(value);
-            x.abs() < 1e29 && (self.of(x) - value).abs() <= 0.01 * value.abs().max(1.0)
-        };
-        let reached: Vec<f64> = values.filter(is_reached).collect();
+        let reached: Vec<f64> = values.filter(|&it| self.reaches(it)).collect();
         for &value in &reached {
             let exact = self.sources(value, 0.0);
             let rough = self.sources(value, 1e-6 * value.abs().max(1e-3));
@@ -156,7 +172,7 @@ impl Compared {
             }
         }
         let digits = totals.into_iter().flatten().fold(f64::INFINITY, f64::min);
-        // A threshold that no raw value comes near costs more than the others do.
+        // A threshold that lies beyond all results costs more than the others do.
         let each = if reached.is_empty() { UNREACHED } else { digits / reached.len() as f64 };
         let unreached = (thresholds.len() - reached.len()) as f64;
         Cost { digits: digits + unreached * (each - STRAY.log10()), is_noisy: false }
@@ -239,13 +255,17 @@ impl Compared {
 
     /// The costs of a forest's thresholds on this column.
     pub fn costs(&self, thresholds: &[f64], column: &Use, held: Held) -> Vec<Cost> {
-        let each = thresholds.iter();
-        match (self.precision, column.forest.training.cuts) {
-            (Precision::Double, cuts) => {
-                each.map(|&it| self.cost_of_length(it, held, cuts)).collect()
+        let cuts = column.forest.training.cuts;
+        let cost = |&it: &f64| match self.precision {
+            _ if !self.reaches(it) => Cost { digits: IMPOSSIBLE, is_noisy: false },
+            Precision::Double => self.cost_of_length(it, held, cuts),
+            Precision::Single => self.cost_of_midpoint(it, cuts),
+        };
+        match (self.precision, cuts) {
+            (Precision::Single, Cuts::BelowValues) => {
+                vec![self.cost_of_values(thresholds, column.slack)]
             }
-            (_, Cuts::BelowValues) => vec![self.cost_of_values(thresholds, column.slack)],
-            (_, cuts) => each.map(|&it| self.cost_of_midpoint(it, cuts)).collect(),
+            _ => thresholds.iter().map(cost).collect(),
         }
     }
 }

@@ -59,8 +59,10 @@ pub fn settle<'a>(
     for column in survey.uses.iter().filter(|it| survey.squared.contains(&it.origin)) {
         let stored =
             search.overflowed_type(first, column).filter(|_| untyped.contains(&column.origin));
-        if let Some(stored) = stored {
-            settled.typing.columns.insert(column.origin, stored.into());
+        settled.typing.columns.extend(stored.map(|it| (column.origin, it.into())));
+        // Squares that overflow do not rise, so their thresholds cannot be weighed.
+        let stored = settled.typing.of(column.origin).stored;
+        if stored.is_whole() && stored.cast().is_some() {
             open.remove(&column.origin);
         }
     }
@@ -250,5 +252,6 @@ fn with(typing: &Typing, vals: &[Val], held: Held) -> Typing {
 
 fn curve_of(reader: &Reader<'_>, column: &Use) -> Option<Compared> {
     let function = reader.graph.function_of(column.val, column.origin)?;
-    Some(Compared::new(function, column.forest.training.precision))
+    let stored = reader.typing.of(column.origin).stored;
+    Some(Compared::new(function, column.forest.training.precision).within(stored))
 }
