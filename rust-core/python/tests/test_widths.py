@@ -203,3 +203,10 @@ def test_a_centred_median_is_zero_to_lightgbm(tmp_path: Path) -> None:
     target = (rows == rows.median()).sum(axis=1)
     model = make_pipeline(PowerTransformer(), RobustScaler(), light()).fit(rows, target)
     check_typed(model, rows, tmp_path)
+
+
+def test_an_imputers_marks_have_the_type_of_its_columns(tmp_path: Path) -> None:
+    rows = ORDERS[["age"]].mask(ORDERS.is_new, axis=0)
+    steps = SimpleImputer(add_indicator=True), FunctionTransformer(np.log1p)
+    model = make_pipeline(*steps, Ridge()).set_output(transform="pandas")
+    check_typed(model.fit(rows, TARGET + 9 * ORDERS.is_new), rows, tmp_path)

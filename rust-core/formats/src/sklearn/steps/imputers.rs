@@ -84,7 +84,7 @@ fn with_marks<'a>(
 ) -> Result<Frame<'a>> {
     let Some(indicator) = step.optional("indicator_") else { return Ok(frame) };
     let (marks, is_sparse) = (marks(it, indicator, marker(step)?, given)?, frame.is_sparse);
-    Ok(Frame::joined(vec![frame, marks], is_sparse).returned_by(step))
+    Ok(Frame::joined(vec![frame, marks], is_sparse).into_array().returned_by(step))
 }
 
 pub fn indicator<'a>(
