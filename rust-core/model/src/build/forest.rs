@@ -146,14 +146,14 @@ impl ForestBuilder {
             all.into_iter().map(unnudged).filter(|it| (1e-30..1e299).contains(&it.abs())).collect()
         };
         let thresholds: Vec<_> = self.forest.thresholds().into_iter().map(exact).collect();
-        // LightGBM converts an array of integers to float32, so less evidence will do there.
-        let may_be_integers = cuts == Cuts::Midpoints
-            && !self.builder.schema.has_names
-            && thresholds.iter().flatten().all(|it| (2.0 * it).fract() == 0.0);
-        let is_short = |&it: &f64| binary_digits(it) <= 40;
-        let mut all = thresholds.iter().flatten();
-        let are_others = all.clone().all(is_short) && all.any(|&it| looks_single(it));
-        let fewest = if may_be_integers { 1 } else { 10 };
+        let (all, is_short) = (|| thresholds.iter().flatten(), |&it: &f64| binary_digits(it) <= 40);
+        let has_singles = all().any(|&it| looks_single(it));
+        let are_others = has_singles && all().all(is_short);
+        // LightGBM converts a whole array of integers to float32, and before 4.0 a frame with truths.
+        let may_be_integers =
+            !self.builder.schema.has_names && all().all(|it| (2.0 * it).fract() == 0.0);
+        let fewest =
+            if cuts == Cuts::Midpoints && (has_singles || may_be_integers) { 1 } else { 10 };
         for (feature, all) in self.builder.schema.features.iter_mut().zip(thresholds) {
             let is_large = |it: &&f64| it.abs() >= f64::from(1 << f32::MANTISSA_DIGITS);
             let large = || all.iter().filter(is_large);
