@@ -99,6 +99,7 @@ impl Signs {
             && self.sides[0] >= SPLITS_TO_A_LIGHT.max(splits_to_a_light * self.sides[1])
             && 2 * used().filter(|it| it.shows_zeros()).count() < used().count();
         let had_no_gaps = 2 * gapped < used().count()
+            && !used().any(|it| it.has_count_gap)
             && self.defaults.contains(&0)
             && self.sides.iter().sum::<usize>() >= SPLITS_TO_A_LIGHT;
         let verdicts = self.features.iter().map(|thresholds| match thresholds {

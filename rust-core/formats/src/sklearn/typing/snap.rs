@@ -21,7 +21,7 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
     if columns.iter().all(|it| it.0 == Slack::default()) {
         return;
     }
-    let reaches = reaches(model);
+    let widest = widest_slacks(model);
     let moved = |training: &Training, feature: usize, threshold: f64| {
         let (precision, is_below) = (training.precision, training.cuts == Cuts::BelowValues);
         let (slack, function) = &columns[feature];
@@ -48,7 +48,7 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         let filled =
             || curve.as_ref().map(|it| it.of(NULL)).filter(|it| (it - value).abs() <= distance);
         let own = simple.map(|(curve, it)| curve.of(it.value)).or_else(filled);
-        if own.is_none() && distance > reaches[feature] {
+        if own.is_none() && distance > widest[feature] {
             return threshold;
         }
         let usual = if is_coarse { distance / 3.0 } else { distance };
@@ -89,21 +89,22 @@ fn lies_between_singles(threshold: f64) -> bool {
 }
 
 /// For each feature, the largest slack for which a threshold moves without a known value on it.
-fn reaches(model: &Model) -> Vec<f64> {
-    let mut reaches = vec![0.0; model.schema().features.len()];
+fn widest_slacks(model: &Model) -> Vec<f64> {
+    let mut widest = vec![0.0; model.schema().features.len()];
     for (forest, features) in model.forests_with_features() {
-        for (feature, mut all) in features.into_iter().zip(forest.thresholds()) {
-            all.retain(|it| it.is_finite());
+        for (feature, all) in features.into_iter().zip(forest.thresholds()) {
+            let values = all.into_iter().map(|it| value_at(&forest.training, it));
+            let all: Vec<f64> = values.filter(|it| it.is_finite()).collect();
             let ends = [f64::min, f64::max].map(|end| all.iter().copied().reduce(end));
             let (Some(feature), [Some(low), Some(high)]) = (feature, ends) else { continue };
             // Half of all midpoints are as short as a float32 by chance.
             if 4 * all.iter().filter(|&&it| lies_between_singles(it)).count() < all.len() {
                 let span = if low < high { high - low } else { low.abs() };
-                reaches[feature] = (WIDEST * span).max(reaches[feature]);
+                widest[feature] = (WIDEST * span).max(widest[feature]);
             }
         }
     }
-    reaches
+    widest
 }
 
 /// Whether a threshold lies exactly halfway between the results for two decimals on either side of
