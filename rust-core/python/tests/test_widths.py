@@ -10,10 +10,12 @@ import polars as pl
 import pytest
 import scoredata
 from lightgbm import LGBMRegressor
+from sklearn.compose import ColumnTransformer
 from sklearn.compose import make_column_transformer as by_column
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.impute import SimpleImputer
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer, SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
@@ -210,3 +212,16 @@ def test_an_imputers_marks_have_the_type_of_its_columns(tmp_path: Path) -> None:
     steps = SimpleImputer(add_indicator=True), FunctionTransformer(np.log1p)
     model = make_pipeline(*steps, Ridge()).set_output(transform="pandas")
     check_typed(model.fit(rows, TARGET + 9 * ORDERS.is_new), rows, tmp_path)
+
+
+def test_weighted_bytes_overflow(tmp_path: Path) -> None:
+    rows = ORDERS[["age", "items"]].astype(np.int8)
+    steps = ColumnTransformer([("all", "passthrough", list(rows))], transformer_weights={"all": 2})
+    check_typed(make_pipeline(steps, MinMaxScaler(), light()).fit(rows, TARGET), rows, tmp_path)
+
+
+def test_four_float32_terms_fill_a_gap_as_in_training(tmp_path: Path) -> None:
+    rows = ORDERS[["age", "day", "items", "rating"]].astype(np.float32)
+    rows["spend"] = (rows.age + rows.day % 100).mask(ORDERS.is_new)
+    model = make_pipeline(IterativeImputer(max_iter=2), booster()).fit(rows, TARGET)
+    check_typed(model, rows, tmp_path)

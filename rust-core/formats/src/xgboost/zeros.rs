@@ -98,8 +98,9 @@ impl Signs {
             && self.defaults.iter().all(|&count| count > 1)
             && self.sides[0] >= SPLITS_TO_A_LIGHT.max(splits_to_a_light * self.sides[1])
             && 2 * used().filter(|it| it.shows_zeros()).count() < used().count();
+        // A feature's only threshold may be one that parts its values from missing ones.
         let had_no_gaps = 2 * gapped < used().count()
-            && !used().any(|it| it.has_count_gap)
+            && used().all(|it| !it.has_count_gap && it.second.is_finite())
             && self.defaults.contains(&0)
             && self.sides.iter().sum::<usize>() >= SPLITS_TO_A_LIGHT;
         let verdicts = self.features.iter().map(|thresholds| match thresholds {

@@ -9,6 +9,7 @@ use crate::pickle::{Object, Scalar};
 use crate::sklearn::containers::{named_steps, place};
 use crate::sklearn::frame::{COLUMN_NUMBERS, Frame, Input, Reader, absent_column};
 use crate::sklearn::table::column_names;
+use crate::sklearn::typing::Product;
 
 /// Whether a pipeline's step does nothing to the rows that it predicts, as a sampler does.
 pub fn is_idle(step: Object<'_>) -> bool {
@@ -117,6 +118,7 @@ fn branch<'a>(
         for column in &mut frame.columns {
             if !column.has_met {
                 it.note_integers(column);
+                it.note_product(column, Product::Weight);
             }
             if weight.scalar()?.integer().is_none() || column.number_type == NumberType::Bool {
                 column.number_type = column.number_type.floating();

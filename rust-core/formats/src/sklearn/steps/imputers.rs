@@ -5,7 +5,7 @@ use scoredata_model::kernels::{INDICATOR, IS_MISSING, Unary};
 use scoredata_model::limits;
 use scoredata_model::{FeatureKind, Gap, NULL, NumberType, Precision, Val};
 
-use super::projections::dot;
+use super::projections::row_dot;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, absent_column, as_number, flag, is_null, unknown_setting,
@@ -230,6 +230,6 @@ fn weighted<'a>(
     let given = it.given(Some(given), by.len())?;
     let given = it.numbers(given, Gap::Refused)?;
     let floating = given.columns.iter().fold(number_type, |all, it| all.with(it.number_type));
-    let total = dot(it, &given.vals(), &by, floating)?;
+    let total = row_dot(it, &given.vals(), &by, floating)?;
     it.graph.map(total, [Unary::plus(intercept)])
 }

@@ -125,7 +125,21 @@ pub(super) fn dot(
     }
 }
 
-/// The same in float64 to the last bit, for which [`dot`] rounds each product once too often.
+/// A dot product with one of a matrix's rows. Four float32 terms are added in pairs.
+pub(super) fn row_dot(
+    it: &mut Reader<'_>,
+    vals: &[Val],
+    by: &[f64],
+    floating: NumberType,
+) -> Result<Val> {
+    if (vals.len(), floating) != (4, NumberType::SINGLE) {
+        return dot(it, vals, by, floating);
+    }
+    let pairs = [sparse_dot(it, &vals[..2], &by[..2])?, sparse_dot(it, &vals[2..], &by[2..])?];
+    dot(it, &pairs, &[1.0; 2], floating)
+}
+
+/// A dot product in float64 to the last bit, for which [`dot`] rounds each product once too often.
 fn fused_dot(it: &mut Reader<'_>, vals: &[Val], by: &[f64]) -> Result<Val> {
     let (weights, precision) = (by.to_vec(), Precision::Double);
     it.graph.weigh(Linear { weights, constant: 0.0, precision, is_fused: true }, vals)

@@ -15,7 +15,7 @@ use crate::sklearn::estimators::Release;
 use crate::sklearn::frame::{
     Absent, Column, Frame, Input, Reader, flag, numbers_of, unknown_setting, word,
 };
-use crate::sklearn::typing::type_of;
+use crate::sklearn::typing::{Product, type_of};
 
 /// How near to an end a value counts as that end, where quantiles are mapped to a bell curve.
 const NEAR_END: f64 = 1e-7;
@@ -270,7 +270,7 @@ pub fn function<'a>(
         // These give integers of integers, which may overflow.
         let keeps_type = map.is(&SQUARE) || map.is(&ABS) || map.is(&MULTIPLY);
         if map.is(&SQUARE) {
-            it.note_square(column);
+            it.note_product(column, Product::Square);
         }
         if keeps_type || has_keywords {
             it.note_integers(column);

@@ -79,6 +79,13 @@ pub(super) struct Use {
     pub place: usize,
 }
 
+/// What a column is multiplied by.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Product {
+    Square,
+    Weight,
+}
+
 /// What one reading finds out about the types of the raw columns, which it names by their values.
 #[derive(Default)]
 pub(super) struct Survey {
@@ -99,8 +106,8 @@ pub(super) struct Survey {
     widened: HashSet<Val>,
     /// What a StandardScaler has made, by value.
     standardized: HashMap<Val, Standardized>,
-    /// The columns that are squared in their own type, which may overflow.
-    squared: HashSet<Val>,
+    /// The columns that are multiplied in their own type, which may overflow.
+    products: HashMap<Val, Product>,
     /// The narrowest type that a column's statistics fit, where they are too odd to fit by chance.
     hints: HashMap<Val, NumberType>,
     /// The columns whose sum is round, which that of decimals in float32 never is.
@@ -258,8 +265,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Notes that a column is squared, which an integer type does within its own range.
-    pub fn note_square(&mut self, column: &Column<'a>) {
-        self.survey.squared.extend((column.is_open && column.is_pristine).then_some(column.origin));
+    /// Notes that a column is multiplied, which an integer type does within its own range.
+    pub fn note_product(&mut self, column: &Column<'a>, product: Product) {
+        let is_raw = column.is_open && column.is_pristine;
+        self.survey.products.extend(is_raw.then_some((column.origin, product)));
     }
 }

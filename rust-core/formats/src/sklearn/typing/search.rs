@@ -11,7 +11,7 @@ use scoredata_model::{Cuts, Forest, NumberType, Val};
 
 use super::evidence::{Compared, Cost, Lead};
 use super::guess::{Guess, Settled, guess};
-use super::{Declared, Held, SMALL, Slack, Survey, Typing, Use, last_bits};
+use super::{Declared, Held, Product, SMALL, Slack, Survey, Typing, Use, last_bits};
 use crate::sklearn::frame::Reader;
 
 /// The thresholds that are tried, of one column and of all together.
@@ -56,11 +56,12 @@ pub fn settle<'a>(
     let most = (MOST_IN_ALL / uses.count()).clamp(4, MOST_EACH);
     let search = Search { read: &read, survey, thresholds, most };
 
-    for column in survey.uses.iter().filter(|it| survey.squared.contains(&it.origin)) {
-        let stored =
-            search.overflowed_type(first, column).filter(|_| untyped.contains(&column.origin));
+    for column in survey.uses.iter().filter(|it| survey.products.contains_key(&it.origin)) {
+        let is_open_square =
+            survey.products[&column.origin] == Product::Square && untyped.contains(&column.origin);
+        let stored = search.overflowed_type(first, column).filter(|_| is_open_square);
         settled.typing.columns.extend(stored.map(|it| (column.origin, it.into())));
-        // Squares that overflow do not rise, so their thresholds cannot be weighed.
+        // Results that overflow do not rise, so their thresholds cannot be weighed.
         let stored = settled.typing.of(column.origin).stored;
         if stored.is_whole() && stored.cast().is_some() {
             open.remove(&column.origin);

@@ -25,6 +25,11 @@ impl Slack {
         self.relative > 1e-9
     }
 
+    /// Whether it comes from float64 arithmetic alone.
+    pub fn is_double(self) -> bool {
+        self.relative > 0.0 && !self.is_coarse()
+    }
+
     /// The slack of a result that is off by a few of its last bits, as well as by this.
     pub fn inexact(self, number_type: NumberType) -> Self {
         // NumPy's float32 functions are off by up to three. Its float16 ones round that away.

@@ -29,7 +29,8 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         let value = value_at(training, threshold);
         let distance = slack.at(value);
         let is_coarse = distance > 1e-9 * value.abs();
-        if slack.is_unsteady || !value.is_finite() || precision == Precision::Single && !is_coarse {
+        let is_hidden = precision == Precision::Single && (!is_coarse || slack.is_double());
+        if slack.is_unsteady || !value.is_finite() || is_hidden {
             return threshold;
         }
         if is_coarse && lies_between_singles(value) {
@@ -76,7 +77,8 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
                 let [low, high] = curve.sources(0.0, slack.at(0.0));
                 far_simpler(low, high).is_some()
             };
-            let moves = !slack.is_unsteady && (!slack.is_coarse() || curve.is_some_and(is_simple));
+            let is_fine = !slack.is_coarse() && slack.at(0.0) <= widest[feature];
+            let moves = !slack.is_unsteady && (is_fine || curve.is_some_and(is_simple));
             if moves { threshold + slack.at(0.0).copysign(threshold) } else { threshold }
         }
         _ => threshold,
