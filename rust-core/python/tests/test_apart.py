@@ -45,6 +45,17 @@ def test_a_zero_fails_where_most_were_absent(values: Any, steps: Any, tmp_path: 
     assert_near(found, model.predict(matrix))
 
 
+def test_a_midpoint_of_signed_counts_is_no_sign_of_zeros(tmp_path: Path) -> None:
+    values = COUNTS * np.random.default_rng(2).choice([-1, 1], COUNTS.shape)
+    model = booster(tree_method="exact")
+    check_typed(model.fit(values, total(values)), values, tmp_path)
+    matrix = scipy.sparse.csr_matrix(values)
+    path = saved(model.fit(matrix, total(values)), tmp_path)
+    with pytest.raises(ValueError, match="sparse matrix"):
+        scoredata.load(path).predict(values)
+    assert_near(scoredata.load(path, missing=0).predict(values), model.predict(matrix))
+
+
 @pytest.mark.parametrize("values", [COUNTS, WEIGHTS])
 def test_zeros_beside_some_gaps_are_numbers(values: Any, tmp_path: Path) -> None:
     gapped = np.where(np.random.default_rng(1).random(values.shape) < 0.05, np.nan, values)

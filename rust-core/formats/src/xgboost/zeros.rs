@@ -4,10 +4,14 @@
 //! beyond all of them, and a column with zeros gets thresholds that part those from the rest.
 //! And where most values are missing, the side that they take is hardly ever a light one.
 
+use std::ops::RangeInclusive;
+
 use scoredata_model::{FeatureKind, Schema, Zeros};
 
 /// Where the methods `hist`, `approx` and `exact` split a column that is either 1 or missing.
 const ONE_OR_MISSING: [f32; 3] = [2.00001, 2.000001, -9.536743e-7];
+/// How far `exact` goes past a whole number to part values from missing ones. `hist` goes 1e-5.
+const EXACT_EXCESS: RangeInclusive<f32> = 9e-7..=2e-6;
 /// A model of fractions is in doubt if this many of its features, and half of them, had gaps.
 const FEWEST_WITH_GAPS: usize = 3;
 /// A side with less of a split's weight is light. Where half of the values are missing, they hardly
@@ -25,7 +29,7 @@ struct Thresholds {
     highest: f32,
     second: f32,
     are_one_or_missing: bool,
-    /// Whether one lies just beyond a range of positive whole numbers.
+    /// Whether one lies just beyond a range of whole numbers.
     has_count_gap: bool,
     /// Whether the others all lie on or halfway between whole numbers.
     are_counts: bool,
@@ -38,11 +42,13 @@ pub(super) struct Signs {
     defaults: [usize; 2],
     /// The upper splits that send them to a heavy side, and to a light one.
     sides: [usize; 2],
+    /// Whether a threshold shows the method `exact`, whose others lie between two values.
+    is_exact: bool,
 }
 
 impl Signs {
     pub fn new(features: usize) -> Self {
-        Self { features: vec![None; features], defaults: [0; 2], sides: [0; 2] }
+        Self { features: vec![None; features], defaults: [0; 2], sides: [0; 2], is_exact: false }
     }
 
     /// Adds a tree's directions for missing values, and their shares of the weight at its top.
@@ -56,6 +62,7 @@ impl Signs {
     }
 
     pub fn add(&mut self, feature: usize, threshold: f32) {
+        self.is_exact |= EXACT_EXCESS.contains(&(threshold - threshold.round()).abs());
         let Some(place) = self.features.get_mut(feature) else { return };
         let it = place.get_or_insert(Thresholds {
             lowest: f32::INFINITY,
@@ -71,10 +78,11 @@ impl Signs {
             it.second = it.second.max(threshold.min(it.highest));
             it.highest = it.highest.max(threshold);
         }
-        // Such a threshold is twice the largest value and a little, or a little below zero.
+        // Such a threshold is twice the largest value and a little, or a little off zero.
         let excess = threshold - 2.0 * (threshold / 2.0).round();
         if threshold > 1.0 && (0.0..2e-5).contains(&excess) && excess > 0.0
             || (-2e-5..0.0).contains(&threshold)
+            || EXACT_EXCESS.contains(&threshold)
         {
             it.has_count_gap = true;
         } else {
@@ -85,7 +93,9 @@ impl Signs {
     }
 
     /// A model with names or categories mostly comes from a table, and so needs more signs.
-    pub fn verdicts(&self, schema: &Schema) -> Vec<Zeros> {
+    pub fn verdicts(mut self, schema: &Schema) -> Vec<Zeros> {
+        // A midpoint of 0 lies between numbers such as -1 and 1.
+        self.features.iter_mut().flatten().for_each(|it| it.has_zero &= !self.is_exact);
         let used = || self.features.iter().flatten();
         let are_numbers = schema.features.iter().all(|it| matches!(it.kind, FeatureKind::Numeric));
         let is_dense = used().any(Thresholds::shows_zeros) || !are_numbers;
@@ -118,7 +128,7 @@ impl Signs {
 }
 
 impl Thresholds {
-    /// Whether 0 is a threshold, or whole numbers are parted below 1.
+    /// Whether a threshold lies on the value 0, or whole numbers are parted below 1.
     fn shows_zeros(&self) -> bool {
         self.has_zero || self.are_counts && [0.5, 1.0].contains(&self.lowest)
     }
