@@ -62,6 +62,28 @@ def test_zeros_beside_some_gaps_are_numbers(values: Any, tmp_path: Path) -> None
     check_typed(booster().fit(gapped, total(values)), gapped, tmp_path)
 
 
+def gapped_loans(zeros: Any) -> tuple[pd.DataFrame, Any]:
+    """Every column has gaps, and only the last has zeros."""
+    random = np.random.default_rng(3)
+    rows = pd.DataFrame(random.integers(18, 80, (ROWS, 3)), columns=["a", "b", "c"])
+    rows["owed"] = zeros
+    gaps = random.random(rows.shape) < 0.1
+    return rows.mask(gaps), np.log1p(rows).sum(axis=1) + 5 * gaps[:, :-1].sum(axis=1)
+
+
+def test_an_estimator_that_was_fitted_on_a_table_takes_zeros(tmp_path: Path) -> None:
+    rows, target = gapped_loans(WEIGHTS[:, 0] * 100)
+    check_typed(booster().fit(rows, target), rows, tmp_path)
+    check_typed(booster(missing=0).fit(rows.fillna(0), target), rows.fillna(0), tmp_path)
+
+
+def test_a_split_at_the_first_multiple_shows_zeros(tmp_path: Path) -> None:
+    rows, target = gapped_loans(6 * np.random.default_rng(4).integers(0, 13, ROWS))
+    model = booster().fit(rows, target)
+    model.save_model(tmp_path / "model.json")
+    assert_near(scoredata.load(tmp_path / "model.json").predict(rows), model.predict(rows))
+
+
 @pytest.mark.parametrize("method", ["hist", "exact"])
 def test_every_column_of_a_sparse_matrix_lacks_its_zeros(method: str, tmp_path: Path) -> None:
     steps = by_column((OneHotEncoder(), ["city", "plan"]), (RobustScaler(), ["calls"]))

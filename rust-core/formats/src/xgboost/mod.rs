@@ -129,6 +129,9 @@ fn build(File { mut learner, version }: File<'_>, format: Format) -> Result<Mode
     // From 2.0 on the default method is `hist`. Before, it is `exact` on all but huge data.
     builder.training_mut().cuts =
         if version[0] >= 2 { Cuts::BelowValues } else { Cuts::BelowMidpoints };
+    // XGBoost derives these types from a table's. A user who states them writes `q` for a number.
+    builder.training_mut().saw_table = !learner.feature_names.is_empty()
+        && learner.feature_types.iter().any(|it| ["float", "int", "i"].contains(&&**it));
     for start in objective.starts(&learner.learner_model_param.base_score, sums)? {
         builder.add_sum(start.into(), Precision::Single)?;
     }

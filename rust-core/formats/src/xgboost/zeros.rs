@@ -20,12 +20,14 @@ const LIGHT: f32 = 0.4;
 /// Most values were missing if they take a light side at no more than one in so many splits, or in
 /// half as many where several features show gaps too.
 const SPLITS_TO_A_LIGHT: usize = 20;
+/// So many lowest thresholds that are the multiples of the first show a column of such multiples.
+const FEWEST_STEPS: usize = 5;
 
 /// What the thresholds on one feature are like.
 #[derive(Clone, Copy)]
 struct Thresholds {
-    /// The lowest and the highest, and the next below the highest.
-    lowest: f32,
+    /// The lowest few in order, the highest, and the next below the highest.
+    lowest: [f32; FEWEST_STEPS],
     highest: f32,
     second: f32,
     are_one_or_missing: bool,
@@ -65,7 +67,7 @@ impl Signs {
         self.is_exact |= EXACT_EXCESS.contains(&(threshold - threshold.round()).abs());
         let Some(place) = self.features.get_mut(feature) else { return };
         let it = place.get_or_insert(Thresholds {
-            lowest: f32::INFINITY,
+            lowest: [f32::INFINITY; FEWEST_STEPS],
             highest: threshold,
             second: f32::NEG_INFINITY,
             are_one_or_missing: true,
@@ -86,7 +88,10 @@ impl Signs {
         {
             it.has_count_gap = true;
         } else {
-            it.lowest = it.lowest.min(threshold);
+            if threshold < it.lowest[FEWEST_STEPS - 1] && !it.lowest.contains(&threshold) {
+                it.lowest[FEWEST_STEPS - 1] = threshold;
+                it.lowest.sort_unstable_by(f32::total_cmp);
+            }
             it.are_counts &= (2.0 * threshold).fract() == 0.0;
             it.has_zero |= threshold == 0.0;
         }
@@ -117,7 +122,7 @@ impl Signs {
             Some(it) if it.are_one_or_missing => Zeros::Absent,
             Some(it) if is_mostly_missing && !it.has_zero => Zeros::Doubtful,
             Some(it) if it.shows_zeros() || had_no_gaps => Zeros::Present,
-            Some(it) if is_dense || it.lowest <= 0.0 => Zeros::Unknown,
+            Some(it) if is_dense || it.lowest[0] <= 0.0 => Zeros::Unknown,
             Some(it) if is_gapped || counts_tell && it.has_count_gap && it.are_counts => {
                 Zeros::Doubtful
             }
@@ -128,13 +133,19 @@ impl Signs {
 }
 
 impl Thresholds {
-    /// Whether a threshold lies on the value 0, or whole numbers are parted below 1.
+    /// Whether a threshold lies on the value 0, or whole numbers are parted below 1. Multiples of a
+    /// step, such as months in sixes, are parted below that step.
     fn shows_zeros(&self) -> bool {
-        self.has_zero || self.are_counts && [0.5, 1.0].contains(&self.lowest)
+        let step = self.lowest[0];
+        let is_multiple = |(times, it): (u8, f32)| it == f32::from(times) * step;
+        let are_steps = step.is_finite() && (1..).zip(self.lowest).all(is_multiple);
+        self.has_zero || self.are_counts && ([0.5, 1.0].contains(&step) || are_steps)
     }
 
     /// Whether a split parts positive values from missing ones.
     fn has_gap(&self) -> bool {
-        self.has_count_gap || self.second > 0.0 && self.highest > 2.0 * self.second
+        // From 128 on, a float32 has no room for the little that is added to twice the largest value.
+        let is_twice = self.second >= 128.0 && self.highest == 2.0 * self.second;
+        self.has_count_gap || is_twice || self.second > 0.0 && self.highest > 2.0 * self.second
     }
 }

@@ -102,6 +102,8 @@ pub struct Training {
     pub cuts: Cuts,
     /// Whether an absent entry of a sparse matrix is missing to it, instead of 0.
     pub absent_is_missing: bool,
+    /// Whether it was given a table with names and types, and so no sparse matrix.
+    pub saw_table: bool,
     /// Whether steps of a pipeline come before it, which may have made a sparse matrix dense.
     pub follows_steps: bool,
     /// What the splits show of the zeros of each of the first slots.

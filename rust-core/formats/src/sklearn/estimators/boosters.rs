@@ -2,7 +2,7 @@
 //! the Python object knew: names, classes, the marker for missing, and where to stop.
 
 use scoredata_model::error::{Error, Result};
-use scoredata_model::{Cuts, Model, Output, Stopping, Task};
+use scoredata_model::{Cuts, Model, Output, Stopping, Task, Zeros};
 use serde_json::Value;
 
 use super::fitted::{Release, is_classifier, labels, one_class};
@@ -71,6 +71,11 @@ pub(super) fn read_xgboost_estimator(estimator: Object<'_>) -> Result<Model> {
     let marker = estimator.optional("missing").map(Object::number).transpose()?;
     let marker = marker.filter(|marker| !marker.is_nan());
     model.schema_mut().missing_marker = marker;
+    // A table's zeros are missing only if the marker says so, whatever the splits suggest.
+    if let Some(forest) = model.lone_forest_mut().filter(|it| it.training.saw_table) {
+        forest.training.zeros.fill(Zeros::Present);
+        model.schema_mut().features.iter_mut().for_each(|it| it.zeros = Zeros::Present);
+    }
     let method = estimator.optional("tree_method").and_then(Object::as_text);
     match (method, model.lone_forest_mut().map(|forest| &mut forest.training.cuts)) {
         (Some("hist" | "gpu_hist" | "approx"), Some(cuts)) => *cuts = Cuts::BelowValues,
