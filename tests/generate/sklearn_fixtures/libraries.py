@@ -116,6 +116,18 @@ def engine_maths(it: Maker) -> None:
 
 
 @recipe("1.9 joblib feature_engine 1.9")
+def engine_constant(it: Maker) -> None:
+    """A constant column gets no bins, so each of its values becomes a gap."""
+    steps = [
+        _engine("imputation.MeanMedianImputer"),
+        _engine("outliers.ArbitraryOutlierCapper", max_capping_dict={"age": 1}),
+        _engine("discretisation.EqualFrequencyDiscretiser", q=4),
+        SimpleImputer(strategy="constant", fill_value=3, keep_empty_features=True),
+    ]
+    it.fit(make_pipeline(*steps, Ridge(fit_intercept=False)), ["age", "ratio"], "real")
+
+
+@recipe("1.9 joblib feature_engine 1.9")
 def engine_levels_to_trees(it: Maker) -> None:
     """LightGBM takes the grouped levels as its own categories."""
     steps = [

@@ -30,6 +30,10 @@ pub fn discretise<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'
                 if !is_by_tree {
                     it.note_own_values(&column, &edges);
                 }
+                if is_named && edges.len() == 1 {
+                    let what = "return_boundaries for a column that was constant in training";
+                    return Err(Error::unsupported(what, "leave it out of the step's variables"));
+                }
                 let bins = cut(it, &column, &edges)?;
                 // What `astype(str)` makes of a gap depends on the release of pandas.
                 if is_named || word(step, "errors") == "raise" {
@@ -49,6 +53,11 @@ pub fn discretise<'a>(it: &mut Reader<'a>, step: Object<'a>, table: &mut Named<'
 
 /// The number of the bin, which includes its upper edge. The first includes its lower one too.
 fn cut<'a>(it: &mut Reader<'a>, column: &Column<'a>, edges: &[f64]) -> Result<Column<'a>> {
+    // The quantiles of a constant column leave one edge, and so no bin.
+    if edges.len() == 1 {
+        let none = [Unary::bucket(edges.to_vec()), Unary::take(vec![NULL; 2], NULL, NULL)];
+        return Ok(column.coded(it.graph.map(column.val, none)?, NumberType::Int(8)));
+    }
     let ([first, inner @ .., last], true) = (edges, edges.is_sorted_by(|a, b| a < b)) else {
         return Err(Error::malformed("the edges of its bins do not rise"));
     };
