@@ -355,6 +355,11 @@ pub(super) fn numbers_of(step: Object<'_>, name: &str, count: usize) -> Result<V
     Ok(numbers)
 }
 
+/// The numbers of an attribute, or none if the step lacks it.
+pub(super) fn numbers_if_any(step: Object<'_>, name: &str) -> Result<Vec<f64>> {
+    step.optional(name).map_or(Ok(Vec::new()), Object::numbers)
+}
+
 /// A setting, or `default` in a release that lacks it.
 pub(super) fn flag(step: Object<'_>, name: &str, default: bool) -> Result<bool> {
     if step.has(name) { step.attribute(name)?.boolean() } else { Ok(default) }

@@ -290,17 +290,19 @@ impl<'a> Reader<'a> {
     /// Gives a raw column what a model's thresholds show of it.
     fn pass_on_evidence(&mut self, column: &Column<'a>, feature: &Feature, may_be_sparse: bool) {
         // A sparse matrix has no names, and passes only through steps that keep its zeros.
-        let keeps_zeros = !self.graph.schema().has_names
-            && self
-                .graph
-                .function_of(column.val, column.origin)
-                .is_some_and(|it| it.of(0.0) == 0.0 && it.of(NULL).is_nan());
+        let keeps_zeros = || {
+            let function = self.graph.function_of(column.val, column.origin);
+            function.is_some_and(|it| it.of(0.0) == 0.0 && it.of(NULL).is_nan())
+        };
+        let is_doubtful = may_be_sparse
+            && matches!(feature.zeros, Zeros::Absent | Zeros::Doubtful)
+            && column.absent == Absent::None
+            && (column.is_pristine || !self.graph.schema().has_names && keeps_zeros());
         let Some(raw) = self.graph.feature_mut(column.origin).filter(|_| column.is_open) else {
             return;
         };
         raw.was_single |= feature.was_single && column.val == column.origin;
-        let is_dense = column.absent == Absent::None && (column.is_pristine || keeps_zeros);
-        if may_be_sparse && is_dense && matches!(feature.zeros, Zeros::Absent | Zeros::Doubtful) {
+        if is_doubtful {
             raw.zeros = Zeros::Doubtful;
         }
     }

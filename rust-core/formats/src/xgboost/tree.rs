@@ -80,18 +80,21 @@ impl Nodes {
         })
     }
 
+    /// The nodes that are not leaves.
+    fn splits(&self) -> impl Iterator<Item = usize> {
+        (0..self.left.len()).filter(|&it| self.left[it] != NO_CHILD)
+    }
+
     /// The feature and the threshold of each split on a number.
     pub fn thresholds(&self) -> impl Iterator<Item = (usize, f32)> {
-        let is_numeric = |node: usize| self.is_categorical.get(node).is_none_or(|&it| it == 0);
-        let splits =
-            (0..self.left.len()).filter(move |&it| self.left[it] != NO_CHILD && is_numeric(it));
+        let is_numeric = |&node: &usize| self.is_categorical.get(node).is_none_or(|&it| it == 0);
+        let splits = self.splits().filter(is_numeric);
         splits.map(|node| (self.features[node] as usize, self.conditions[node]))
     }
 
     /// For each split, whether missing values go left.
     pub fn defaults(&self) -> impl Iterator<Item = bool> {
-        let splits = (0..self.left.len()).filter(|&it| self.left[it] != NO_CHILD);
-        splits.map(|node| self.default_left[node] != 0)
+        self.splits().map(|node| self.default_left[node] != 0)
     }
 
     /// The share of the weight that goes the way of missing values, at the root and at those of its

@@ -8,8 +8,8 @@ use scoredata_model::{FeatureKind, Gap, NULL, NumberType, Precision, Val};
 use super::projections::row_dot;
 use crate::pickle::{Object, Scalar};
 use crate::sklearn::frame::{
-    Absent, Column, Frame, Input, Reader, absent_column, as_number, flag, is_null, unknown_setting,
-    word,
+    Absent, Column, Frame, Input, Reader, absent_column, as_number, flag, is_null, numbers_if_any,
+    unknown_setting, word,
 };
 use crate::sklearn::linear::{self, Weights};
 use crate::sklearn::typing::Slack;
@@ -171,9 +171,7 @@ pub fn iterative<'a>(
         usual.push(fill.abs());
         frame.columns.push(filled);
     }
-    let (lows, highs) = (step.optional("_min_value"), step.optional("_max_value"));
-    let bounds = |it: Option<Object<'_>>| it.map_or(Ok(Vec::new()), Object::numbers);
-    let (lows, highs) = (bounds(lows)?, bounds(highs)?);
+    let (lows, highs) = (numbers_if_any(step, "_min_value")?, numbers_if_any(step, "_max_value")?);
     let sequence = step.optional("imputation_sequence_").map(Object::items).transpose()?;
     let mut sums = vec![0.0; usual.len()];
     for triplet in sequence.unwrap_or_default() {

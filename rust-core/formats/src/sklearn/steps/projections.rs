@@ -6,7 +6,7 @@ use scoredata_model::{Gap, Linear, NumberType, Precision, Val};
 
 use crate::pickle::Object;
 use crate::sklearn::estimators::Release;
-use crate::sklearn::frame::{Column, Frame, Input, Reader, flag, numbers_of, word};
+use crate::sklearn::frame::{Column, Frame, Input, Reader, flag, numbers_if_any, numbers_of, word};
 use crate::sklearn::typing::Slack;
 
 /// Larger projections are not worth an operation for each coefficient.
@@ -36,7 +36,7 @@ pub fn project<'a>(
     let whitens = flag(step, "whiten", false)?;
     let variances =
         if whitens { numbers_of(step, "explained_variance_", count)? } else { Vec::new() };
-    let explained = step.optional("explained_variance_").map_or(Ok(Vec::new()), Object::numbers)?;
+    let explained = numbers_if_any(step, "explained_variance_")?;
     let components = components.numbers()?;
     let sizes = usual_sizes(&components, &explained, &means, width);
     // Before 1.5 the means are subtracted first.

@@ -13,7 +13,7 @@ use crate::pickle::Object;
 use crate::sklearn::containers::named_steps;
 use crate::sklearn::estimators::Release;
 use crate::sklearn::frame::{
-    Absent, Column, Frame, Input, Reader, flag, numbers_of, unknown_setting, word,
+    Absent, Column, Frame, Input, Reader, flag, numbers_if_any, numbers_of, unknown_setting, word,
 };
 use crate::sklearn::typing::{Product, type_of};
 
@@ -123,10 +123,11 @@ pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) ->
             "make it dense",
         ));
     }
-    let mut means = all_of(step, "mean_")?.into_iter();
+    let means = numbers_if_any(step, "mean_")?;
     let centers = step.has("lambdas_") && flag(step, "standardize", true)?;
-    for (column, maps) in frame.columns.iter_mut().zip(maps) {
-        let mean = means.next().map(|mean| maps.iter().fold(mean, |mean, map| map.of(mean)));
+    for (position, (column, maps)) in frame.columns.iter_mut().zip(maps).enumerate() {
+        let mean =
+            means.get(position).map(|&mean| maps.iter().fold(mean, |mean, map| map.of(mean)));
         if maps.first().is_some_and(|it| it.is(&BOX_COX)) {
             it.require(column.val, [0_f64.next_up(), f64::MAX], Gap::Taken)?;
         }
@@ -136,21 +137,16 @@ pub fn scale<'a>(it: &mut Reader<'a>, step: Object<'a>, input: Input<'_, 'a>) ->
         }
     }
     let is_centered = flag(step, "with_mean", true)?;
-    let statistics = all_of(step, "mean_")?.into_iter().zip(all_of(step, "scale_")?);
+    let statistics = means.into_iter().zip(numbers_if_any(step, "scale_")?);
     for (column, both) in frame.columns.iter().zip(statistics) {
         it.note_standardized(column, both.into(), is_centered);
     }
     Ok(frame)
 }
 
-/// The numbers of an attribute, or none if the step lacks it.
-fn all_of(step: Object<'_>, name: &str) -> Result<Vec<f64>> {
-    step.optional(name).map_or(Ok(Vec::new()), Object::numbers)
-}
-
 /// Notes what a scaler's statistics show of the types of its columns.
 fn note_statistics<'a>(it: &mut Reader<'a>, step: Object<'a>, frame: &Frame<'a>) -> Result<()> {
-    let all = |name| all_of(step, name);
+    let all = |name| numbers_if_any(step, name);
     let (quantiles, count) = (all("quantiles_")?, frame.columns.len());
     let ends = [&quantiles[..], &quantiles[quantiles.len().saturating_sub(count)..]];
     for values in [&all("data_min_")?[..], &all("data_max_")?, &all("max_abs_")?, ends[0], ends[1]]

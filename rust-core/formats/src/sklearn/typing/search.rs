@@ -57,10 +57,12 @@ pub fn settle<'a>(
     let search = Search { read: &read, survey, thresholds, most };
 
     for column in survey.uses.iter().filter(|it| survey.products.contains_key(&it.origin)) {
-        let is_open_square =
-            survey.products[&column.origin] == Product::Square && untyped.contains(&column.origin);
-        let stored = search.overflowed_type(first, column).filter(|_| is_open_square);
-        settled.typing.columns.extend(stored.map(|it| (column.origin, it.into())));
+        if survey.products[&column.origin] == Product::Square
+            && untyped.contains(&column.origin)
+            && let Some(stored) = search.overflowed_type(first, column)
+        {
+            settled.typing.columns.insert(column.origin, stored.into());
+        }
         // Results that overflow do not rise, so their thresholds cannot be weighed.
         let stored = settled.typing.of(column.origin).stored;
         if stored.is_whole() && stored.cast().is_some() {

@@ -39,10 +39,7 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         // A raw value far simpler than chance would put there is most likely the one that training
         // had. In case it is not, the usual error is allowed for too. The largest possible error
         // would catch more neighbours.
-        let simple = curve.as_ref().and_then(|curve| {
-            let [low, high] = curve.sources(value, distance);
-            Some((curve, far_simpler(low, high)?))
-        });
+        let simple = curve.as_ref().and_then(|it| Some((it, simple_source(it, value, distance)?)));
         if !is_below && simple.is_some_and(|(curve, it)| is_midpoint(curve, it, threshold)) {
             return threshold;
         }
@@ -73,16 +70,19 @@ pub fn snap(model: &mut Model, column: impl Fn(usize) -> (Slack, Option<Curve>))
         Cuts::Midpoints if training.precision == Precision::Double && threshold.abs() < 1e-30 => {
             let (slack, function) = &columns[feature];
             let curve = function.clone().map(|it| Compared::new(it, Precision::Double));
-            let is_simple = |curve: Compared| {
-                let [low, high] = curve.sources(0.0, slack.at(0.0));
-                far_simpler(low, high).is_some()
-            };
+            let is_simple = |curve| simple_source(&curve, 0.0, slack.at(0.0)).is_some();
             let is_fine = !slack.is_coarse() && slack.at(0.0) <= widest[feature];
             let moves = !slack.is_unsteady && (is_fine || curve.is_some_and(is_simple));
             if moves { threshold + slack.at(0.0).copysign(threshold) } else { threshold }
         }
         _ => threshold,
     });
+}
+
+/// The raw value, far simpler than chance would give, whose result is within `distance` of `result`.
+fn simple_source(curve: &Compared, result: f64, distance: f64) -> Option<Decimal> {
+    let [low, high] = curve.sources(result, distance);
+    far_simpler(low, high)
 }
 
 /// Whether a threshold has the length of a midpoint of two float32 values.
